@@ -1,0 +1,100 @@
+"""The negacyclic number-theoretic transform, complete or stopping at blocks of 2 or 4."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rlwe_ref.params import Params
+
+Vector = NDArray[np.int64]
+
+
+def bit_reverse(index: int, bits: int) -> int:
+    return sum((index >> bit & 1) << (bits - 1 - bit) for bit in range(bits))
+
+
+@dataclass(frozen=True)
+class Transform:
+    """Splits x^n + 1 into `blocks` factors x^d − root, by x^2h − w² = (x^h − w)(x^h + w)."""
+
+    n: int
+    q: int
+    blocks: int
+    psi: int  # the smallest positive integer with psi^blocks = −1
+
+    @property
+    def layers(self) -> int:
+        return self.blocks.bit_length() - 1
+
+    @property
+    def block_size(self) -> int:
+        return self.n // self.blocks
+
+    @cached_property
+    def twiddles(self) -> tuple[int, ...]:
+        """The factors form a binary tree: node k (the root is 1) splits by `twiddles[k]`."""
+        return tuple(pow(self.psi, bit_reverse(k, self.layers), self.q) for k in range(self.blocks))
+
+    @cached_property
+    def inverse_twiddles(self) -> tuple[int, ...]:
+        return tuple(pow(w, -1, self.q) for w in self.twiddles)
+
+    @cached_property
+    def roots(self) -> tuple[int, ...]:
+        """Block i is a remainder modulo x^d − `roots[i]`."""
+        exponents = (2 * bit_reverse(i, self.layers) + 1 for i in range(self.blocks))
+        return tuple(pow(self.psi, exponent, self.q) for exponent in exponents)
+
+    def forward_layer(self, values: Vector, layer: int) -> Vector:
+        """Cooley-Tukey butterflies: (a, b) becomes (a + w·b, a − w·b)."""
+        a, b, w = self._halves(values, layer, self.twiddles)
+        return self._joined(a + w * b, a - w * b)
+
+    def inverse_layer(self, values: Vector, layer: int) -> Vector:
+        """Gentleman-Sande butterflies, which undo `forward_layer` but for a factor of two."""
+        a, b, w = self._halves(values, layer, self.inverse_twiddles)
+        return self._joined(a + b, (a - b) * w)
+
+    def forward(self, values: Vector) -> Vector:
+        for layer in range(self.layers):
+            values = self.forward_layer(values, layer)
+        return values
+
+    def inverse(self, values: Vector) -> Vector:
+        for layer in reversed(range(self.layers)):
+            values = self.inverse_layer(values, layer)
+        return values * pow(self.blocks, -1, self.q) % self.q
+
+    def multiply(self, left: Vector, right: Vector) -> Vector:
+        """The product of two transformed polynomials, block by block."""
+        d = self.block_size
+        a, b = left.reshape(-1, d), right.reshape(-1, d)
+        wide = np.zeros((self.blocks, 2 * d), dtype=np.int64)
+        for i in range(d):
+            wide[:, i : i + d] += a[:, i : i + 1] * b
+        root = np.array(self.roots)[:, None]
+        product: Vector = (wide[:, :d] + root * wide[:, d:]).ravel() % self.q
+        return product
+
+    def _joined(self, left: Vector, right: Vector) -> Vector:
+        values: Vector = np.hstack([left, right]).ravel() % self.q
+        return values
+
+    @staticmethod
+    def _halves(values: Vector, layer: int, tree: tuple[int, ...]) -> tuple[Vector, Vector, Vector]:
+        count = 1 << layer
+        a, b = np.hsplit(values.reshape(count, -1), 2)
+        return a, b, np.array(tree[count : 2 * count])[:, None]
+
+
+@cache
+def transform_of(params: Params) -> Transform:
+    """The set's transform. With binary noise it has one block, which makes it the identity."""
+    n, q = params.n, params.q
+    blocks = 1 if params.is_binary else n
+    while blocks > 1 and q % (2 * blocks) != 1:
+        blocks //= 2
+    psi = next(x for x in range(1, q) if pow(x, blocks, q) == q - 1)
+    return Transform(n, q, blocks, psi)

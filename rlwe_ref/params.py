@@ -1,0 +1,140 @@
+"""A validated parameter set, and the sizes that follow from it."""
+
+import math
+from dataclasses import dataclass
+
+from rlwe_ref.errors import ParameterError
+from rlwe_ref.noise import Binary, Noise
+
+DEGREES = tuple(1 << e for e in range(3, 12))
+PRIME_LIMITS = (17, 65535)
+BINARY_LIMITS = (128, 512)
+DEFAULT_LABEL = "rlwe-avr"
+
+
+@dataclass(frozen=True, init=False)
+class Params:
+    """The ring Z_q[x]/(x^n + 1) and its noise.
+
+    `aes_bits` (128 up to n = 256, else 256) only affects how a seed expands. `label` names the
+    global polynomial, so both ends of a link need the same one.
+    """
+
+    n: int
+    q: int
+    noise: Noise
+    aes_bits: int
+    label: str
+
+    def __init__(
+        self,
+        n: int,
+        q: int,
+        noise: Noise,
+        *,
+        aes_bits: int | None = None,
+        label: str = DEFAULT_LABEL,
+    ) -> None:
+        if not isinstance(noise, Noise):
+            raise ParameterError("the noise must be Gaussian(...), Binomial(k) or Binary()")
+        _check_degree(n)
+        _check_modulus(n, q, noise)
+        _check_label(label)
+        if aes_bits is None:
+            aes_bits = 128 if n <= 256 else 256
+        if type(aes_bits) is not int or aes_bits not in (128, 256):
+            raise ParameterError(f"there is no AES key of {aes_bits!r:.40} bits; use 128 or 256")
+        vars(self).update(n=n, q=q, noise=noise, aes_bits=aes_bits, label=label)
+
+    @property
+    def is_binary(self) -> bool:
+        """Whether this is Buchmann et al.'s scheme, which has no transform."""
+        return isinstance(self.noise, Binary)
+
+    @property
+    def bits(self) -> int:
+        """The width of a packed coefficient."""
+        return (self.q - 1).bit_length()
+
+    @property
+    def public_key_bytes(self) -> int:
+        return self.n * self.bits // 8
+
+    @property
+    def secret_key_bytes(self) -> int:
+        return self.message_bytes if self.is_binary else self.public_key_bytes
+
+    @property
+    def ciphertext_bytes(self) -> int:
+        return 2 * self.public_key_bytes
+
+    @property
+    def message_bytes(self) -> int:
+        return self.n // 8
+
+    @property
+    def seed_bytes(self) -> int:
+        return self.aes_bits // 8
+
+    def __str__(self) -> str:
+        return f"n = {self.n}, q = {self.q}, noise {self.noise}"
+
+
+def supported_primes(n: int) -> list[int]:
+    """Every modulus that works at degree n with Gaussian or binomial noise."""
+    low, high = PRIME_LIMITS
+    return [q for q in range(1, high + 1, n // 2) if q >= low and _is_prime(q)]
+
+
+def _is_prime(q: int) -> bool:
+    return q > 1 and all(q % divisor for divisor in range(2, math.isqrt(q) + 1))
+
+
+def _nearest(value: int, choices: tuple[int, ...] | list[int]) -> str:
+    below = [choice for choice in choices if choice < value][-1:]
+    above = [choice for choice in choices if choice > value][:1]
+    return " or ".join(map(str, below + above))
+
+
+def _check_integer(name: str, value: int) -> None:
+    if type(value) is not int:
+        raise ParameterError(f"{name} must be an integer, not {value!r:.40}")
+    if value.bit_length() > 64:
+        raise ParameterError(f"{name} is far too large; n ends at 2048 and q at 65535")
+
+
+def _check_degree(n: int) -> None:
+    _check_integer("n", n)
+    if n not in DEGREES:
+        raise ParameterError(
+            f"n = {n} is not a power of two from {DEGREES[0]} to {DEGREES[-1]}; "
+            f"use {_nearest(n, DEGREES)}"
+        )
+
+
+def _check_modulus(n: int, q: int, noise: Noise) -> None:
+    _check_integer("q", q)
+    if isinstance(noise, Binary):
+        low, high = BINARY_LIMITS
+        if not low <= q <= high:
+            raise ParameterError(f"q = {q} does not suit binary noise; use {low} to {high}")
+        return
+    low, high = PRIME_LIMITS
+    if not low <= q <= high:
+        cause = f"is not from {low} to {high}"
+    elif not _is_prime(q):
+        cause = "is not prime"
+    elif q % (n // 2) != 1:
+        cause = f"is not 1 modulo n/2 = {n // 2}, so it has no transform"
+    else:
+        return
+    raise ParameterError(f"q = {q} {cause}; at n = {n}, use {_nearest(q, supported_primes(n))}")
+
+
+def _check_label(label: str) -> None:
+    if not isinstance(label, str):
+        raise ParameterError("the label must be text")
+    try:
+        label.encode()
+    except UnicodeEncodeError:
+        raise ParameterError("the label is not valid UTF-8 text; retype it") from None

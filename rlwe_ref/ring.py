@@ -1,0 +1,82 @@
+"""Ring elements. Transformed ones have their own type, so that the two cannot be mixed."""
+
+from collections.abc import Iterable, Iterator
+from typing import TypeVar
+
+import numpy as np
+
+from rlwe_ref.errors import RlweError
+from rlwe_ref.ntt import Vector, transform_of
+from rlwe_ref.params import Params
+
+Self = TypeVar("Self", bound="_Element")
+
+
+class _Element:
+    """n immutable coefficients in [0, q)."""
+
+    def __init__(self, params: Params, coefficients: Iterable[int] | Vector) -> None:
+        reduced = [int(value) % params.q for value in coefficients]
+        if len(reduced) != params.n:
+            raise RlweError(f"a polynomial has {params.n} coefficients, not {len(reduced)}")
+        self.params = params
+        self._values: Vector = np.array(reduced, dtype=np.int64)
+
+    def centred(self) -> list[int]:
+        """The coefficients as their representatives nearest to zero."""
+        q = self.params.q
+        return [value - q if 2 * value > q else value for value in self]
+
+    def __iter__(self) -> Iterator[int]:
+        yield from self._values.tolist()
+
+    def __len__(self) -> int:
+        return self.params.n
+
+    def __getitem__(self, index: int) -> int:
+        return int(self._values[index])
+
+    def __eq__(self, other: object) -> bool:
+        return (
+            isinstance(other, type(self))
+            and self.params == other.params
+            and list(self) == list(other)
+        )
+
+    def __repr__(self) -> str:
+        return f"{type(self).__name__}({list(self)})"
+
+    def __add__(self: Self, other: Self) -> Self:
+        return type(self)(self.params, self._values + self._operand(other))
+
+    def __sub__(self: Self, other: Self) -> Self:
+        return type(self)(self.params, self._values - self._operand(other))
+
+    def _operand(self: Self, other: Self) -> Vector:
+        if type(other) is not type(self):
+            raise TypeError(f"cannot combine {type(self).__name__} with {type(other).__name__}")
+        if other.params != self.params:
+            raise RlweError("cannot combine polynomials of different parameter sets")
+        return other._values
+
+
+class Poly(_Element):
+    """An element of Z_q[x]/(x^n + 1), lowest degree first."""
+
+    def ntt(self) -> "NttPoly":
+        return NttPoly(self.params, transform_of(self.params).forward(self._values))
+
+    def __mul__(self, other: "Poly") -> "Poly":
+        self._operand(other)
+        return (self.ntt() * other.ntt()).intt()
+
+
+class NttPoly(_Element):
+    """A transformed polynomial, which the papers write with a tilde."""
+
+    def intt(self) -> Poly:
+        return Poly(self.params, transform_of(self.params).inverse(self._values))
+
+    def __mul__(self, other: "NttPoly") -> "NttPoly":
+        product = transform_of(self.params).multiply(self._values, self._operand(other))
+        return NttPoly(self.params, product)

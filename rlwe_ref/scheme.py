@@ -1,0 +1,127 @@
+"""Key generation, encryption and decryption (Liu et al., Section 2.2; Buchmann et al., Figure 2).
+
+With binary noise the transform is the identity, so one scheme serves both papers.
+"""
+
+import hashlib
+import secrets
+from functools import cache
+
+from rlwe_ref.errors import CiphertextError, InvalidKeyError, RlweError
+from rlwe_ref.packing import pack, unpack
+from rlwe_ref.params import Params
+from rlwe_ref.ring import NttPoly, Poly
+from rlwe_ref.sampling import sample
+from rlwe_ref.streams import Stream
+
+
+def keypair(params: Params) -> tuple[bytes, bytes]:
+    """A public key and its secret key, from the operating system's randomness."""
+    return keypair_derand(params, secrets.token_bytes(params.seed_bytes))
+
+
+def encrypt(params: Params, message: bytes, public_key: bytes) -> bytes:
+    """The ciphertext of a message of n/8 bytes, from the operating system's randomness."""
+    return encrypt_derand(params, message, public_key, secrets.token_bytes(params.seed_bytes))
+
+
+def keypair_derand(params: Params, seed: bytes) -> tuple[bytes, bytes]:
+    """`keypair` from a secret seed, which must never be used again, for anything."""
+    _check_length("seed", seed, params.seed_bytes, RlweError)
+    r1, r2 = (sample(params, seed, stream).ntt() for stream in (Stream.R1, Stream.R2))
+    p = r1 - global_polynomial(params) * r2
+    return pack(p, params.bits), pack(r2, _secret_bits(params))
+
+
+def encrypt_derand(params: Params, message: bytes, public_key: bytes, seed: bytes) -> bytes:
+    """`encrypt` from a secret seed, which must never be used again, for anything."""
+    p = read_public_key(params, public_key)
+    _check_length("message", message, params.message_bytes, RlweError)
+    _check_length("seed", seed, params.seed_bytes, RlweError)
+    e1, e2, e3 = (sample(params, seed, stream) for stream in (Stream.E1, Stream.E2, Stream.E3))
+    e1_tilde = e1.ntt()
+    c1 = global_polynomial(params) * e1_tilde + e2.ntt()
+    c2 = p * e1_tilde + (e3 + encode(params, message)).ntt()
+    return pack(c1, params.bits) + pack(c2, params.bits)
+
+
+def decrypt(params: Params, ciphertext: bytes, secret_key: bytes) -> bytes:
+    """The message. A wrong key or a failed decryption gives a wrong message, not an error."""
+    return decode(noisy_message(params, ciphertext, secret_key))
+
+
+def noisy_message(params: Params, ciphertext: bytes, secret_key: bytes) -> Poly:
+    """What decryption decodes: the encoded message plus e1·r1 + e2·r2 + e3."""
+    r2 = read_secret_key(params, secret_key)
+    c1, c2 = read_ciphertext(params, ciphertext)
+    return (c1 * r2 + c2).intt()
+
+
+def encode(params: Params, message: bytes) -> Poly:
+    return Poly(params, (params.q // 2 * bit for bit in unpack(message, 1)))
+
+
+def decode(noisy: Poly) -> bytes:
+    """A bit is 1 when its coefficient is more than q/4 away from the noise's centre."""
+    params = noisy.params
+    centres = Poly(params, (noise_centre(params, k) for k in range(params.n)))
+    return pack((int(4 * abs(x) > params.q) for x in (noisy - centres).centred()), 1)
+
+
+def noise_centre(params: Params, k: int) -> int:
+    """Binary noise has mean 1/2, which shifts coefficient k (Equation 2 misprints the sign)."""
+    return k - (params.n - 3) // 2 if params.is_binary else 0
+
+
+@cache
+def global_polynomial(params: Params) -> NttPoly:
+    """ã, by rejection from SHAKE-128 of the label."""
+    shake, words = hashlib.shake_128(params.label.encode()), params.n
+    while True:
+        words *= 2
+        candidates = (word % (1 << params.bits) for word in unpack(shake.digest(2 * words), 16))
+        accepted = [value for value in candidates if value < params.q]
+        if len(accepted) >= params.n:
+            return NttPoly(params, accepted[: params.n])
+
+
+def read_public_key(params: Params, data: bytes) -> NttPoly:
+    _check_length("public key", data, params.public_key_bytes, InvalidKeyError)
+    if len(set(data)) == 1:
+        raise InvalidKeyError(
+            f"every byte of the public key is 0x{data[0]:02x}, as in cleared or erased memory"
+        )
+    return NttPoly(params, _coefficients("public key", data, params.bits, params, InvalidKeyError))
+
+
+def read_secret_key(params: Params, data: bytes) -> NttPoly:
+    _check_length("secret key", data, params.secret_key_bytes, InvalidKeyError)
+    bits = _secret_bits(params)
+    return NttPoly(params, _coefficients("secret key", data, bits, params, InvalidKeyError))
+
+
+def read_ciphertext(params: Params, data: bytes) -> tuple[NttPoly, NttPoly]:
+    _check_length("ciphertext", data, params.ciphertext_bytes, CiphertextError)
+    values = _coefficients("ciphertext", data, params.bits, params, CiphertextError)
+    return NttPoly(params, values[: params.n]), NttPoly(params, values[params.n :])
+
+
+def _secret_bits(params: Params) -> int:
+    return 1 if params.is_binary else params.bits
+
+
+def _check_length(what: str, data: bytes, expected: int, error: type[RlweError]) -> None:
+    if not isinstance(data, bytes | bytearray):
+        raise TypeError(f"the {what} must be bytes, not {type(data).__name__}")
+    if len(data) != expected:
+        raise error(f"the {what} has {len(data)} bytes, but this parameter set needs {expected}")
+
+
+def _coefficients(
+    what: str, data: bytes, bits: int, params: Params, error: type[RlweError]
+) -> list[int]:
+    values = unpack(data, bits)
+    for index, value in enumerate(values):
+        if value >= params.q:
+            raise error(f"coefficient {index} of the {what} is not below q = {params.q}")
+    return values
