@@ -1,0 +1,55 @@
+# `make` generates SET, verifies it in the simulator and prints its cycles. Every target does its
+# own set-up.
+SET ?= rlwe256
+PROFILE ?= fast
+PYTHON ?= python3
+
+VENV := .venv
+BIN := $(VENV)/bin
+READY := $(VENV)/ready
+PYTEST := $(BIN)/pytest --numprocesses auto --dist worksteal
+
+.PHONY: all test test-all lint sweep generated benchmarks avr-tools all-tools clean
+.NOTPARALLEL:
+
+all: avr-tools $(READY)
+	$(BIN)/rlwe-avr generate $(SET) --profile $(PROFILE) --out build/$(SET)-$(PROFILE)
+	$(BIN)/rlwe-avr verify build/$(SET)-$(PROFILE)
+	$(BIN)/rlwe-avr bench $(SET) --profile $(PROFILE)
+
+test: avr-tools $(READY)
+	$(PYTEST) -m "not slow"
+
+test-all: test all-tools
+	$(PYTEST) -m slow
+
+lint: $(READY)
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+sweep: avr-tools $(READY)
+	$(BIN)/python -m tests.sweep
+
+generated: $(READY)
+	$(BIN)/python -m tests.checked_in
+
+benchmarks: all-tools $(READY)
+	$(BIN)/python -m codegen.bench.page docs/benchmarks.md
+
+avr-tools:
+	@sh .ci/install-packages gcc libc6-dev gcc-avr avr-libc libsimavr-dev libelf-dev
+
+all-tools: avr-tools
+	@sh .ci/install-packages g++ git gcc-arm-none-eabi libnewlib-arm-none-eabi \
+		arduino-builder arduino-core-avr
+
+$(READY): pyproject.toml
+	@$(PYTHON) -c "import ensurepip" 2>/dev/null || sh .ci/install-packages python3 python3-venv
+	@echo "Creating the virtual environment $(VENV) and installing the Python packages"
+	$(PYTHON) -m venv $(VENV)
+	$(BIN)/pip install --quiet --disable-pip-version-check --editable ".[dev]"
+	@touch $@
+
+clean:
+	rm -rf build dist $(VENV)

@@ -1,0 +1,71 @@
+"""The `rlwe-avr` command. Each module of `codegen.commands` is one subcommand."""
+
+import importlib
+import os
+import pkgutil
+import signal
+import sys
+from typing import Annotated, NoReturn
+
+import typer
+
+from codegen import commands
+from codegen.options import with_set_options
+from codegen.version import __version__
+from rlwe_ref import RlweError
+
+BAD_INPUT = 2
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"rlwe-avr {__version__}")
+        raise typer.Exit
+
+
+def _root(
+    version: Annotated[
+        bool,
+        typer.Option("--version", help="Print the version.", callback=_print_version),
+    ] = False,
+) -> None:
+    """Ring-LWE encryption for 8-bit AVR: generate it, verify it in a simulator, and use it."""
+
+
+def build_app() -> typer.Typer:
+    app = typer.Typer(
+        add_completion=False,
+        pretty_exceptions_enable=False,
+        rich_markup_mode=None,
+        context_settings={"help_option_names": ["-h", "--help"]},
+    )
+    app.callback()(_root)
+    for module in pkgutil.iter_modules(commands.__path__):
+        run = importlib.import_module(f"{commands.__name__}.{module.name}").run
+        app.command(module.name)(with_set_options(run))
+    return app
+
+
+def main(arguments: list[str] | None = None) -> NoReturn:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        status = build_app()(arguments or ["--help"], prog_name="rlwe-avr", standalone_mode=False)
+        sys.stdout.flush()
+    except RlweError as error:
+        _fail(str(error))
+    except typer.TyperException as error:
+        _fail(f"{error.format_message()} (see --help)")
+    except (typer.Abort, KeyboardInterrupt):
+        sys.exit(128 + signal.SIGINT)
+    except BrokenPipeError:
+        # The reader has gone. Point stdout elsewhere, or Python complains as it shuts down.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)
+    except OSError as error:
+        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    sys.exit(status or 0)
+
+
+def _fail(message: str) -> NoReturn:
+    print(f"error: {message}", file=sys.stderr)
+    sys.exit(BAD_INPUT)

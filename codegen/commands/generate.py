@@ -1,0 +1,28 @@
+"""rlwe-avr generate"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from codegen.generator import generate
+from codegen.options import SetOptions
+from codegen.profiles import DEFAULT_PROFILE, PROFILES
+
+
+def run(
+    chosen: SetOptions,
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")],
+    profile: Annotated[
+        str, typer.Option(metavar="|".join(PROFILES), help="Changes cost only, never bytes.")
+    ] = DEFAULT_PROFILE,
+    prefix: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Starts every symbol and file name.")
+    ] = None,
+    force: Annotated[
+        bool, typer.Option("--force", help="Also replace edited and foreign files.")
+    ] = False,
+) -> None:
+    """Write the C and assembly sources for a parameter set."""
+    written = generate(chosen.params(), out, profile=profile, prefix=prefix, force=force)
+    print(f"Wrote {len(written)} files to {out}")

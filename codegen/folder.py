@@ -1,0 +1,129 @@
+"""Updates a generated folder without losing anything that is not ours.
+
+The new files are written in full to a staging folder, and then renamed into place with signals
+held back. If a rename fails, the earlier ones are undone. If the process is killed outright, the
+staged manifest tells the next run which files are ours.
+"""
+
+import contextlib
+import shutil
+import signal
+import tempfile
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from codegen.errors import GeneratorError
+from codegen.manifest import MANIFEST_NAME, Manifest, digest, read_manifest
+
+_STAGING_PREFIX = ".rlwe-avr-staging-"
+
+
+def update_folder(
+    folder: Path, sources: Mapping[str, bytes], manifest: Manifest, *, force: bool
+) -> list[Path]:
+    """Makes `sources` and the manifest the folder's generated contents."""
+    files = {**sources, MANIFEST_NAME: manifest.to_bytes()}  # the manifest is renamed last
+    try:
+        if folder.exists() and not folder.is_dir():
+            raise GeneratorError(f"{folder} is a file, not a folder; choose another --out")
+        abandoned = list(folder.glob(f"{_STAGING_PREFIX}*"))
+        ours = _listed_hashes(folder, abandoned, force)
+        names = [*sorted(set(ours) - set(files)), *files]
+        for name in names:
+            if name != MANIFEST_NAME or not (folder / name).is_file():
+                _check_replaceable(folder, name, ours.get(name, set()), force)
+        _replace(folder, names, files)
+    except OSError as error:
+        raise GeneratorError(
+            f"cannot write to {folder}: {error.strerror}; choose a folder that you can write to"
+        ) from None
+    for staging in abandoned:
+        shutil.rmtree(staging, ignore_errors=True)
+    return [folder / name for name in files]
+
+
+def _listed_hashes(folder: Path, abandoned: list[Path], force: bool) -> dict[str, set[str]]:
+    manifests = []
+    if (folder / MANIFEST_NAME).is_file():
+        try:
+            manifests.append(read_manifest(folder))
+        except GeneratorError:
+            if not force:
+                raise
+    for staging in abandoned:
+        for side in ("old", "new"):
+            with contextlib.suppress(GeneratorError):
+                manifests.append(read_manifest(staging / side))
+    hashes: dict[str, set[str]] = {}
+    for manifest in manifests:
+        for name, expected in manifest.files.items():
+            hashes.setdefault(name, set()).add(str(expected))
+    return hashes
+
+
+def _check_replaceable(folder: Path, name: str, expected: set[str], force: bool) -> None:
+    path = folder / name
+    for parent in Path(name).parents[:-1]:
+        if (folder / parent).is_symlink() or (folder / parent).is_file():
+            raise GeneratorError(f"{folder / parent} is not a plain folder; move it away")
+    if path.is_dir() and not path.is_symlink():
+        raise GeneratorError(f"the folder {path} is in the way; move it, or choose another --out")
+    if force or not _is_present(path):
+        return
+    if path.is_symlink() or not path.is_file() or digest(path.read_bytes()) not in expected:
+        cause = "has been edited" if expected else "is in the way, and no manifest lists it"
+        raise GeneratorError(f"{path} {cause}; move it away, or pass --force to lose it")
+
+
+def _is_present(path: Path) -> bool:
+    return path.exists() or path.is_symlink()
+
+
+def _replace(folder: Path, names: list[str], files: Mapping[str, bytes]) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    with _signals_held():
+        staging = Path(tempfile.mkdtemp(prefix=_STAGING_PREFIX, dir=folder))
+        done: list[tuple[Path, Path]] = []
+        try:
+            for name, data in files.items():
+                _with_parent(staging / "new" / name).write_bytes(data)
+            for name in names:
+                if _is_present(folder / name):
+                    _move(folder / name, staging / "old" / name, done)
+                if name in files:
+                    _move(staging / "new" / name, folder / name, done)
+        except BaseException:
+            # Should this fail too, the staging folder stays, with the old files in it.
+            for origin, destination in reversed(done):
+                destination.replace(origin)
+            shutil.rmtree(staging, ignore_errors=True)
+            raise
+        shutil.rmtree(staging, ignore_errors=True)
+
+
+def _move(origin: Path, destination: Path, done: list[tuple[Path, Path]]) -> None:
+    origin.replace(_with_parent(destination))
+    done.append((origin, destination))
+
+
+def _with_parent(path: Path) -> Path:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    return path
+
+
+@contextlib.contextmanager
+def _signals_held() -> Iterator[None]:
+    """Delays requests to stop. A signal mask would not: numpy's threads take what we block."""
+    received: list[int] = []
+    previous = {}
+    with contextlib.suppress(ValueError):  # only the main thread may set handlers
+        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
+            if number := getattr(signal, name, None):
+                previous[number] = signal.signal(number, lambda got, _: received.append(got))
+    try:
+        yield
+    finally:
+        for number, handler in previous.items():
+            signal.signal(number, handler)
+        for number in received:
+            signal.raise_signal(number)

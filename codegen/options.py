@@ -1,0 +1,99 @@
+"""The SET that most commands take: a preset's name, or --n, --q and a noise."""
+
+import functools
+import inspect
+from collections.abc import Callable
+from dataclasses import dataclass, fields
+from typing import Annotated, Any
+
+import typer
+
+from rlwe_ref import PRESETS, Binary, Binomial, Gaussian, ParameterError, Params, preset
+from rlwe_ref.noise import Noise
+from rlwe_ref.params import DEFAULT_LABEL
+
+_NOISE_FLAGS = "--s, --sigma, --binomial or --binary"
+
+
+@dataclass(frozen=True)
+class SetOptions:
+    """What the user typed. A command receives it through a parameter of this type."""
+
+    name: Annotated[
+        str | None, typer.Argument(metavar="[SET]", help=f"A preset: {', '.join(PRESETS)}.")
+    ] = None
+    n: Annotated[int | None, typer.Option("--n", help="Degree: a power of two, 8 to 2048.")] = None
+    q: Annotated[int | None, typer.Option("--q", help="Modulus.")] = None
+    s: Annotated[
+        str | None, typer.Option("--s", metavar="S", help="Gaussian noise, s = sigma*sqrt(2*pi).")
+    ] = None
+    sigma: Annotated[
+        str | None, typer.Option("--sigma", metavar="SIGMA", help="Gaussian noise, 0.5 to 20.")
+    ] = None
+    binomial: Annotated[
+        int | None, typer.Option("--binomial", metavar="K", help="Binomial noise, 1 to 16.")
+    ] = None
+    binary: Annotated[bool, typer.Option("--binary", help="Binary noise.")] = False
+    aes: Annotated[
+        int | None, typer.Option("--aes", metavar="128|256", help="AES key and seed, in bits.")
+    ] = None
+    label: Annotated[
+        str | None, typer.Option("--label", help="Text that the global polynomial comes from.")
+    ] = None
+
+    @property
+    def is_empty(self) -> bool:
+        return self == SetOptions()
+
+    def params(self) -> Params:
+        """The validated set."""
+        label = DEFAULT_LABEL if self.label is None else self.label
+        custom = self._given("n", "q", "s", "sigma", "binomial", "binary")
+        if self.name is not None:
+            if custom:
+                raise ParameterError(
+                    f"a preset conflicts with {' and '.join(custom)}; give one or the other"
+                )
+            return preset(self.name, aes_bits=self.aes, label=label)
+        if self.n is None or self.q is None:
+            missing = " and ".join(f"--{key}" for key in "nq" if getattr(self, key) is None)
+            cause = f"the set lacks {missing}" if custom else "no parameter set was given"
+            raise ParameterError(
+                f"{cause}; name a preset such as cbd512, or give --n, --q and {_NOISE_FLAGS}"
+            )
+        return Params(self.n, self.q, self._noise(), aes_bits=self.aes, label=label)
+
+    def _given(self, *names: str) -> list[str]:
+        values = {name: getattr(self, name) for name in names}
+        return [f"--{name}" for name, v in values.items() if v is not None and v is not False]
+
+    def _noise(self) -> Noise:
+        given = self._given("s", "sigma", "binomial", "binary")
+        if len(given) != 1:
+            cause = f"{' and '.join(given)} conflict" if given else "the set lacks its noise"
+            raise ParameterError(f"{cause}; give one of {_NOISE_FLAGS}")
+        if self.binary:
+            return Binary()
+        if self.binomial is not None:
+            return Binomial(self.binomial)
+        return Gaussian(sigma=self.sigma, s=self.s)
+
+
+def with_set_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows typer the fields of `SetOptions` in place of a parameter of that type."""
+    parameters = list(inspect.signature(command).parameters.values())
+    slot = next((p for p in parameters if p.annotation is SetOptions), None)
+    if slot is None:
+        return command
+
+    @functools.wraps(command)
+    def expanded(**arguments: Any) -> None:
+        chosen = SetOptions(**{f.name: arguments.pop(f.name) for f in fields(SetOptions)})
+        command(**arguments, **{slot.name: chosen})
+
+    at = parameters.index(slot)
+    parameters[at : at + 1] = inspect.signature(SetOptions).parameters.values()
+    signature = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in parameters])
+    vars(expanded)["__signature__"] = signature
+    expanded.__annotations__ = {p.name: p.annotation for p in parameters}
+    return expanded

@@ -1,0 +1,1 @@
+"""Plans: every constant, table and proven range that a template spells out."""

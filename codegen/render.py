@@ -1,0 +1,62 @@
+"""Spells a design out through the Jinja templates."""
+
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from codegen.naming import default_prefix, set_arguments
+from codegen.profiles import Design
+
+if TYPE_CHECKING:
+    import jinja2
+
+_PACKAGE = Path(__file__).parent
+# A wheel carries the templates inside this package, and a checkout has them beside it.
+TEMPLATES = (
+    _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent / "templates"
+)
+
+
+def render_sources(design: Design, prefix: str) -> dict[str, str]:
+    """The text of each file, by name."""
+    command = f"rlwe-avr generate {set_arguments(design.params)} --profile {design.profile}"
+    if prefix != default_prefix(design.params):
+        command += f" --prefix {prefix}"
+    context = {
+        "p": prefix,
+        "P": prefix.upper(),
+        "params": design.params,
+        "design": design,
+        "command": f"{command} --out DIR",
+    }
+    return {
+        prefix + source.suffix: render(source.template, plan=source.plan, **context)
+        for source in design.sources
+    }
+
+
+def render(template: str, **context: object) -> str:
+    return _environment().get_template(template).render(context)
+
+
+def _rows(values: Iterable[int], per_row: int, pattern: str = "0x%02x") -> list[str]:
+    """A table's values as comma-separated lines."""
+    cells: Sequence[str] = [pattern % value for value in values]
+    return [", ".join(cells[i : i + per_row]) for i in range(0, len(cells), per_row)]
+
+
+@cache
+def _environment() -> "jinja2.Environment":
+    import jinja2
+
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(TEMPLATES),
+        undefined=jinja2.StrictUndefined,
+        autoescape=jinja2.select_autoescape(["html.j2"]),
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    environment.filters["rows"] = _rows
+    return environment
