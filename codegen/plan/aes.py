@@ -1,0 +1,44 @@
+"""The constants of AES, derived from their definitions in FIPS 197."""
+
+from dataclasses import dataclass
+from functools import cache
+
+_MODULUS = 0x11B  # x^8 + x^4 + x^3 + x + 1
+_AFFINE_CONSTANT = 0x63
+
+
+@dataclass(frozen=True)
+class Aes:
+    key_bytes: int
+
+    @property
+    def rounds(self) -> int:
+        return self.key_bytes // 4 + 6
+
+    @property
+    def sbox(self) -> bytes:
+        return _sbox()
+
+    @property
+    def reduction(self) -> int:
+        """What doubling adds to a byte whose top bit falls out."""
+        return _MODULUS & 0xFF
+
+
+def doubled(byte: int) -> int:
+    return byte << 1 ^ (_MODULUS if byte & 0x80 else 0)
+
+
+@cache
+def _sbox() -> bytes:
+    """The inverse in GF(2^8), and then the affine map (Section 5.1.1)."""
+    powers = [1]  # of the generator x + 1
+    for _ in range(254):
+        powers.append(doubled(powers[-1]) ^ powers[-1])
+    inverses = {0: 0} | {power: powers[-exponent] for exponent, power in enumerate(powers)}
+    return bytes(_affine(inverses[byte]) for byte in range(256))
+
+
+def _affine(byte: int) -> int:
+    spread = byte ^ byte << 1 ^ byte << 2 ^ byte << 3 ^ byte << 4
+    return (spread ^ spread >> 8 ^ _AFFINE_CONSTANT) & 0xFF
