@@ -10,6 +10,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from codegen import commands
+from codegen.console import say
 from codegen.options import with_set_options
 from codegen.version import __version__
 from rlwe_ref import RlweError
@@ -67,5 +68,5 @@ def main(arguments: list[str] | None = None) -> NoReturn:
 
 
 def _fail(message: str) -> NoReturn:
-    print(f"error: {message}", file=sys.stderr)
+    say("error", message)
     sys.exit(BAD_INPUT)

@@ -8,11 +8,13 @@ from typing import Annotated, Any
 
 import typer
 
+from codegen.console import warn
 from rlwe_ref import PRESETS, Binary, Binomial, Gaussian, ParameterError, Params, preset
-from rlwe_ref.noise import Noise
+from rlwe_ref.noise import WIDTH_HINT, Noise
 from rlwe_ref.params import DEFAULT_LABEL
 
 _NOISE_FLAGS = "--s, --sigma, --binomial or --binary"
+_SUSPECT_SIGMA = 8  # from here on, the number is more likely an s
 
 
 @dataclass(frozen=True)
@@ -46,7 +48,7 @@ class SetOptions:
         return self == SetOptions()
 
     def params(self) -> Params:
-        """The validated set."""
+        """The validated set. Call it once, since it may print a warning."""
         label = DEFAULT_LABEL if self.label is None else self.label
         custom = self._given("n", "q", "s", "sigma", "binomial", "binary")
         if self.name is not None:
@@ -61,7 +63,14 @@ class SetOptions:
             raise ParameterError(
                 f"{cause}; name a preset such as cbd512, or give --n, --q and {_NOISE_FLAGS}"
             )
-        return Params(self.n, self.q, self._noise(), aes_bits=self.aes, label=label)
+        noise = self._noise()
+        params = Params(self.n, self.q, noise, aes_bits=self.aes, label=label)
+        if isinstance(noise, Gaussian) and noise.sigma and noise.sigma >= _SUSPECT_SIGMA:
+            warn(
+                f"sigma = {noise.sigma} is unusually wide; {WIDTH_HINT}, "
+                f"so you may mean --s {noise.sigma}"
+            )
+        return params
 
     def _given(self, *names: str) -> list[str]:
         values = {name: getattr(self, name) for name in names}

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from codegen.naming import default_prefix, set_arguments
 from codegen.profiles import Design
+from codegen.risks import risks_of
 
 if TYPE_CHECKING:
     import jinja2
@@ -28,6 +29,7 @@ def render_sources(design: Design, prefix: str) -> dict[str, str]:
         "P": prefix.upper(),
         "params": design.params,
         "design": design,
+        "risks": risks_of(design.params),
         "command": f"{command} --out DIR",
     }
     return {

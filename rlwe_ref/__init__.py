@@ -12,6 +12,7 @@ change. The model does not run in constant time.
 """
 
 from rlwe_ref.errors import CiphertextError, InvalidKeyError, ParameterError, RlweError
+from rlwe_ref.estimates import Estimate, estimate
 from rlwe_ref.noise import Binary, Binomial, Gaussian
 from rlwe_ref.params import Params
 from rlwe_ref.presets import PRESETS, preset
@@ -23,6 +24,7 @@ __all__ = [
     "Binary",
     "Binomial",
     "CiphertextError",
+    "Estimate",
     "Gaussian",
     "InvalidKeyError",
     "NttPoly",
@@ -33,6 +35,7 @@ __all__ = [
     "decrypt",
     "encrypt",
     "encrypt_derand",
+    "estimate",
     "keypair",
     "keypair_derand",
     "preset",

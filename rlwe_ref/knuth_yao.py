@@ -1,9 +1,11 @@
 """The Knuth-Yao sampler of Liu et al.: its matrix, its DDG tree, and Algorithms 2 and 3."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import cache, cached_property
-from itertools import chain
+from itertools import chain, zip_longest
 from typing import NamedTuple
 
 import mpmath
@@ -38,6 +40,12 @@ class Matrix:
 
     def bit(self, row: int, column: int) -> int:
         return self.rows[row] >> (COLUMNS - 1 - column) & 1
+
+    @cached_property
+    def magnitudes(self) -> tuple[Fraction, ...]:
+        """The exact distribution of the walk's result. A walk that ends in no row gives 0."""
+        others = [Fraction(row, 1 << COLUMNS) for row in self.rows[1:]]
+        return (Fraction(1) - sum(others), *others)
 
     @cached_property
     def tree(self) -> tuple[Level, ...]:
@@ -85,15 +93,28 @@ class Matrix:
 
 @cache
 def probability_matrix(noise: Gaussian) -> Matrix:
-    """Row 0 is ρ(0)/S and row k is 2ρ(k)/S, cut after `COLUMNS` places; S sums ρ over Z."""
+    """The true probabilities up to the tail cut, each cut after `COLUMNS` places."""
+    kept = _true_magnitudes(noise)[: noise.bound + 1]
+    return Matrix(tuple(math.floor(probability * (1 << COLUMNS)) for probability in kept))
+
+
+def statistical_distance(noise: Gaussian) -> float:
+    """How far one sample of the walk is from the true discrete Gaussian."""
+    pairs = zip_longest(_true_magnitudes(noise), probability_matrix(noise).magnitudes, fillvalue=0)
+    return float(sum(abs(true - sampled) for true, sampled in pairs) / 2)
+
+
+@cache
+def _true_magnitudes(noise: Gaussian) -> tuple[Fraction, ...]:
+    """Entry 0 is ρ(0)/S and entry k is 2ρ(k)/S, where S sums ρ over Z."""
     with mpmath.workprec(WORKING_BITS):
         sigma = mpmath.mpf(noise.deviation.numerator) / noise.deviation.denominator
         # Beyond 24σ the terms are below 2^−400.
         rho = [mpmath.exp(-(k**2) / (2 * sigma**2)) for k in range(2 * noise.bound + 3)]
         weights = [rho[0], *(2 * value for value in rho[1:])]
         total = mpmath.fsum(weights)
-        kept = weights[: noise.bound + 1]
-        return Matrix(tuple(int(mpmath.ldexp(weight / total, COLUMNS)) for weight in kept))
+        scaled = (int(mpmath.ldexp(weight / total, WORKING_BITS)) for weight in weights)
+        return tuple(Fraction(value, 1 << WORKING_BITS) for value in scaled)
 
 
 def algorithm_2(matrix: Matrix, source: Iterator[int]) -> int:

@@ -14,6 +14,7 @@ SIGMA_LIMITS = (Fraction(1, 2), Fraction(20))
 BINOMIAL_LIMITS = (1, 16)
 TAIL_CUT = 12  # magnitudes stop at 12σ (Liu et al., Section 2.5)
 MAX_DIGITS = 60
+WIDTH_HINT = "the paper's 11.31 is s = sigma*sqrt(2*pi), not sigma"
 WORKING_BITS = 400  # far beyond both the digits of a width and the 109 places of the matrix
 
 
@@ -116,5 +117,5 @@ def _width_error(name: str, given: str) -> ParameterError:
         root = math.sqrt(2 * math.pi)
         remedy += f", which is s from {math.ceil(low * root * 100) / 100} to {high * root:.2f}"
     elif Decimal(given).is_finite() and Decimal(given) > high:
-        remedy += " (the paper's 11.31 is s = sigma*sqrt(2*pi), not sigma)"
+        remedy += f" ({WIDTH_HINT})"
     return ParameterError(f"{name} = {given} is out of range; {remedy}")

@@ -5,9 +5,11 @@ from typing import Annotated
 
 import typer
 
+from codegen.console import warn
 from codegen.generator import generate
 from codegen.options import SetOptions
 from codegen.profiles import DEFAULT_PROFILE, PROFILES
+from codegen.risks import risks_of
 
 
 def run(
@@ -24,5 +26,7 @@ def run(
     ] = False,
 ) -> None:
     """Write the C and assembly sources for a parameter set."""
-    written = generate(chosen.params(), out, profile=profile, prefix=prefix, force=force)
-    print(f"Wrote {len(written)} files to {out}")
+    params = chosen.params()
+    written = generate(params, out, profile=profile, prefix=prefix, force=force)
+    print(f"Wrote {len(written)} files to {out}", flush=True)
+    warn(*risks_of(params).warnings)

@@ -1,0 +1,121 @@
+"""How often decryption goes wrong, over random keys and seeds.
+
+Decryption sees the encoded message plus e1·r1 + e2·r2 + e3. One coefficient of that is a sum of
+2n independent products and one more sample, so convolution gives its distribution exactly.
+Different coefficients are not independent, so for a whole message there is only the union bound.
+"""
+
+import random
+from functools import lru_cache
+from itertools import accumulate, repeat
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from rlwe_ref.distribution import Distribution, Masses, noise_distribution
+from rlwe_ref.errors import InvalidKeyError
+from rlwe_ref.params import Params
+from rlwe_ref.scheme import decrypt, encrypt_derand, keypair_derand, noise_centre
+
+RESOLUTION = 2.0**-400  # a smaller probability that is not zero is reported as this
+_FFT_RESOLUTION = 2.0**-16  # an FFT's error, about 2^−40 in all, leaves seven digits of this
+
+
+def decryption_noise(params: Params, k: int = 0) -> Distribution:
+    """Coefficient k of the noise modulo q, less the centre that the decoder takes off."""
+    if not params.is_binary:
+        return _symmetric_noise(params)
+    # The products of k + 1 pairs in each of e1·r1 and e2·r2 are added. The rest pass x^n.
+    sums, q = _binary_sums(params), params.q
+    products = sums[k + 1].plus(sums[params.n - 1 - k].negated(), q)
+    return products.plus(noise_distribution(params.noise).shifted(-noise_centre(params, k)), q)
+
+
+def bit_failures(params: Params) -> Masses:
+    """Entry [k, b] is the probability that bit k decrypts wrongly when it is b."""
+    if params.is_binary:
+        return np.array([_failures(decryption_noise(params, k), params.q) for k in range(params.n)])
+    # Wide noise is slow to convolve, but then failures are so common that an FFT resolves them.
+    failures = _failures(_rough_noise(params), params.q)
+    if min(failures) < _FFT_RESOLUTION:
+        failures = _failures(decryption_noise(params), params.q)
+    return np.tile(failures, (params.n, 1))
+
+
+def can_fail(params: Params) -> bool:
+    """Whether even the most extreme noise can flip a bit."""
+    n, largest = params.n, noise_distribution(params.noise).last
+    if params.is_binary:
+        low = min(-2 * (n - 1 - k) - noise_centre(params, k) for k in range(n))
+        high = max(2 * (k + 1) + 1 - noise_centre(params, k) for k in range(n))
+    else:
+        high = 2 * n * largest**2 + largest
+        low = -high
+    reach = np.arange(max(low, -params.q), min(high, params.q) + 1)
+    return any(_flips(reach, bit, params.q).any() for bit in (0, 1))
+
+
+class Trials(NamedTuple):
+    """The outcome of a Monte Carlo run."""
+
+    messages: int
+    wrong_messages: int
+    wrong_bits: int
+
+
+def run_trials(params: Params, messages: int, seed: int = 0) -> Trials:
+    """Sends random messages through the whole scheme, each under a key of its own."""
+    generator = random.Random(seed)
+    errors: list[int] = []
+    while len(errors) < messages:
+        public_key, secret_key = keypair_derand(params, generator.randbytes(params.seed_bytes))
+        sent = generator.randbytes(params.message_bytes)
+        try:
+            ciphertext = encrypt_derand(
+                params, sent, public_key, generator.randbytes(params.seed_bytes)
+            )
+        except InvalidKeyError:  # toy sets now and then draw a public key that looks blank
+            continue
+        received = decrypt(params, ciphertext, secret_key)
+        errors.append(sum((a ^ b).bit_count() for a, b in zip(sent, received, strict=True)))
+    return Trials(messages, sum(count > 0 for count in errors), sum(errors))
+
+
+def _failures(noise: Distribution, q: int) -> list[float]:
+    return [float(noise.masses[_flips(noise.values, bit, q)].sum()) for bit in (0, 1)]
+
+
+def _flips(noise: NDArray[np.int64], bit: int, q: int) -> NDArray[np.bool_]:
+    received = (noise + q // 2 * bit) % q
+    flips: NDArray[np.bool_] = (4 * np.minimum(received, q - received) > q) != bit
+    return flips
+
+
+def _rough_noise(params: Params) -> Distribution:
+    sample, q = noise_distribution(params.noise), params.q
+    product, single = (
+        np.fft.rfft(np.bincount(term.values % q, term.masses, minlength=q))
+        for term in (sample.times(sample), sample)
+    )
+    return Distribution(0, np.fft.irfft(product ** (2 * params.n) * single, q))
+
+
+@lru_cache(maxsize=8)
+def _symmetric_noise(params: Params) -> Distribution:
+    """Signs do not matter, so all coefficients are alike, and doubling reaches 2n terms."""
+    sample = noise_distribution(params.noise)
+    total = sample.times(sample).modulo(params.q)
+    for _ in range(params.n.bit_length()):
+        total = total.plus(total, params.q)
+    return total.plus(sample, params.q)
+
+
+@lru_cache(maxsize=2)
+def _binary_sums(params: Params) -> tuple[Distribution, ...]:
+    """Entry j is the sum of 2j products."""
+    sample = noise_distribution(params.noise)
+    pair = sample.times(sample).plus(sample.times(sample), params.q)
+    zero = Distribution(0, np.ones(1))
+    sums = accumulate(repeat(pair, params.n), lambda a, b: a.plus(b, params.q), initial=zero)
+    return tuple(sums)

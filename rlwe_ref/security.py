@@ -1,0 +1,36 @@
+"""The core-SVP cost of the primal attack (Alkim, Ducas, Pöppelmann and Schwabe, 2016).
+
+m samples embed the secret in a lattice of dimension d = n + m + 1. Under the geometric series
+assumption, BKZ with block size β finds it once σ·√β ≤ δ^(2β − d − 1) · q^(m/d). The cost counted
+is one call to a classical sieve in dimension β.
+"""
+
+import math
+
+import numpy as np
+
+LEFT_OUT = "dual and hybrid attacks (strongest on binary noise), and those on the implementation"
+SMALLEST_BLOCK = 50  # the formula for δ does not hold below this, and a laptop does BKZ-50 anyway
+
+
+def primal_block_size(n: int, q: int, variance: float) -> int:
+    """The least β that succeeds with up to 2n samples, or else the whole lattice's dimension."""
+    samples = np.arange(1, 2 * n + 1)
+    dimension = n + samples + 1
+    log_volume = samples / dimension * math.log(q)
+    largest = int(dimension[-1])
+    for beta in range(SMALLEST_BLOCK, largest):
+        reach = (2 * beta - dimension - 1) * _log_root_hermite_factor(beta) + log_volume
+        if np.any((math.log(variance * beta) / 2 <= reach) & (beta <= dimension)):
+            return beta
+    return largest
+
+
+def core_svp_bits(block_size: int) -> int:
+    """0.292·β, rounded down."""
+    return 292 * block_size // 1000
+
+
+def _log_root_hermite_factor(beta: int) -> float:
+    power = math.log(math.pi * beta) / beta + math.log(beta / (2 * math.pi * math.e))
+    return power / (2 * beta - 2)
