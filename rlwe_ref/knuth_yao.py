@@ -101,7 +101,7 @@ def probability_matrix(noise: Gaussian) -> Matrix:
 def statistical_distance(noise: Gaussian) -> float:
     """How far one sample of the walk is from the true discrete Gaussian."""
     pairs = zip_longest(_true_magnitudes(noise), probability_matrix(noise).magnitudes, fillvalue=0)
-    return float(sum(abs(true - sampled) for true, sampled in pairs) / 2)
+    return math.fsum(abs(float(true - sampled)) for true, sampled in pairs) / 2
 
 
 @cache
