@@ -51,17 +51,15 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     arguments = sys.argv[1:] if arguments is None else arguments
     try:
         status = build_app()(arguments or ["--help"], prog_name="rlwe-avr", standalone_mode=False)
-        sys.stdout.flush()
+        _flush_output()
     except RlweError as error:
         _fail(str(error))
     except typer.TyperException as error:
         _fail(f"{error.format_message()} (see --help)")
     except (typer.Abort, KeyboardInterrupt):
         sys.exit(128 + signal.SIGINT)
-    except BrokenPipeError:
-        # The reader has gone. Point stdout elsewhere, or Python complains as it shuts down.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        sys.exit(1)
+    except BrokenPipeError:  # the reader has gone
+        _exit(1)
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     sys.exit(status or 0)
@@ -69,4 +67,18 @@ def main(arguments: list[str] | None = None) -> NoReturn:
 
 def _fail(message: str) -> NoReturn:
     say("error", message)
-    sys.exit(BAD_INPUT)
+    _exit(BAD_INPUT)
+
+
+def _exit(status: int) -> NoReturn:
+    try:
+        _flush_output()
+    except OSError:
+        # Point stdout elsewhere, or Python complains once more as it shuts down.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    sys.exit(status)
+
+
+def _flush_output() -> None:
+    if sys.stdout:
+        sys.stdout.flush()

@@ -1,6 +1,8 @@
-"""What commands say on standard error."""
+"""The standard streams, and what commands say on standard error."""
 
 import sys
+
+STANDARD_STREAM = "-"  # as a file name
 
 
 def warn(*messages: str) -> None:
@@ -11,4 +13,5 @@ def warn(*messages: str) -> None:
 def say(kind: str, message: str) -> None:
     """A file name or a pasted argument may hold control characters: keep them off the terminal."""
     shown = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in message)
-    print(f"{kind}: {shown}", file=sys.stderr)
+    if sys.stderr:  # were it closed, print would mix this into the output
+        print(f"{kind}: {shown}", file=sys.stderr)

@@ -7,13 +7,13 @@ staged manifest tells the next run which files are ours.
 
 import contextlib
 import shutil
-import signal
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import Path
 
 from codegen.errors import GeneratorError
 from codegen.manifest import MANIFEST_NAME, Manifest, digest, read_manifest
+from codegen.signals import signals_held
 
 _STAGING_PREFIX = ".rlwe-avr-staging-"
 
@@ -81,7 +81,7 @@ def _is_present(path: Path) -> bool:
 
 def _replace(folder: Path, names: list[str], files: Mapping[str, bytes]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    with _signals_held():
+    with signals_held():
         staging = Path(tempfile.mkdtemp(prefix=_STAGING_PREFIX, dir=folder))
         done: list[tuple[Path, Path]] = []
         try:
@@ -109,21 +109,3 @@ def _move(origin: Path, destination: Path, done: list[tuple[Path, Path]]) -> Non
 def _with_parent(path: Path) -> Path:
     path.parent.mkdir(parents=True, exist_ok=True)
     return path
-
-
-@contextlib.contextmanager
-def _signals_held() -> Iterator[None]:
-    """Delays requests to stop. A signal mask would not: numpy's threads take what we block."""
-    received: list[int] = []
-    previous = {}
-    with contextlib.suppress(ValueError):  # only the main thread may set handlers
-        for name in ("SIGINT", "SIGTERM", "SIGHUP"):
-            if number := getattr(signal, name, None):
-                previous[number] = signal.signal(number, lambda got, _: received.append(got))
-    try:
-        yield
-    finally:
-        for number, handler in previous.items():
-            signal.signal(number, handler)
-        for number in received:
-            signal.raise_signal(number)

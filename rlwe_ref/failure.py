@@ -14,7 +14,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rlwe_ref.distribution import Distribution, Masses, noise_distribution
-from rlwe_ref.errors import InvalidKeyError
 from rlwe_ref.params import Params
 from rlwe_ref.scheme import decrypt, encrypt_derand, keypair_derand, noise_centre
 
@@ -68,16 +67,11 @@ def run_trials(params: Params, messages: int, seed: int = 0) -> Trials:
     """Sends random messages through the whole scheme, each under a key of its own."""
     generator = random.Random(seed)
     errors: list[int] = []
-    while len(errors) < messages:
+    for _ in range(messages):
         public_key, secret_key = keypair_derand(params, generator.randbytes(params.seed_bytes))
         sent = generator.randbytes(params.message_bytes)
-        try:
-            ciphertext = encrypt_derand(
-                params, sent, public_key, generator.randbytes(params.seed_bytes)
-            )
-        except InvalidKeyError:  # toy sets now and then draw a public key that looks blank
-            continue
-        received = decrypt(params, ciphertext, secret_key)
+        coins = generator.randbytes(params.seed_bytes)
+        received = decrypt(params, encrypt_derand(params, sent, public_key, coins), secret_key)
         errors.append(sum((a ^ b).bit_count() for a, b in zip(sent, received, strict=True)))
     return Trials(messages, sum(count > 0 for count in errors), sum(errors))
 

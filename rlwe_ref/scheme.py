@@ -123,5 +123,5 @@ def _coefficients(
     values = unpack(data, bits)
     for index, value in enumerate(values):
         if value >= params.q:
-            raise error(f"coefficient {index} of the {what} is not below q = {params.q}")
+            raise error(f"the {what} has a coefficient >= q = {params.q}, at index {index}")
     return values

@@ -1,0 +1,71 @@
+"""Hex as people paste it from a serial monitor, a terminal or a C array."""
+
+import codecs
+import re
+from typing import NamedTuple
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),  # ahead of UTF-16, whose mark it starts with
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+_TIMESTAMP = re.compile(r"^\W*\d\d:\d\d:\d\d\.\d{3} -?>")  # of the Arduino IDE and PlatformIO
+_PREFIX = re.compile(r"0x|\\x", re.IGNORECASE)
+_SEPARATORS = re.compile(r"""[\s,;:{}\[\]"'\ufeff\u200b\x1a]+""")
+_DIGITS = re.compile(r"[0-9a-fA-F]+")
+_NARROWEST_WRAP = 8  # shorter lines are numbers of their own, probably decimal
+
+
+class NotHexError(ValueError):
+    """Text that is not hex. The message says where."""
+
+
+class _Word(NamedTuple):
+    line: int
+    digits: str
+
+
+def decoded_text(data: bytes) -> str | None:
+    """The text in any encoding that editors and shells save, or None for binary data."""
+    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
+    if encoding is None and data[:2].count(0) == 1:
+        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    try:
+        text = data.decode(encoding or "utf-8")
+    except UnicodeDecodeError:
+        # Of the old 8-bit encodings, only the no-break space turns up in pasted hex.
+        plain = data.replace(b"\xa0", b" ")
+        text = plain.decode() if plain.isascii() else "\0"
+    return None if re.search(r"[\0-\x08]", text) else text
+
+
+def parse_hex(text: str) -> bytes:
+    """The bytes, in the order written. Where a byte's boundary is in doubt, it does not guess."""
+    words = [
+        word for number, line in enumerate(text.splitlines(), 1) for word in _words(number, line)
+    ]
+    longest = max((len(word.digits) for word in words), default=0)
+    if longest <= 2:
+        return bytes(int(word.digits, 16) for word in words)
+
+    digits = "".join(word.digits for word in words)
+    is_one_run = longest >= _NARROWEST_WRAP and len({word.line for word in words}) == len(words)
+    if is_one_run and len(digits) % 2:
+        raise NotHexError(f"it has an odd number of digits, {len(digits)}")
+    if not is_one_run and (odd := [word for word in words if len(word.digits) % 2]):
+        line, value = max(odd, key=lambda word: len(word.digits))
+        raise NotHexError(f"{value!r:.24} on line {line} is not two digits a byte")
+    return bytes.fromhex(digits)
+
+
+def _words(number: int, line: str) -> list[_Word]:
+    words = []
+    for token in filter(None, _SEPARATORS.split(_TIMESTAMP.sub("", line))):
+        for group in re.split(r"(?<=\w\w)-(?=\w\w)", token):  # 0A-1B, but no negative number
+            first, *prefixed = _PREFIX.split(group)
+            parts = prefixed if prefixed and not first else [group]
+            if not all(_DIGITS.fullmatch(part) for part in parts):
+                raise NotHexError(f"line {number} has {token[:20]!r}")
+            words += [_Word(number, part) for part in parts]
+    return words

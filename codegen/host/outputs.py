@@ -1,0 +1,137 @@
+"""Writes a command's output files: all of them or none, and over nothing that matters."""
+
+import errno
+import os
+import secrets
+import sys
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import BinaryIO
+
+from codegen.console import STANDARD_STREAM, warn
+from codegen.errors import GeneratorError
+from codegen.signals import signals_held
+
+_NO_HARD_LINKS = (errno.EPERM, errno.EOPNOTSUPP, errno.ENOSYS, errno.EINVAL)  # as on FAT
+
+
+@dataclass(frozen=True)
+class Output:
+    name: str  # a path, or - for standard output
+    data: bytes
+    is_secret: bool = False  # only its owner may read it
+
+    @property
+    def path(self) -> Path:
+        """Where the bytes end up, past any symbolic link."""
+        return Path(os.path.realpath(self.name))
+
+    @property
+    def is_stream(self) -> bool:
+        given = Path(self.name)
+        return self.name == STANDARD_STREAM or given.is_char_device() or given.is_fifo()
+
+
+def encoded(data: bytes, as_hex: bool) -> bytes:
+    return f"{data.hex()}\n".encode() if as_hex else data
+
+
+def write_new(outputs: Sequence[Output]) -> None:
+    """For keys, which are never overwritten. If one output fails, the others are taken back."""
+    places = [output.name if output.is_stream else output.path for output in outputs]
+    for output, place in zip(outputs, places, strict=True):
+        if places.count(place) > 1:
+            raise GeneratorError(f"two outputs are both {output.name}; give each its own file")
+        if not output.is_stream and os.path.lexists(output.name):
+            raise GeneratorError(
+                f"{output.name} exists, and a key is never overwritten; choose another name"
+            )
+    # Secrets first: a kill midway must not leave a public key that nobody can decrypt for.
+    ordered = sorted(outputs, key=lambda output: not output.is_secret)
+    with ExitStack() as undo:
+        with signals_held():
+            for output in (output for output in ordered if not output.is_stream):
+                with _staged(output) as staged:
+                    _publish(staged, output.path)
+                undo.callback(output.path.unlink)
+        for output in (output for output in ordered if output.is_stream):
+            _write_stream(output)
+        undo.pop_all()
+
+
+def write_result(output: Output, *, inputs: Sequence[str] = (), force: bool = False) -> None:
+    """Replaces a file that holds something only if `force` is set, and an input never."""
+    if output.is_stream:
+        _write_stream(output)
+        return
+    path = output.path
+    if path.is_file():
+        if any(name != STANDARD_STREAM and path.samefile(name) for name in inputs):
+            raise GeneratorError(f"{output.name} is also an input; choose another --out")
+        if path.stat().st_size and not force:
+            raise GeneratorError(
+                f"{output.name} exists; choose another --out, or pass --force to replace it"
+            )
+    with signals_held(), _staged(output) as staged:
+        if path.is_file():
+            staged.replace(path)
+        else:
+            _publish(staged, path)
+
+
+@contextmanager
+def _staged(output: Output) -> Iterator[Path]:
+    """The complete file under a passing name, beside its destination."""
+    if output.path.is_dir() or output.name.endswith(os.sep):
+        raise GeneratorError(f"{output.name!r} is a folder; give the name of a file")
+    staged = output.path.with_name(f".rlwe-avr-{secrets.token_hex(8)}")
+    mode = 0o600 if output.is_secret else 0o666
+    with _explained(output), ExitStack() as cleanup:
+        with open(staged, "xb", opener=lambda path, flags: os.open(path, flags, mode)) as file:
+            cleanup.callback(staged.unlink, missing_ok=True)
+            file.write(output.data)
+            file.flush()
+            os.fsync(file.fileno())
+        yield staged
+
+
+def _publish(staged: Path, path: Path) -> None:
+    """Unlike a rename, a link fails if the name has been taken meanwhile."""
+    try:
+        os.link(staged, path)
+    except OSError as error:
+        if error.errno not in _NO_HARD_LINKS:
+            raise
+        path.touch(exist_ok=False)
+        staged.replace(path)
+
+
+def _write_stream(output: Output) -> None:
+    with _explained(output), ExitStack() as opened:
+        if output.name != STANDARD_STREAM:
+            file: BinaryIO = opened.enter_context(Path(output.name).open("wb"))
+        elif sys.stdout is None:
+            raise OSError(errno.EBADF, "it is closed")
+        else:
+            file = sys.stdout.buffer
+        data = output.data
+        if file.isatty() and not all(32 <= byte < 127 or byte in b"\t\n" for byte in data):
+            warn("the output is not text and this is a terminal, so it is shown as hex")
+            data = encoded(data, as_hex=True)
+        file.write(data)
+        file.flush()
+
+
+@contextmanager
+def _explained(output: Output) -> Iterator[None]:
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        shown = "standard output" if output.name == STANDARD_STREAM else output.name
+        raise GeneratorError(
+            f"cannot write {shown}: {error.strerror}; choose a place that you can write to"
+        ) from None
