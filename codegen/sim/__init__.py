@@ -1,0 +1,48 @@
+"""Builds a generated folder and runs it on a simulated processor.
+
+library = load("generated/rlwe256-fast")
+run = library.keypair_derand(bytes(16))
+(pk, sk), cycles = run.outputs, run.cycles
+"""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+from codegen.sim.devices import CORTEX_M0, DEFAULT_MCU, device_named
+from codegen.sim.errors import BuildError, DoesNotFitError, SimulationError
+from codegen.sim.library import Library
+from codegen.sim.target import Byte, Conditions, Flash, In, InOut, Out, Run
+
+__all__ = [
+    "BuildError",
+    "Byte",
+    "Conditions",
+    "DoesNotFitError",
+    "Flash",
+    "In",
+    "InOut",
+    "Library",
+    "Out",
+    "Run",
+    "SimulationError",
+    "load",
+]
+
+
+def load(
+    folder: str | os.PathLike[str],
+    mcu: str = DEFAULT_MCU,
+    *,
+    flags: Sequence[str] = (),
+    extra_sources: Sequence[Path] = (),
+    unlimited_ram: bool = False,
+) -> Library:
+    """`flags` follow the benchmark's own, so "-O0" overrides its "-Os"."""
+    if mcu.lower() == CORTEX_M0:
+        from codegen.sim.cortex_m0 import CortexM0Target
+
+        return Library(CortexM0Target(Path(folder), flags, extra_sources))
+    from codegen.sim.avr import AvrTarget
+
+    return Library(AvrTarget(Path(folder), device_named(mcu), flags, extra_sources, unlimited_ram))

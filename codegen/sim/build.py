@@ -1,0 +1,107 @@
+"""Compiles a generated folder as it is on disk, and links it."""
+
+import shutil
+import tempfile
+import weakref
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from codegen.manifest import Manifest, read_manifest
+from codegen.sim.errors import BuildError
+from codegen.sim.tools import run_tool
+
+HARNESS = Path(__file__).parent / "harness.c"
+_COMMON_FLAGS = ("-Os", "-ffunction-sections", "-fdata-sections", "-Wall", "-Wextra")
+
+
+@dataclass(frozen=True)
+class Toolchain:
+    compiler: str
+    packages: str  # on Debian
+    flags: tuple[str, ...]
+    link_flags: tuple[str, ...] = ()
+
+
+def avr_toolchain(mcu: str) -> Toolchain:
+    # The linker would refuse a program that is too large without saying how large it is.
+    unlimited = "-Wl,--defsym=__TEXT_REGION_LENGTH__=0x400000"
+    return Toolchain("avr-gcc", "gcc-avr avr-libc", (f"-mmcu={mcu}",), (unlimited,))
+
+
+def source_folder(folder: Path, manifest: Manifest) -> Path:
+    return folder / "src" if manifest.format == "arduino" else folder
+
+
+class Objects:
+    """A folder's object files, in a temporary directory that lives as long as this does."""
+
+    def __init__(
+        self,
+        folder: Path,
+        toolchain: Toolchain,
+        flags: Sequence[str] = (),
+        extra_sources: Sequence[Path] = (),
+    ) -> None:
+        self.manifest = read_manifest(folder)
+        self.warnings = ""
+        self._toolchain = toolchain
+        self._directory = Path(tempfile.mkdtemp(prefix="rlwe-avr-"))
+        weakref.finalize(self, shutil.rmtree, self._directory, ignore_errors=True)
+        home, prefix = source_folder(folder, self.manifest).absolute(), self.manifest.prefix
+        self._flags = [*toolchain.flags, *_COMMON_FLAGS, "-iquote", str(home), *flags]
+        # Other files may share the folder: an application, another set, rlwe_randombytes.
+        listed = {folder.absolute() / name for name in self.manifest.files}
+        found = sorted({*home.glob(f"{prefix}_*.[cS]"), *listed})
+        ours = [path for path in found if path.parent == home and _is_library_source(path)]
+        for path in ours:
+            if not path.is_file():
+                raise BuildError(f"{path} is missing; restore it, or generate the folder again")
+        sources = [*ours, *(Path(path).absolute() for path in extra_sources)]
+        self._objects = [self._compile(path, f"{i}.o") for i, path in enumerate(sources)]
+
+    def link_harness(self) -> Path:
+        """An ELF file with every function of the folder and of harness.c."""
+        prefix = self.manifest.prefix
+        harness = self._compile(
+            HARNESS,
+            "harness.o",
+            f'-DHEADER="{prefix}.h"',
+            f"-DLOWER_PREFIX={prefix}_",
+            f"-DUPPER_PREFIX={prefix.upper()}_",
+            f"-DHAS_KERNELS={int(not self.manifest.params.is_binary)}",
+        )
+        kept = [f"{prefix}_{name}" for name in public_functions(self.manifest)]
+        return self._link("harness.elf", [harness, *self._objects], kept)
+
+    def link_only(self, symbols: Iterable[str]) -> Path:
+        """An ELF file with an empty `main`, these functions, and whatever they need."""
+        empty = self._directory / "empty.o"
+        if not empty.exists():
+            (self._directory / "empty.c").write_text("int main(void) { return 0; }\n")
+            self._compile(self._directory / "empty.c", empty.name)
+        return self._link("only.elf", [empty, *self._objects, "-Wl,--gc-sections"], symbols)
+
+    def _compile(self, source: Path, name: str, *defines: str) -> Path:
+        self._run(*defines, "-c", source, "-o", self._directory / name)
+        return self._directory / name
+
+    def _link(self, name: str, inputs: Sequence[Path | str], kept: Iterable[str]) -> Path:
+        roots = [f"-Wl,--undefined={symbol}" for symbol in kept]
+        self._run(*self._toolchain.link_flags, *roots, *inputs, "-o", self._directory / name)
+        return self._directory / name
+
+    def _run(self, *arguments: str | Path) -> None:
+        command = [self._toolchain.compiler, *self._flags, *arguments]
+        self.warnings += run_tool(command, self._toolchain.packages)
+
+
+def public_functions(manifest: Manifest) -> tuple[str, ...]:
+    """The header's external functions, without the prefix."""
+    scheme = ("keypair_derand", "encrypt_derand", "encrypt_derand_P", "decrypt", "decrypt_P")
+    kernels = ("poly_set", "poly_get", "ntt", "intt", "pointwise", "sample")
+    return scheme if manifest.params.is_binary else scheme + kernels
+
+
+def _is_library_source(path: Path) -> bool:
+    return path.suffix in (".c", ".S") and not path.stem.endswith("randombytes")

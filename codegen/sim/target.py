@@ -1,0 +1,101 @@
+"""What `verify` and `bench` ask of a simulated processor, and how arguments are passed to it."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Protocol
+
+from codegen.manifest import Manifest
+
+
+# Buffers compare by identity: one that is passed twice has one address.
+@dataclass(frozen=True, eq=False)
+class In:
+    """A buffer in RAM that the call may only read."""
+
+    data: bytes
+
+
+@dataclass(frozen=True, eq=False)
+class InOut:
+    """A buffer in RAM that it may also write."""
+
+    data: bytes
+
+
+@dataclass(frozen=True, eq=False)
+class Out:
+    """A buffer in RAM that starts out as junk."""
+
+    size: int
+
+
+@dataclass(frozen=True, eq=False)
+class Flash:
+    """A buffer in program memory."""
+
+    data: bytes
+
+
+@dataclass(frozen=True)
+class Byte:
+    """An 8-bit argument. On AVR the other half of its register pair is junk."""
+
+    value: int
+
+
+Argument = In | InOut | Out | Flash | Byte | int
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """The circumstances of a call. None but `streams` may change its result."""
+
+    junk: int = 0  # seeds what RAM and free registers hold, and where buffers and the stack lie
+    interrupts: bool = False  # one strikes between every two instructions, where it can
+    streams: Mapping[int, bytes] | None = None  # replace the AES key streams, by number
+    profile: bool = False  # fills Run.profile and Run.cycles_at
+    trace: bool = False  # fills Run.jumps
+    max_cycles: int | None = None  # beyond this it is a hang; the default grows with n
+
+
+PLAIN = Conditions()
+
+
+@dataclass(frozen=True)
+class Run:
+    """What came of a call."""
+
+    result: int  # as a signed `int`; a uint8_t is `result & 0xff`
+    outputs: tuple[bytes, ...]  # the Out and InOut buffers, in order
+    cycles: int  # from the call instruction to the return, both included
+    stack_bytes: int  # at the deepest, with the return address
+    path: int = 0  # a hash of the jumps taken and their times, balanced skips aside
+    dead_stack: bytes = b""  # the stack that the call used, lowest address first
+    engine: bytes = b""  # the AES engine's key and state, where there is one
+    registers: bytes = b""
+    profile: Mapping[str, int] = field(default_factory=dict)  # cycles by function, callees apart
+    cycles_at: Mapping[int, int] = field(default_factory=dict)  # cycles by address
+    jumps: tuple[tuple[int, int, int], ...] = ()  # from, to and when
+
+
+class Target(Protocol):
+    """A generated folder and harness.c, built for one processor and ready to be called."""
+
+    @property
+    def manifest(self) -> Manifest: ...
+
+    @property
+    def mcu(self) -> str: ...
+
+    @property
+    def modelled(self) -> bool:
+        """Whether cycles come from a model of the timing, and not from simavr."""
+
+    def call(self, symbol: str, *arguments: Argument, conditions: Conditions = PLAIN) -> Run:
+        """Raises SimulationError when the code hangs, crashes, strays or breaks the ABI."""
+
+    def flash_bytes(self, symbols: Iterable[str]) -> int:
+        """What these functions add to an empty program, after --gc-sections."""
+
+    def locate(self, address: int) -> str:
+        """A code address as function+offset."""

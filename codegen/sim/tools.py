@@ -1,0 +1,36 @@
+"""Runs compilers."""
+
+import os
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from codegen.errors import MissingToolError
+from codegen.sim.errors import BuildError
+
+
+def run_tool(command: Sequence[str | Path], packages: str) -> str:
+    """Returns the tool's warnings. `packages` are the Debian packages that provide it."""
+    try:
+        done = subprocess.run(
+            command,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            text=True,
+            errors="replace",
+            env={**os.environ, "LC_ALL": "C"},
+            check=False,
+        )
+    except FileNotFoundError:
+        raise MissingToolError(
+            f"{command[0]} is not installed; on Debian or Ubuntu: apt-get install {packages}"
+        ) from None
+    if done.returncode:
+        raise BuildError(f"{command[0]} failed: {_first_error(done.stderr)}")
+    return done.stderr
+
+
+def _first_error(log: str) -> str:
+    lines = log.strip().splitlines() or ["no message"]
+    marks = ("error", "undefined", "multiple definition", "truncated", "overflow", "not fit")
+    return next((line for line in lines if any(m in line.lower() for m in marks)), lines[0])[:300]
