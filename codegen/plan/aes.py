@@ -20,6 +20,28 @@ class Aes:
         return _sbox()
 
     @property
+    def vanishing_byte(self) -> int:
+        """The byte that the S-box turns into zero."""
+        return self.sbox.index(0)
+
+    @property
+    def shift_rows(self) -> tuple[int, ...]:
+        """Where each byte of the state comes from. Byte 4c + r is in column c and row r."""
+        return tuple((byte + 4 * (byte % 4)) % 16 for byte in range(16))
+
+    @property
+    def shift_cycles(self) -> tuple[tuple[int, ...], ...]:
+        """ShiftRows as cycles, in which each byte is replaced by the next."""
+        cycles: list[tuple[int, ...]] = []
+        for first in range(16):
+            if not any(first in cycle for cycle in cycles):
+                cycle = [first]
+                while self.shift_rows[cycle[-1]] != first:
+                    cycle.append(self.shift_rows[cycle[-1]])
+                cycles.append(tuple(cycle))
+        return tuple(cycles)
+
+    @property
     def reduction(self) -> int:
         """What doubling adds to a byte whose top bit falls out."""
         return _MODULUS & 0xFF

@@ -28,6 +28,11 @@ class KnuthYaoTables:
     second_bits = SECOND_TABLE_BITS
 
     @property
+    def sentinel(self) -> int:
+        """A byte that the first table cannot finish a walk with."""
+        return next(byte for byte, entry in enumerate(self.first) if entry >= INNER)
+
+    @property
     def matrix(self) -> bytes:
         """Each column after its length."""
         return b"".join(bytes([len(column)]) + column for column in self.columns) + bytes([END])

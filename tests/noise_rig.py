@@ -1,0 +1,55 @@
+"""The streams and samplers in the simulator, without the rest of a profile."""
+
+import struct
+import tempfile
+from functools import cache
+from pathlib import Path
+
+from codegen.folder import update_folder
+from codegen.manifest import Manifest, digest
+from codegen.plan import prg, sampler
+from codegen.plan.parts import NoiseLayout, Techniques
+from codegen.profiles import Build, Design
+from codegen.render import render_sources
+from codegen.sim import Byte, In, Out, load
+
+MEGA, XMEGA = "atmega1284p", "atxmega128a1"
+ALL_TECHNIQUES = Techniques()
+
+
+def layout_of(params, profile):
+    if profile == "fast" and params.noise.bound <= 63:
+        return NoiseLayout.DOUBLED_BYTES
+    return NoiseLayout.PACKED if profile == "me" else NoiseLayout.WORDS
+
+
+def build_of(params, profile, techniques=ALL_TECHNIQUES):
+    streams = prg.part(params, profile)
+    noise = sampler.part(params, profile, layout_of(params, profile), techniques)
+    sources, stack = streams.sources + noise.sources, streams.stack_bytes + noise.stack_bytes
+    return Build(sources, 2 * params.n, prg.state_bytes(params, profile), stack)
+
+
+@cache
+def rig(params, profile, mcu=MEGA, techniques=ALL_TECHNIQUES, flags=()):
+    assembly = None if profile == "portable" else build_of(params, profile, techniques)
+    design = Design(params, profile, assembly, build_of(params, "portable"))
+    texts = render_sources(design, "x")
+    files = {name: text.encode() for name, text in texts.items() if name != "x_scheme.c"}
+    manifest = Manifest(params, profile, "x", {name: digest(data) for name, data in files.items()})
+    with tempfile.TemporaryDirectory() as folder:
+        update_folder(Path(folder), files, manifest, force=False)
+        return load(
+            Path(folder),
+            mcu=mcu,
+            flags=["-Wl,--unresolved-symbols=ignore-all", *flags],
+            extra_sources=[Path(__file__).with_suffix(".c")],
+            unlimited_ram=True,
+        )
+
+
+def drawn(library, seed, stream, as_noise=False):
+    """The polynomial's words, and the run."""
+    n = library.target.manifest.params.n
+    run = library.call("rig_sample", Out(2 * n), In(seed), Byte(stream), Byte(as_noise))
+    return list(struct.unpack(f"<{n}H", run.outputs[0])), run
