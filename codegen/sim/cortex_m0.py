@@ -1,0 +1,179 @@
+"""Calls the functions of a generated folder on an emulated Cortex-M0, with modelled cycles."""
+
+import random
+import struct
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import pairwise
+from pathlib import Path
+
+import numpy as np
+
+from codegen.errors import GeneratorError
+from codegen.sim.build import Objects, Toolchain
+from codegen.sim.cortex_m0_core import FLASH_START, RAM_BYTES, RAM_START, Core, Fault, Trace
+from codegen.sim.cortex_m0_timing import CALL_CYCLES
+from codegen.sim.devices import CORTEX_M0
+from codegen.sim.errors import SimulationError
+from codegen.sim.image import Image, read_image
+from codegen.sim.target import PLAIN, Argument, Byte, Conditions, Flash, In, InOut, Out, Run
+
+# Functions are called directly, so a program needs neither vectors nor start-up code.
+TOOLCHAIN = Toolchain(
+    "arm-none-eabi-gcc",
+    "gcc-arm-none-eabi libnewlib-arm-none-eabi",
+    ("-mcpu=cortex-m0", "-mthumb"),
+    ("-nostartfiles", f"-Wl,--nmagic,--entry=main,-Ttext={FLASH_START:x},-Tdata={RAM_START:x}"),
+)
+_ARGUMENT_REGISTERS = 4
+_SAVED_REGISTERS = {**{number: f"r{number}" for number in range(4, 12)}, 13: "sp"}
+_WIDEST_GAP = 64
+
+
+@dataclass(frozen=True)
+class _Start:
+    """The machine as a call finds it. Places in RAM count from its beginning."""
+
+    ram: bytes
+    registers: list[int]
+    outputs: list[slice]
+    stack: slice
+
+
+class CortexM0Target:
+    """A `Target` in unicorn. It ignores the conditions `interrupts` and `streams`."""
+
+    mcu = CORTEX_M0
+    modelled = True
+
+    def __init__(
+        self, folder: Path, flags: Sequence[str] = (), extra_sources: Sequence[Path] = ()
+    ) -> None:
+        self.objects = Objects(folder, TOOLCHAIN, flags, extra_sources)
+        self.manifest = self.objects.manifest
+        self.image = _without_thumb_bits(read_image(self.objects.link_harness()))
+        self.core = Core(self.image.flash)
+        params = self.manifest.params
+        self.max_cycles = 2_000_000 + 30_000 * params.n + 60 * params.n**2 * params.is_binary
+
+    def call(self, symbol: str, *arguments: Argument, conditions: Conditions = PLAIN) -> Run:
+        entry = self.image.symbols[self._symbol(symbol)].address
+        start = self._prepare(arguments, conditions.junk)
+        try:
+            trace = self.core.call(entry, start.registers, conditions.max_cycles or self.max_cycles)
+        except Fault as fault:
+            where = self.locate(fault.address)
+            raise SimulationError(f"{symbol} {fault.what}, at {where}") from None
+        ram, registers = self.core.ram(), self.core.registers()
+        wrong = [name for i, name in _SAVED_REGISTERS.items() if registers[i] != start.registers[i]]
+        if wrong:
+            raise SimulationError(f"{symbol} returns with {', '.join(wrong)} changed")
+        lowest, top = trace.lowest_sp - RAM_START, start.registers[-1] - RAM_START
+        if lowest < start.stack.start:
+            raise SimulationError(f"{symbol} overflows the stack")
+        allowed = [slice(len(self.image.statics)), *start.outputs, slice(lowest, start.stack.stop)]
+        _check_writes(symbol, start.ram, ram, allowed)
+
+        cycles_at = self._cycles_at(trace) if conditions.profile else {}
+        return Run(
+            result=int.from_bytes(struct.pack("<I", registers[0]), "little", signed=True),
+            outputs=tuple(ram[place] for place in start.outputs),
+            cycles=trace.cycles + CALL_CYCLES,
+            stack_bytes=top - lowest,
+            path=hash(tuple(trace.starts)) % (1 << 64),
+            dead_stack=ram[lowest:top],
+            registers=struct.pack("<14I", *registers),
+            profile=self.image.by_function(cycles_at),
+            cycles_at=cycles_at,
+            jumps=tuple(self._jumps(trace)) if conditions.trace else (),
+        )
+
+    def flash_bytes(self, symbols: Iterable[str]) -> int:
+        wanted = [self._symbol(name) for name in symbols]
+        return len(read_image(self.objects.link_only(wanted)).flash) - self._empty_program_bytes
+
+    def locate(self, address: int) -> str:
+        return self.image.locate(address)
+
+    @cached_property
+    def _empty_program_bytes(self) -> int:
+        return len(read_image(self.objects.link_only([])).flash)
+
+    def _symbol(self, name: str) -> str:
+        if name not in self.image.symbols:
+            raise GeneratorError(f"the folder has no function {name}; generate it again")
+        return name
+
+    def _prepare(self, arguments: Sequence[Argument], junk: int) -> _Start:
+        chance = random.Random(junk)
+        ram = bytearray(chance.randbytes(RAM_BYTES))
+        in_ram, in_flash = len(self.image.statics), len(self.image.flash)
+        ram[:in_ram] = self.image.statics
+        # A polynomial holds 16-bit words. A binary set has none, so its buffers may lie anywhere.
+        alignment = 1 if self.manifest.params.is_binary else 2
+        values, outputs = dict[Argument, int](), []
+        for argument in dict.fromkeys(arguments):
+            gap = chance.randrange(_WIDEST_GAP)
+            if isinstance(argument, Flash):
+                values[argument], in_flash = in_flash + gap, in_flash + gap + len(argument.data)
+                self.core.write(values[argument], argument.data)
+            elif isinstance(argument, In | InOut | Out):
+                first = _round_up(in_ram + gap, alignment)
+                size = argument.size if isinstance(argument, Out) else len(argument.data)
+                values[argument], in_ram = RAM_START + first, first + size
+                if not isinstance(argument, Out):
+                    ram[first:in_ram] = argument.data
+                if not isinstance(argument, In):
+                    outputs.append(slice(first, in_ram))
+            else:
+                values[argument] = argument.value if isinstance(argument, Byte) else argument
+
+        words = [values[argument] % (1 << 32) for argument in arguments]
+        registers, stacked = words[:_ARGUMENT_REGISTERS], words[_ARGUMENT_REGISTERS:]
+        sp = RAM_BYTES - _round_up(4 * len(stacked) + chance.randrange(1, _WIDEST_GAP), 8)
+        struct.pack_into(f"<{len(stacked)}I", ram, sp, *stacked)
+        registers += [chance.getrandbits(32) for _ in range(13 - len(registers))]
+        self.core.write(RAM_START, bytes(ram))
+        stack = slice(in_ram, sp + 4 * len(stacked))
+        return _Start(bytes(ram), [*registers, RAM_START + sp], outputs, stack)
+
+    def _cycles_at(self, trace: Trace) -> dict[int, int]:
+        spent: Counter[int] = Counter()
+        for start, times in Counter(trace.starts).items():
+            for address, cycles in self.core.blocks[start].cycles_at:
+                spent[address] += times * cycles
+        for (start, following), times in Counter(pairwise(trace.starts)).items():
+            block = self.core.blocks[start]
+            spent[block.last] += times * block.branch_cycles(following)
+        return dict(spent)
+
+    def _jumps(self, trace: Trace) -> Iterator[tuple[int, int, int]]:
+        now = 0
+        for start, following in pairwise(trace.starts):
+            block = self.core.blocks[start]
+            now += block.cycles + block.branch_cycles(following)
+            if following != block.end:
+                yield block.last, following, now
+
+
+def _round_up(value: int, multiple: int) -> int:
+    return -(-value // multiple) * multiple
+
+
+def _without_thumb_bits(image: Image) -> Image:
+    symbols = {
+        name: replace(symbol, address=symbol.address & ~1) if symbol.is_function else symbol
+        for name, symbol in image.symbols.items()
+    }
+    return replace(image, symbols=symbols)
+
+
+def _check_writes(symbol: str, before: bytes, after: bytes, allowed: Iterable[slice]) -> None:
+    changed = np.frombuffer(before, np.uint8) != np.frombuffer(after, np.uint8)
+    for place in allowed:
+        changed[place] = False
+    if changed.any():
+        address = RAM_START + int(changed.argmax())
+        raise SimulationError(f"{symbol} writes outside its outputs and stack (0x{address:x})")
