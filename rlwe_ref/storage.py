@@ -46,6 +46,13 @@ class PackedStorage:
             row, column = (slot - self.bits) * self.filled_rows + piece, self.bits + offset
         return group * self.bits + row, column
 
+    def spare_owners(self) -> list[list[tuple[int, int]]]:
+        """For each row of a group, the slot and the bit that each of its spare bits belongs to."""
+        scattered = [(slot, bit) for slot in range(self.bits, GROUP) for bit in range(self.bits)]
+        owners = {self.place(*owner): owner for owner in scattered}
+        spare = range(self.bits, GROUP)
+        return [[owners[row, column] for column in spare] for row in range(self.bits)]
+
     def store(self, coefficients: Sequence[int]) -> list[int]:
         """The rows that hold these coefficients."""
         rows = [0] * self.rows(len(coefficients))
