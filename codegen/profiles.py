@@ -62,7 +62,8 @@ def check_profile(params: Params, profile: str) -> None:
 def design_of(params: Params, profile: str, techniques: Techniques = _ALL_TECHNIQUES) -> Design:
     check_profile(params, profile)
     build = _binary_build if params.is_binary else _transform_build
-    assembly = None if profile == "portable" else build(params, profile, techniques)
+    is_plain_c = profile == "portable" or (params.is_binary and not _binary_assembly(params))
+    assembly = None if is_plain_c else build(params, profile, techniques)
     return Design(params, profile, assembly, build(params, "portable", techniques))
 
 
@@ -84,6 +85,12 @@ def _transform_build(params: Params, profile: str, techniques: Techniques) -> Bu
             layout, poly_bytes = NoiseLayout.PACKED, liu.packed_poly_bytes(params)
     noise = sampler.part(params, profile, layout, techniques)
     return _with_prg(params, profile, poly_bytes, noise, arithmetic)
+
+
+def _binary_assembly(params: Params) -> bool:
+    from codegen.plan import binary
+
+    return binary.has_assembly(params)
 
 
 def _binary_build(params: Params, profile: str, techniques: Techniques) -> Build:

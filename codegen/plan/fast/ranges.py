@@ -1,0 +1,173 @@
+"""Lazy arithmetic on signed 16-bit values, with an exact bound on what each operation returns.
+
+Sums and differences are left unreduced. They may wrap on the way, but every value that is
+multiplied, reduced or stored must be known to fit its two registers.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from typing import ClassVar, NamedTuple
+
+import numpy as np
+
+
+class NoProofError(Exception):
+    """No placement of reductions keeps every value within 16 bits."""
+
+
+class Range(NamedTuple):
+    low: int
+    high: int
+
+    @property
+    def magnitude(self) -> int:
+        return max(-self.low, self.high)
+
+    @property
+    def fits(self) -> bool:
+        return self.low >= WORD.low and self.high <= WORD.high
+
+    def plus(self, other: "Range") -> "Range":
+        return Range(self.low + other.low, self.high + other.high)
+
+    def minus(self, other: "Range") -> "Range":
+        return Range(self.low - other.high, self.high - other.low)
+
+
+WORD = Range(-(1 << 15), (1 << 15) - 1)
+
+
+def hull(ranges: Iterable[Range]) -> Range:
+    lows, highs = zip(*ranges, strict=True)
+    return Range(min(lows), max(highs))
+
+
+def centred(value: int, modulus: int) -> int:
+    return (value + modulus // 2) % modulus - modulus // 2
+
+
+def signed_digits(value: int) -> int:
+    """A word whose two bytes, both read as signed, make up `value` in base 256."""
+    low = centred(value, 256)
+    return low % 256 + 256 * ((value - low) // 256 % 256)
+
+
+class Twiddle(NamedTuple):
+    """A constant w, prepared so that x·w ≡ (lo·w0 + hi·w1)/256 for the bytes lo and hi of x."""
+
+    w0: int  # 256·w, in [0, q)
+    w1: int  # 65536·w, centred
+
+    @staticmethod
+    def of(w: int, q: int) -> "Twiddle":
+        return Twiddle(256 * w % q, centred(65536 * w, q))
+
+    @property
+    def words(self) -> tuple[int, int]:
+        return self.w0, signed_digits(self.w1)
+
+
+@dataclass(frozen=True, eq=False)
+class Factors:
+    """The twiddles that one multiplication meets, over all the blocks of its loop."""
+
+    q: int
+    twiddles: tuple[Twiddle, ...]
+
+    def product(self, x: Range) -> Range:
+        return _product(self, x.low >> 8, x.high >> 8)
+
+    @cached_property
+    def columns(self) -> "np.typing.NDArray[np.int64]":
+        return np.array(self.twiddles, dtype=np.int64).T
+
+
+@cache
+def _product(factors: Factors, least_hi: int, greatest_hi: int) -> Range:
+    """Bounds (lo·w0 + hi·w1 − m·q)/256, where lo and Montgomery's m are any bytes."""
+    w0, w1 = factors.columns
+    least = int(np.minimum(least_hi * w1, greatest_hi * w1).min()) - 255 * factors.q
+    greatest = int((255 * w0 + np.maximum(least_hi * w1, greatest_hi * w1)).max())
+    return Range(-(-least // 256), greatest // 256)
+
+
+@dataclass(frozen=True)
+class Lift:
+    """Adds `amount` to a negative value."""
+
+    amount: int
+    cycles: ClassVar[int] = 4
+
+    def apply(self, x: Range) -> Range:
+        return _by_sign(x, self.amount, 0)
+
+
+@dataclass(frozen=True)
+class Fold:
+    """Moves a value towards zero by `amount`, which about halves a range."""
+
+    amount: int
+    cycles: ClassVar[int] = 6
+
+    def apply(self, x: Range) -> Range:
+        return _by_sign(x, self.amount, -self.amount)
+
+
+def _by_sign(x: Range, if_negative: int, otherwise: int) -> Range:
+    negative = [Range(x.low + if_negative, min(x.high, -1) + if_negative)] if x.low < 0 else []
+    others = [Range(max(x.low, 0) + otherwise, x.high + otherwise)] if x.high >= 0 else []
+    return hull(negative + others)
+
+
+@dataclass(frozen=True)
+class Barrett:
+    """Subtracts about the nearest multiple of `modulus`, judging by the high byte."""
+
+    modulus: int
+    reciprocal: int  # 2^17/modulus, a signed byte
+
+    @property
+    def cycles(self) -> int:
+        return 12 if self.modulus % 256 == 1 else 17
+
+    @cached_property
+    def _remainders(self) -> list[int]:
+        """What becomes of the least value with each high byte, from −128 up."""
+        quotients = {hi: ((hi * self.reciprocal >> 8) + 1) >> 1 for hi in range(-128, 128)}
+        return [256 * hi - quotient * self.modulus for hi, quotient in quotients.items()]
+
+    def apply(self, x: Range) -> Range:
+        met = self._remainders[(x.low >> 8) + 128 : (x.high >> 8) + 129]
+        return Range(min(met), max(met) + 255)
+
+
+Reduction = Lift | Fold | Barrett
+
+
+@cache
+def barrett_of(q: int) -> Barrett:
+    modulus = q * -(-(1 << 17) // (126 * q))  # a small q would make the reciprocal too large
+    below = (1 << 17) // modulus
+    candidates = (Barrett(modulus, below), Barrett(modulus, below + 1))
+    return min(candidates, key=lambda barrett: barrett.apply(WORD).magnitude)
+
+
+def fold_of(x: Range, q: int) -> Fold:
+    below = max(1, x.magnitude // (2 * q)) * q
+    return min(Fold(below), Fold(below + q), key=lambda fold: fold.apply(x).magnitude)
+
+
+@cache
+def to_canonical(x: Range, q: int) -> tuple[Reduction, ...]:
+    """The cheapest reductions that bring a range into [0, q)."""
+    barrett = barrett_of(q)
+    chains = (_halvings(x, q), (barrett, *_halvings(barrett.apply(x), q)))
+    return min(chains, key=lambda chain: sum(step.cycles for step in chain))
+
+
+def _halvings(x: Range, q: int) -> tuple[Reduction, ...]:
+    if -q <= x.low and x.high < q:
+        return (Lift(q),) if x.low < 0 else ()
+    fold = fold_of(x, q)
+    return (fold, *_halvings(fold.apply(x), q))
