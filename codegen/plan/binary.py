@@ -57,6 +57,8 @@ def has_assembly(params: Params) -> bool:
 def part(params: Params, profile: str) -> Part:
     if profile == "portable":
         return _portable_part(params)
+    if not has_assembly(params):
+        raise ValueError(f"the comb works modulo 256, which q = {params.q} does not divide")
     comb = Comb(params.n, min(_LANES[profile], params.n // Comb.TEETH))
     plan = CombPlan(Decoder.of(params), comb, unrolled=profile == "fast")
     # The streams have left the stack when a product starts, so it reuses their share.
