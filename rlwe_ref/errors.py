@@ -15,3 +15,10 @@ class InvalidKeyError(RlweError):
 
 class CiphertextError(RlweError):
     """A malformed ciphertext: RLWE_ERR_CIPHERTEXT in C."""
+
+
+def quoted(value: object) -> str:
+    """A caller's value, short enough for a message. Python refuses to print huge integers."""
+    if isinstance(value, int) and value.bit_length() > 128:
+        return "a huge number"
+    return f"{value!r:.40}"

@@ -8,7 +8,7 @@ from functools import cached_property
 
 import mpmath
 
-from rlwe_ref.errors import ParameterError
+from rlwe_ref.errors import ParameterError, quoted
 
 SIGMA_LIMITS = (Fraction(1, 2), Fraction(20))
 BINOMIAL_LIMITS = (1, 16)
@@ -64,7 +64,7 @@ class Binomial:
         low, high = BINOMIAL_LIMITS
         if type(self.k) is not int or not low <= self.k <= high:
             raise ParameterError(
-                f"binomial k = {self.k!r:.40} is not supported; use {low} to {high}"
+                f"binomial k = {quoted(self.k)} is not supported; use {low} to {high}"
             )
 
     @property
@@ -95,10 +95,10 @@ Noise = Gaussian | Binomial | Binary
 def _exact(name: str, value: str | float | Decimal) -> Decimal:
     """The number as written, less trailing zeros, so that equal widths compare and print alike."""
     try:
-        number = Decimal(str(value))
+        number = Decimal(value if type(value) is int else str(value))
     except InvalidOperation:
         raise ParameterError(
-            f"{name} = {value!r:.40} is not a number; write it like 3.2, with a decimal point"
+            f"{name} = {quoted(value)} is not a number; write it like 3.2, with a decimal point"
         ) from None
     # A rough check first: the exact one would expand an exponent like 1e999999999.
     if not number.is_finite() or not Decimal("0.01") < number < 1000:

@@ -3,7 +3,7 @@
 import math
 from dataclasses import dataclass
 
-from rlwe_ref.errors import ParameterError
+from rlwe_ref.errors import ParameterError, quoted
 from rlwe_ref.noise import Binary, Noise
 
 DEGREES = tuple(1 << e for e in range(3, 12))
@@ -43,7 +43,7 @@ class Params:
         if aes_bits is None:
             aes_bits = 128 if n <= 256 else 256
         if type(aes_bits) is not int or aes_bits not in (128, 256):
-            raise ParameterError(f"there is no AES key of {aes_bits!r:.40} bits; use 128 or 256")
+            raise ParameterError(f"there is no AES key of {quoted(aes_bits)} bits; use 128 or 256")
         vars(self).update(n=n, q=q, noise=noise, aes_bits=aes_bits, label=label)
 
     @property
@@ -98,7 +98,7 @@ def _nearest(value: int, choices: tuple[int, ...] | list[int]) -> str:
 
 def _check_integer(name: str, value: int) -> None:
     if type(value) is not int:
-        raise ParameterError(f"{name} must be an integer, not {value!r:.40}")
+        raise ParameterError(f"{name} must be an integer, not {quoted(value)}")
     if value.bit_length() > 64:
         raise ParameterError(f"{name} is far too large; n ends at 2048 and q at 65535")
 

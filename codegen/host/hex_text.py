@@ -10,7 +10,8 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-_TIMESTAMP = re.compile(r"^\W*\d\d:\d\d:\d\d\.\d{3} -?>")  # of the Arduino IDE and PlatformIO
+_TIMESTAMP = re.compile(r"^\s*\d\d:\d\d:\d\d\.\d{3} -?>")  # of the Arduino IDE and PlatformIO
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _PREFIX = re.compile(r"0x|\\x", re.IGNORECASE)
 _SEPARATORS = re.compile(r"""[\s,;:{}\[\]"'\ufeff\u200b\x1a]+""")
 _DIGITS = re.compile(r"[0-9a-fA-F]+")
@@ -34,10 +35,10 @@ def decoded_text(data: bytes) -> str | None:
     try:
         text = data.decode(encoding or "utf-8")
     except UnicodeDecodeError:
-        # Of the old 8-bit encodings, only the no-break space turns up in pasted hex.
-        plain = data.replace(b"\xa0", b" ")
-        text = plain.decode() if plain.isascii() else "\0"
-    return None if re.search(r"[\0-\x08]", text) else text
+        text = data.decode("latin-1")  # an old editor's no-break spaces, or noise on the line
+    text = text.removeprefix("\ufeff")
+    odd = len(re.findall(r"[^\s!-~]", text))
+    return text if odd <= len(text) // 8 else None
 
 
 def parse_hex(text: str) -> bytes:
@@ -61,7 +62,7 @@ def parse_hex(text: str) -> bytes:
 
 def _words(number: int, line: str) -> list[_Word]:
     words = []
-    for token in filter(None, _SEPARATORS.split(_TIMESTAMP.sub("", line))):
+    for token in filter(None, _SEPARATORS.split(_TIMESTAMP.sub("", _COLOUR.sub("", line)))):
         for group in re.split(r"(?<=\w\w)-(?=\w\w)", token):  # 0A-1B, but no negative number
             first, *prefixed = _PREFIX.split(group)
             parts = prefixed if prefixed and not first else [group]

@@ -92,6 +92,8 @@ def _interpreted(contents: bytes, shown: str, item: Item, params: Params) -> byt
     found = f"{length} bytes in hex ({len(contents)} as raw)" if from_hex else f"{length} bytes"
     if len(contents.removesuffix(b"\n").removesuffix(b"\r")) == size:
         remedy = "remove the line break at its end"
+    elif not contents:
+        remedy = "check what should have written it"
     elif fault and item is not Item.MESSAGE:
         remedy = "keep only the hex, with two digits a byte or a space between bytes"
     else:
