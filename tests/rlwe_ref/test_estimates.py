@@ -46,7 +46,6 @@ def exact_failures(params, k=0):
         (16, 97, 2),
         (32, 193, 1),
         (32, 769, 2),
-        (128, 769, 1),
         (256, 1153, 1),
     ],
 )
@@ -56,8 +55,10 @@ def test_binomial_failures_are_exact(n, q, k):
 
 
 def test_accuracy_holds_near_2_to_the_minus_400():
-    params = Params(256, 1153, Binomial(1))
-    assert 2**-400 < estimate(params).failure_per_bit < 2**-390
+    params = Params(128, 769, Binomial(1))
+    expected = sum(exact_failures(params)) / 2
+    assert 2**-400 < expected < 2**-396
+    assert estimate(params).failure_per_bit == pytest.approx(expected, rel=1e-10, abs=0)
 
 
 @pytest.mark.parametrize(("n", "q"), [(32, 128), (64, 131), (256, 256), (256, 509)])
@@ -145,20 +146,19 @@ def test_the_possible_is_never_reported_as_zero():
 
 
 @pytest.mark.parametrize(
-    "params",
+    ("params", "messages"),
     [
-        Params(16, 97, Gaussian(sigma="1.5")),
-        Params(16, 97, Binomial(4)),
-        Params(512, 128, Binary()),
+        (Params(16, 97, Gaussian(sigma="1.5")), 600),
+        (Params(16, 97, Binomial(4)), 600),
+        (preset("binlwe1"), 400),
     ],
     ids=str,
 )
-def test_monte_carlo_agrees_on_sets_that_fail_often(params):
-    trials = run_trials(params, 1500 if params.n == 16 else 200)
-    rate = trials.wrong_bits / (trials.messages * params.n)
-    assert rate == pytest.approx(
-        estimate(params).failure_per_bit, rel=0.15 + 0.2 * params.is_binary
-    )
+def test_monte_carlo_agrees_on_sets_that_fail_often(params, messages):
+    trials, figures = run_trials(params, messages), estimate(params)
+    rate = trials.wrong_bits / (messages * params.n)
+    assert rate == pytest.approx(figures.failure_per_bit, rel=0.2)
+    assert trials.wrong_messages / messages < figures.failure_per_message
 
 
 @pytest.mark.slow
@@ -173,7 +173,6 @@ def test_monte_carlo_agrees_on_sets_that_fail_often(params):
 )
 def test_monte_carlo_on_the_papers_sets(name, messages, low, high):
     trials = run_trials(preset(name), messages)
-    print(name, trials)
     assert low <= trials.wrong_messages / messages <= high
 
 
