@@ -30,7 +30,7 @@ def update_folder(
         ours = _listed_hashes(folder, abandoned, force)
         names = [*sorted(set(ours) - set(files)), *files]
         for name in names:
-            if name != MANIFEST_NAME or not (folder / name).is_file():
+            if name != MANIFEST_NAME or not _is_plain_file(folder / name):
                 _check_replaceable(folder, name, ours.get(name, set()), force)
         _replace(folder, names, files)
     except OSError as error:
@@ -39,7 +39,15 @@ def update_folder(
         ) from None
     for staging in abandoned:
         shutil.rmtree(staging, ignore_errors=True)
+    _remove_emptied_folders(folder, set(ours) - set(files))
     return [folder / name for name in files]
+
+
+def _remove_emptied_folders(folder: Path, removed: set[str]) -> None:
+    parents = {parent for name in removed for parent in Path(name).parents[:-1]}
+    for parent in sorted(parents, reverse=True):
+        with contextlib.suppress(OSError):  # it still holds something
+            (folder / parent).rmdir()
 
 
 def _listed_hashes(folder: Path, abandoned: list[Path], force: bool) -> dict[str, set[str]]:
@@ -57,7 +65,7 @@ def _listed_hashes(folder: Path, abandoned: list[Path], force: bool) -> dict[str
     hashes: dict[str, set[str]] = {}
     for manifest in manifests:
         for name, expected in manifest.files.items():
-            hashes.setdefault(name, set()).add(str(expected))
+            hashes.setdefault(name, set()).add(expected)
     return hashes
 
 
@@ -70,9 +78,13 @@ def _check_replaceable(folder: Path, name: str, expected: set[str], force: bool)
         raise GeneratorError(f"the folder {path} is in the way; move it, or choose another --out")
     if force or not _is_present(path):
         return
-    if path.is_symlink() or not path.is_file() or digest(path.read_bytes()) not in expected:
+    if not _is_plain_file(path) or digest(path.read_bytes()) not in expected:
         cause = "has been edited" if expected else "is in the way, and no manifest lists it"
         raise GeneratorError(f"{path} {cause}; move it away, or pass --force to lose it")
+
+
+def _is_plain_file(path: Path) -> bool:
+    return path.is_file() and not path.is_symlink()
 
 
 def _is_present(path: Path) -> bool:

@@ -94,6 +94,9 @@ def _from_json(document: dict[str, Any]) -> Manifest:
     params = Params(given["n"], given["q"], noise, aes_bits=given["aes_bits"], label=given["label"])
     check_profile(params, document["profile"])
     files = dict(document["files"])
+    texts = (document["format"], document["generator_version"], *files.values())
+    if not all(isinstance(text, str) for text in texts) or given["aes_bits"] is None:
+        raise ValueError("a field has the wrong type")
     for name in files:
         if not _RELATIVE_NAME.fullmatch(name):
             raise ValueError(f"{name!r:.60} is not a name inside the folder")

@@ -3,9 +3,10 @@
 import errno
 import os
 import secrets
+import shutil
 import sys
 from collections.abc import Iterator, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
@@ -76,6 +77,8 @@ def write_result(output: Output, *, inputs: Sequence[str] = (), force: bool = Fa
             )
     with signals_held(), _staged(output) as staged:
         if path.is_file():
+            with suppress(OSError):  # not every file system has modes
+                shutil.copymode(path, staged)
             staged.replace(path)
         else:
             _publish(staged, path)

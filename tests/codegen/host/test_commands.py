@@ -1,0 +1,206 @@
+import errno
+import os
+import pty
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import rlwe_ref
+from codegen import generate
+from codegen.host.inputs import MAX_FILE_BYTES
+from codegen.sim import load
+from tests import known_answers as known
+from tests.command_line import refusal, run_cli
+
+PARAMS = rlwe_ref.preset("cbd512")
+MESSAGE = known.message(PARAMS)
+PK, SK = rlwe_ref.keypair_derand(PARAMS, known.key_seed(PARAMS))
+CT = rlwe_ref.encrypt_derand(PARAMS, MESSAGE, PK, known.encryption_seed(PARAMS))
+FILES = {"pk": PK, "sk": SK, "msg": MESSAGE, "ct": CT}
+KEYGEN = ("keygen", "cbd512")
+ENCRYPT = ("encrypt", "cbd512", "--public", "pk", "--in", "msg", "--out")
+DECRYPT = ("decrypt", "cbd512", "--secret", "sk", "--in", "ct", "--out")
+
+
+@pytest.fixture(autouse=True)
+def files(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name, data in FILES.items():
+        Path(name).write_bytes(data)
+
+
+def contents():
+    return {path.name: path.read_bytes() for path in Path().iterdir() if path.is_file()}
+
+
+@pytest.mark.parametrize("chosen", ["cbd1024 --hex", "--n 8 --q 509 --binary --label x"])
+def test_round_trip(chosen):
+    chosen, message = chosen.split(), bytes(range(128 if "cbd1024" in chosen else 1))
+    assert run_cli("keygen", *chosen, "--public", "p", "--secret", "s") == (0, b"", "")
+    sent = run_cli("encrypt", *chosen, "--public", "p", "--in", "-", "--out", "-", stdin=message)
+    run_cli("decrypt", *chosen, "--secret", "s", "--in", "-", "--out", "m", stdin=sent.data)
+    assert sent.err == ""
+    assert Path("m").read_bytes() == (
+        f"{message.hex()}\n".encode() if "--hex" in chosen else message
+    )
+
+
+def test_a_device_is_the_other_end():
+    generate(PARAMS, "sources", profile="portable")
+    device = load("sources")
+    assert device.decrypt(run_cli(*ENCRYPT, "-").data, SK).outputs[0] == MESSAGE
+    ciphertext = device.encrypt_derand(MESSAGE, PK, bytes(32)).outputs[0]
+    Path("ct").write_text(" ".join(f"{byte:X}" for byte in ciphertext), encoding="utf-16")
+    assert run_cli(*DECRYPT, "-") == (0, MESSAGE, "")
+
+
+def test_seeds_are_fresh():
+    assert run_cli(*ENCRYPT, "-").data != run_cli(*ENCRYPT, "-").data
+    first, second = (run_cli(*KEYGEN, "--public", "-", "--secret", name).data for name in "ab")
+    assert first != second
+
+
+def test_encrypt_warns_only_when_the_set_fails_often():
+    assert run_cli(*ENCRYPT, "-").err == ""
+    assert "2.6 % of messages" in run_cli("encrypt", "rlwe512", *ENCRYPT[2:], "-").err
+
+
+def test_swapped_keys_draw_a_warning():
+    Path("pk").write_bytes(SK)
+    Path("sk").write_bytes(PK)
+    assert "given a secret key" in run_cli(*ENCRYPT, "-").err
+    assert "not the public key" in run_cli(*DECRYPT, "-").err
+
+
+def test_the_exact_length_means_raw():
+    Path("msg").write_bytes(b"ab" * 32)
+    result = run_cli(*ENCRYPT, "-")
+    assert rlwe_ref.decrypt(PARAMS, result.data, SK) == b"ab" * 32
+    assert "looks like hex" in result.err
+
+
+@pytest.mark.parametrize(
+    ("name", "data", "phrases"),
+    [
+        ("ct", CT[:832], ["832 bytes", "has 1792", "ciphertext of rlwe256"]),
+        ("ct", CT[:512].hex().encode(), ["512 bytes in hex", "has 1792", "binlwe2"]),
+        ("ct", PK, ["this set's public key or secret key"]),
+        ("ct", b"ready\n" + CT.hex().encode(), ["line 1 has 'ready'"]),
+        ("ct", b"\xff\x3f" + CT[2:], ["ct: the ciphertext has a coefficient >= q = 12289"]),
+        ("sk", SK[:-2] + b"\xff\xff", ["sk: the secret key has a coefficient >= q", "index 510"]),
+        ("pk", bytes(896), ["pk: every byte"]),
+        ("pk", b"", ["0 bytes", "has 896"]),
+        ("msg", b"hello", ["5 bytes", "has 64", "pad or split"]),
+        ("msg", b"x" * 64 + b"\r\n", ["66 bytes", "line break"]),
+        ("msg", b"0" * (MAX_FILE_BYTES + 1), ["has over", "has 64"]),
+    ],
+    ids=range(11),
+)
+def test_bad_contents(name, data, phrases):
+    Path(name).write_bytes(data)
+    error = refusal(*(ENCRYPT if name in ENCRYPT else DECRYPT), "out")
+    assert [phrase for phrase in phrases if phrase not in error] == []
+    assert not Path("out").exists()
+
+
+@pytest.mark.parametrize(
+    ("key", "source", "phrase"),
+    [
+        ("missing", "ct", "cannot read the secret key from missing"),
+        ("sk", ".", "Is a directory"),
+        ("sk", "/dev/zero", "has over"),
+        ("-", "-", "only one input"),
+    ],
+)
+def test_unreadable_inputs(key, source, phrase):
+    assert phrase in refusal("decrypt", "cbd512", "--secret", key, "--in", source, "--out", "-")
+
+
+def test_an_existing_file_needs_force_unless_it_is_empty():
+    assert "--force" in refusal(*DECRYPT, "pk")
+    assert contents() == FILES
+    Path("empty").touch()
+    assert run_cli(*DECRYPT, "empty").status == run_cli(*DECRYPT, "pk", "--force").status == 0
+    assert contents() == {**FILES, "pk": MESSAGE, "empty": MESSAGE}
+
+
+def test_a_replaced_file_stays_private():
+    Path("private").touch(mode=0o600)
+    run_cli(*DECRYPT, "private")
+    assert Path("private").stat().st_mode & 0o777 == 0o600
+
+
+def test_even_force_spares_the_inputs():
+    Path("soft").symlink_to("sk")
+    os.link("sk", "hard")
+    for name in ("sk", "./ct", "soft", "hard"):
+        assert "also an input" in refusal(*DECRYPT, name, "--force")
+    assert contents().items() >= FILES.items()
+
+
+@pytest.mark.parametrize(
+    ("public", "secret", "phrase"),
+    [
+        ("pk", "new", "never overwritten"),
+        ("new", "sk", "never overwritten"),
+        ("new", "dangling", "never overwritten"),
+        ("new", "./new", "its own file"),
+        ("-", "-", "its own file"),
+        ("no/such/folder", "new", "cannot write"),
+        ("new", "no/such/folder", "cannot write"),
+        ("folder/", "new", "is a folder"),
+        ("", "new", "is a folder"),
+        ("/dev/full", "new", "No space left"),
+    ],
+)
+def test_keygen_writes_both_keys_or_neither(public, secret, phrase):
+    Path("dangling").symlink_to("nothing")
+    assert phrase in refusal(*KEYGEN, "--public", public, "--secret", secret)
+    assert contents() == FILES
+
+
+@pytest.mark.parametrize("has_links", [True, False])
+def test_a_name_taken_meanwhile_is_not_overwritten(monkeypatch, has_links):
+    link = os.link
+
+    def racing(source, destination):
+        Path("p").write_bytes(b"theirs")
+        if not has_links:
+            raise OSError(errno.EPERM, "Operation not permitted")
+        link(source, destination)
+
+    monkeypatch.setattr(os, "link", racing)
+    assert "File exists" in refusal(*KEYGEN, "--public", "p", "--secret", "s")
+    assert contents() == {**FILES, "p": b"theirs"}
+    assert run_cli(*KEYGEN, "--public", "p2", "--secret", "s").status == 0
+    assert Path("s").stat().st_mode & 0o777 == 0o600
+
+
+def test_a_terminal_gets_hex():
+    screen, terminal = pty.openpty()
+    assert "shown as hex" in run_cli(*DECRYPT, os.ttyname(terminal)).err
+    assert os.read(screen, 1024).startswith(MESSAGE.hex().encode())
+    os.close(screen)
+    os.close(terminal)
+
+
+def test_headers_hold_the_keys_in_flash():
+    headers = ["--public-header", "p.h", "--secret-header", "s.h", "--prefix", "node"]
+    previous = os.umask(0o022)
+    run_cli(*KEYGEN, "--public", "p", "--secret", "s", *headers)
+    os.umask(previous)
+    modes = [Path(name).stat().st_mode & 0o777 for name in ("p", "p.h", "s", "s.h")]
+    assert modes == [0o644, 0o644, 0o600, 0o600]
+
+    Path("app.c").write_text(
+        '#include "p.h"\n#include "s.h"\n'
+        "const uint8_t *volatile key;\n"
+        "int main(void) { key = node_public_key; key = node_secret_key; }\n"
+    )
+    build = ["avr-gcc", "-mmcu=atmega328p", "-Os", "-Wall", "-Wextra", "-Werror", "app.c"]
+    subprocess.run(build, check=True)
+    subprocess.run(["avr-objcopy", "-j", ".text", "-O", "binary", "a.out", "flash"], check=True)
+    assert all(Path(name).read_bytes() in Path("flash").read_bytes() for name in "ps")
+    mismatch = subprocess.run([*build, "-DNODE_N=256", "-DNODE_Q=7681"], capture_output=True)
+    assert b"another parameter set" in mismatch.stderr

@@ -1,0 +1,77 @@
+import textwrap
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from codegen.host.hex_text import NotHexError, decoded_text, parse_hex
+
+DATA = bytes([0, 1, 0x0A, 0x10, 0xFF, 0xAB, 0, 0x7F, 0xB0, 0x0E] * 3)
+
+
+def joined(pattern, separator, data=DATA):
+    return separator.join(pattern % byte for byte in data)
+
+
+FORMS = {
+    "plain": DATA.hex(),
+    "upper": DATA.hex().upper() + "\r\n",
+    "one prefix": "0x" + DATA.hex(),
+    "wrapped": textwrap.fill(DATA.hex(), 16),
+    "wrapped inside a byte": textwrap.fill(DATA.hex(), 15).replace("\n", "  \r\n\r\n"),
+    "old line ends": textwrap.fill(DATA.hex(), 15).replace("\n", "\r"),
+    "groups": DATA.hex(" ", -4),
+    "Serial.print": joined("%X", " ") + " ",
+    "Serial.println": joined("%X", "\r\n"),
+    "array": "{\n\t" + joined("0x%x", ", ") + ",\n};",
+    "upper prefixes": joined("0X%02X", ","),
+    "prefixes alone": joined("0x%x", ""),
+    "escapes": '"' + joined("\\x%02x", "") + '"',
+    "colons": DATA.hex(":"),
+    "dashes": DATA.hex("-"),
+    "no-break spaces": DATA.hex(" ").replace(" ", "\xa0"),
+    "timestamps": textwrap.indent(textwrap.fill(DATA.hex(), 20), "12:34:56.789 -> "),
+    "colours": f"\x1b[1;32m{DATA.hex()}\x1b[0m",
+}
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("mark", ["", "\ufeff"], ids=["bare", "marked"])
+def test_pasted_forms(form, mark):
+    for encoding in ("utf-8", "utf-16-le", "utf-16-be", "utf-32-le" if mark else "cp1252"):
+        assert parse_hex(decoded_text((mark + FORMS[form]).encode(encoding))) == DATA
+
+
+@given(
+    st.binary(min_size=1, max_size=40),
+    st.sampled_from(["%x", "%02X", "0x%X", "0x%02x"]),
+    st.sampled_from([" ", ",", ", ", "\n", "\r\n", "\t"]),
+)
+def test_any_bytes_survive(data, pattern, separator):
+    assert parse_hex(decoded_text(joined(pattern, separator, data).encode())) == data
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("0011\nct: 2233", "line 2 has 'ct'"),
+        ("00 1O", "'1O'"),
+        ("0x 00", "'0x'"),
+        ("10x20", "'10x20'"),
+        ("12 -3", "'-3'"),
+        ("１２", "line 1"),
+        ("\0" + "00" * 16, r"x00"),
+        ("001122334", "odd number"),
+        ("12 200 7 5", "'200' on line 1"),
+        ("12\n200\n7", "'200' on line 2"),
+        ("a b 0102", "not two digits"),
+    ],
+)
+def test_it_does_not_guess(text, message):
+    with pytest.raises(NotHexError, match=message):
+        parse_hex(decoded_text(text.encode()) or text)
+
+
+def test_binary_data_is_not_text():
+    assert decoded_text(DATA) is None
+    assert decoded_text(bytes(32)) is None
