@@ -11,6 +11,7 @@ from rlwe_ref.storage import PackedStorage
 
 _RETURN_ADDRESS = 3  # on the devices with the most flash
 _SAVED_REGISTERS = 18
+_FEWEST_TWIDDLES_TO_SPLIT = 64  # below this, multiplying them out takes more flash than it saves
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class LiuPlan:
 
     transform: Transform
     packing: PackedStorage | None  # None for one word a coefficient
+    splits_twiddles: bool  # into two small tables, at the price of a product for each
     reduction: Reduction  # covers every product of a value and a factor below q
     sum_correction: Correction | None  # None if the sum of two values needs 17 bits
     final_correction: Correction | None  # None if reduction is complete throughout
@@ -38,10 +40,11 @@ class LiuPlan:
 
     @property
     def stack_bytes(self) -> int:
-        # A block product calls the multiplication, and keeps an index on the stack meanwhile.
-        block = self.block_frame_bytes + _RETURN_ADDRESS + 2 if self.block_frame_bytes else 0
-        decode = _RETURN_ADDRESS + 4  # calls intt, with its own two arguments put aside
-        return 2 * _RETURN_ADDRESS + _SAVED_REGISTERS + max(block, decode)
+        """The deepest chain is a kernel, then load_twiddle, then multiply."""
+        chain = 3 * _RETURN_ADDRESS + _SAVED_REGISTERS
+        in_block_product = self.block_frame_bytes + _RETURN_ADDRESS
+        in_decode = _RETURN_ADDRESS + 4  # it calls intt with its own two arguments put aside
+        return chain + max(in_block_product, in_decode)
 
 
 def liu_plan(params: Params, profile: str, techniques: Techniques) -> LiuPlan:
@@ -52,6 +55,7 @@ def liu_plan(params: Params, profile: str, techniques: Techniques) -> LiuPlan:
     return LiuPlan(
         transform,
         packing=PackedStorage(params.bits) if packed else None,
+        splits_twiddles=packed and transform.blocks >= _FEWEST_TWIDDLES_TO_SPLIT,
         reduction=cheapest_reduction(q, largest_value * (q - 1)),
         sum_correction=Correction(q, 2 * (q - 1)) if params.bits < 16 else None,
         final_correction=Correction(q, largest_value) if incomplete else None,
