@@ -3,7 +3,7 @@
 import struct
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from importlib import import_module
 
 from codegen.errors import MissingToolError
 from codegen.sim.cortex_m0_timing import (
@@ -38,12 +38,12 @@ class Trace:
 class Core:
     def __init__(self, flash: bytes) -> None:
         try:
-            import unicorn
-            from unicorn import arm_const
+            unicorn = import_module("unicorn")
         except ImportError:
             raise MissingToolError(
                 "cortex-m0 needs the emulator unicorn; pip install 'rlwe-avr[arm]'"
             ) from None
+        arm_const = unicorn.arm_const
         self.blocks: dict[int, Block] = {}
         self._flash, self._trace = flash, Trace(0, 0)
         self._error_type: type[Exception] = unicorn.UcError
@@ -52,7 +52,7 @@ class Core:
         )
         self._registers = [getattr(arm_const, f"UC_ARM_REG_R{number}") for number in range(13)]
         # With UC_MODE_MCLASS, unicorn would replace the chosen core with a Cortex-M33.
-        self._cpu: Any = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
+        self._cpu = unicorn.Uc(unicorn.UC_ARCH_ARM, unicorn.UC_MODE_THUMB)
         self._cpu.ctl_set_cpu_model(arm_const.UC_CPU_ARM_CORTEX_M0)
         read, write, run = unicorn.UC_PROT_READ, unicorn.UC_PROT_WRITE, unicorn.UC_PROT_EXEC
         self._cpu.mem_map(FLASH_START, FLASH_END - FLASH_START, read | run)
