@@ -61,6 +61,15 @@ class Distribution:
             masses[start : start + len(part)] += part
         return Distribution(self.first + other.first, masses).modulo(q)
 
+    def doubled(self, q: int) -> "Distribution":
+        """`self.plus(self, q)` in half the time, since each pair of chunks meets twice."""
+        masses = np.zeros(2 * len(self.masses) - 1)
+        for start in range(0, len(self.masses), _CHUNK):
+            chunk, later = self.masses[start : start + _CHUNK], self.masses[start + _CHUNK :]
+            part = np.convolve(np.concatenate([chunk, 2 * later]), chunk)
+            masses[2 * start : 2 * start + len(part)] += part
+        return Distribution(2 * self.first, masses).modulo(q)
+
     def modulo(self, q: int) -> "Distribution":
         """The residues, as their representatives nearest to zero."""
         return _trimmed(-(q // 2), _tally((self.values + q // 2) % q, self.masses))

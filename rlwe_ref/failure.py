@@ -101,7 +101,7 @@ def _symmetric_noise(params: Params) -> Distribution:
     sample = noise_distribution(params.noise)
     total = sample.times(sample).modulo(params.q)
     for _ in range(params.n.bit_length()):
-        total = total.plus(total, params.q)
+        total = total.doubled(params.q)
     return total.plus(sample, params.q)
 
 
