@@ -68,8 +68,8 @@ class AvrTarget:
             stack = self._call(symbol, arguments, conditions, registers, DATA_SPACE).stack_bytes
         buffers = sum(_size(buffer) for buffer in _buffers(arguments, (In, InOut, Out)))
         needed, available = len(self.image.statics) + buffers + stack, self.device.ram_bytes
-        if needed <= available:
-            raise SimulationError(f"{symbol} takes {stack} bytes of stack, far over STACKBYTES")
+        if stack > self._stack_bound:
+            raise SimulationError(f"{symbol} takes {stack:,} bytes of stack, over STACKBYTES")
         raise DoesNotFitError(symbol, "RAM", needed, self.mcu, available)
 
     def flash_bytes(self, symbols: Iterable[str]) -> int:
@@ -154,7 +154,7 @@ class AvrTarget:
             found = [self.image.symbols.get(name) for name in names]
             start, *blocks = (entry.address if entry else _NO_ADDRESS for entry in found)
             request.start_entry, request.block_entries[:] = start, blocks
-            size = -(-max(map(len, conditions.streams.values())) // 16) * 16
+            size = max(map(len, conditions.streams.values()))
             streams = (conditions.streams.get(number, b"") for number in range(8))
             request.streams = b"".join(stream.ljust(size, b"\0") for stream in streams)
             request.stream_bytes = size

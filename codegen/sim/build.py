@@ -9,7 +9,7 @@ from pathlib import Path
 
 from codegen.manifest import Manifest, read_manifest
 from codegen.sim.errors import BuildError
-from codegen.sim.tools import run_tool
+from codegen.sim.tools import missing, run_tool
 
 HARNESS = Path(__file__).parent / "harness.c"
 _COMMON_FLAGS = ("-Os", "-ffunction-sections", "-fdata-sections", "-Wall", "-Wextra")
@@ -48,15 +48,9 @@ class Objects:
         self._toolchain = toolchain
         self._directory = Path(tempfile.mkdtemp(prefix="rlwe-avr-"))
         weakref.finalize(self, shutil.rmtree, self._directory, ignore_errors=True)
-        home, prefix = source_folder(folder, self.manifest).absolute(), self.manifest.prefix
+        home = source_folder(folder, self.manifest).absolute()
         self._flags = [*toolchain.flags, *_COMMON_FLAGS, "-iquote", str(home), *flags]
-        # Other files may share the folder: an application, another set, rlwe_randombytes.
-        listed = {folder.absolute() / name for name in self.manifest.files}
-        found = sorted({*home.glob(f"{prefix}_*.[cS]"), *listed})
-        ours = [path for path in found if path.parent == home and _is_library_source(path)]
-        for path in ours:
-            if not path.is_file():
-                raise BuildError(f"{path} is missing; restore it, or generate the folder again")
+        ours = library_sources(folder.absolute(), self.manifest)
         sources = [*ours, *(Path(path).absolute() for path in extra_sources)]
         self._objects = [self._compile(path, f"{i}.o") for i, path in enumerate(sources)]
 
@@ -93,7 +87,28 @@ class Objects:
 
     def _run(self, *arguments: str | Path) -> None:
         command = [self._toolchain.compiler, *self._flags, *arguments]
-        self.warnings += run_tool(command, self._toolchain.packages)
+        try:
+            self.warnings += run_tool(command, self._toolchain.packages)
+        except BuildError:
+            self._check_toolchain()
+            raise
+
+    def _check_toolchain(self) -> None:
+        """A compiler without its C library is not the sources' fault."""
+        tools, probe = self._toolchain, self._directory / "probe.c"
+        probe.write_text("#include <string.h>\nint main(void) { return 0; }\n")
+        command = [
+            tools.compiler,
+            *tools.flags,
+            *tools.link_flags,
+            str(probe),
+            "-o",
+            f"{probe}.elf",
+        ]
+        try:
+            run_tool(command, tools.packages)
+        except BuildError:
+            raise missing(f"{tools.compiler}'s C library", tools.packages) from None
 
 
 def public_functions(manifest: Manifest) -> tuple[str, ...]:
@@ -103,5 +118,7 @@ def public_functions(manifest: Manifest) -> tuple[str, ...]:
     return scheme if manifest.params.is_binary else scheme + kernels
 
 
-def _is_library_source(path: Path) -> bool:
-    return path.suffix in (".c", ".S") and not path.stem.endswith("randombytes")
+def library_sources(folder: Path, manifest: Manifest) -> list[Path]:
+    """The files with the prefix, since others may share the folder. harness.c gives the seeds."""
+    found = source_folder(folder, manifest).glob(f"{manifest.prefix}_*.[cS]")
+    return sorted(path for path in found if not path.stem.endswith("randombytes"))

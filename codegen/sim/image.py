@@ -7,8 +7,6 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
-from elftools.elf.elffile import ELFFile
-
 _AVR_RAM = 0x800000  # where the linker puts the data space
 _AVR_EEPROM = 0x810000
 _ALLOCATED = 2  # a section flag
@@ -54,6 +52,8 @@ class Image:
 
 
 def read_image(path: Path) -> Image:
+    from elftools.elf.elffile import ELFFile
+
     flash, statics = bytearray(), bytearray()
     with path.open("rb") as stream:
         elf = ELFFile(stream)

@@ -2,8 +2,7 @@
 
 import struct
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
-from functools import cached_property
+from dataclasses import dataclass, field, replace
 
 from codegen.sim.target import PLAIN, Argument, Byte, Conditions, Flash, In, InOut, Out, Run, Target
 
@@ -16,6 +15,7 @@ class Library:
 
     target: Target
     conditions: Conditions = PLAIN
+    _constants: dict[str, int] = field(default_factory=dict, repr=False, compare=False)
 
     def under(self, conditions: Conditions) -> "Library":
         """The same code, with every call made under other conditions."""
@@ -34,7 +34,9 @@ class Library:
 
     def constant(self, name: str) -> int:
         """One of the header's sizes, such as stack_bytes: see harness.c."""
-        return self.target.call(f"harness_{name}").result & 0xFFFF
+        if name not in self._constants:
+            self._constants[name] = self.target.call(f"harness_{name}").result & 0xFFFF
+        return self._constants[name]
 
     def keypair_derand(self, seed: bytes) -> Run:
         params = self.target.manifest.params
@@ -64,7 +66,7 @@ class Library:
         arguments = Out(self.target.manifest.params.ciphertext_bytes), In(msg), key, In(seed)
         return self.target.call(symbol, *arguments, status, conditions=self.conditions)
 
-    @cached_property
+    @property
     def poly_bytes(self) -> int:
         return self.constant("poly_bytes")
 

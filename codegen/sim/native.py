@@ -16,7 +16,7 @@ from pathlib import Path
 from codegen.errors import MissingToolError
 from codegen.sim.devices import Device
 from codegen.sim.errors import BuildError
-from codegen.sim.tools import run_tool
+from codegen.sim.tools import missing, run_tool
 
 DATA_SPACE = 0x10000
 _SOURCES = Path(__file__).parent / "shim"
@@ -117,9 +117,7 @@ def _simavr_prefix() -> Path:
     for prefix in map(Path, _PREFIXES):
         if (prefix / "include/simavr/sim_avr.h").is_file():
             return prefix
-    raise MissingToolError(
-        f"simavr's headers are not installed; on Debian or Ubuntu: apt-get install {_PACKAGES}"
-    )
+    raise missing("libsimavr", _PACKAGES)
 
 
 def _load_from(path: Path, prefix: Path) -> ctypes.CDLL:
@@ -140,9 +138,6 @@ def _load_from(path: Path, prefix: Path) -> ctypes.CDLL:
             try:
                 run_tool(["cc", *flags, *sorted(_SOURCES.glob("*.c")), *simavr, "-o", built], "gcc")
             except BuildError as error:
-                raise MissingToolError(
-                    f"the simulator does not build ({error}); "
-                    f"on Debian or Ubuntu: apt-get install {_PACKAGES}"
-                ) from None
+                raise missing(f"something that the simulator needs ({error})", _PACKAGES) from None
             built.replace(path)
     return ctypes.CDLL(str(path))

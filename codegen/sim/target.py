@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from codegen.manifest import Manifest
+from codegen.sim.build import Objects
+from codegen.sim.image import Image
 
 
 # Buffers compare by identity: one that is passed twice has one address.
@@ -52,7 +54,7 @@ class Conditions:
 
     junk: int = 0  # seeds what RAM and free registers hold, and where buffers and the stack lie
     interrupts: bool = False  # one strikes between every two instructions, where it can
-    streams: Mapping[int, bytes] | None = None  # replace the AES key streams, by number
+    streams: Mapping[int, bytes] | None = None  # the key streams by number; zeros follow
     profile: bool = False  # fills Run.profile and Run.cycles_at
     trace: bool = False  # fills Run.jumps
     max_cycles: int | None = None  # beyond this it is a hang; the default grows with n
@@ -90,6 +92,12 @@ class Target(Protocol):
     @property
     def modelled(self) -> bool:
         """Whether cycles come from a model of the timing, and not from simavr."""
+
+    @property
+    def objects(self) -> Objects: ...
+
+    @property
+    def image(self) -> Image: ...
 
     def call(self, symbol: str, *arguments: Argument, conditions: Conditions = PLAIN) -> Run:
         """Raises SimulationError when the code hangs, crashes, strays or breaks the ABI."""

@@ -22,12 +22,14 @@ def run_tool(command: Sequence[str | Path], packages: str) -> str:
             check=False,
         )
     except FileNotFoundError:
-        raise MissingToolError(
-            f"{command[0]} is not installed; on Debian or Ubuntu: apt-get install {packages}"
-        ) from None
+        raise missing(str(command[0]), packages) from None
     if done.returncode:
         raise BuildError(f"{command[0]} failed: {_first_error(done.stderr)}")
     return done.stderr
+
+
+def missing(what: str, packages: str) -> MissingToolError:
+    return MissingToolError(f"{what} is missing; on Debian or Ubuntu: apt-get install {packages}")
 
 
 def _first_error(log: str) -> str:

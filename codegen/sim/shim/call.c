@@ -122,9 +122,9 @@ static void force_streams(machine *m, const request *r, watch *w)
     avr_t *avr = m->avr;
     uint32_t sp = pair(avr->data + SPL);
     if (w->block && sp > w->block_sp && !w->half_written) {
-        if (w->stream_used + 16 <= r->stream_bytes && in_ram(m, w->block) && in_ram(m, w->block + 15))
-            memcpy(avr->data + w->block, r->streams + w->stream * r->stream_bytes + w->stream_used, 16);
-        w->stream_used += 16;
+        const uint8_t *stream = r->streams + w->stream * r->stream_bytes;
+        for (uint32_t i = w->block; i < w->block + 16 && in_ram(m, i); i++)
+            avr->data[i] = w->stream_used < r->stream_bytes ? stream[w->stream_used++] : 0;
         w->block = 0;
     }
     if (avr->pc == r->start_entry) {

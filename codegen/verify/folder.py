@@ -1,0 +1,89 @@
+"""Verifies a folder: its files, its build, and then every check."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from codegen.manifest import Manifest, digest, read_manifest
+from codegen.sim import BuildError, Library, SimulationError, load
+from codegen.sim.build import library_sources, public_functions
+from codegen.sim.devices import DEFAULT_MCU
+from codegen.sim.image import read_image
+from codegen.verify.checks import checks_of
+from codegen.verify.effort import Effort
+from codegen.verify.outcomes import simulated
+from codegen.verify.replay import read_token
+from codegen.verify.session import Finding, Progress, Session, Status
+
+# A device that holds these can use the set, with its keys in flash.
+_MUST_FIT = ("keypair_derand", "encrypt_derand_P", "decrypt_P")
+
+
+def verify(
+    folder: Path,
+    mcu: str = DEFAULT_MCU,
+    effort: Effort = Effort.NORMAL,
+    *,
+    progress: Progress = lambda *_: None,
+    flags: Sequence[str] = (),
+    unlimited_ram: bool = False,
+) -> Iterator[Finding]:
+    """Gives each finding as soon as it is known. Raises DoesNotFitError before the first."""
+    files = _files(folder, read_manifest(folder))
+    try:
+        library = load(folder, mcu, flags=flags, unlimited_ram=unlimited_ram)
+        build = _build(library)
+    except (BuildError, SimulationError) as error:
+        yield from (files, Finding("build", Status.FAILED, str(error)))
+        return
+    session = Session(library, effort, progress)
+    _check_fit(session)
+    yield from (files, build)
+    for name, check in checks_of(session.params, effort).items():
+        yield session.run(name, check)
+    for function, shortage in session.too_large.items():
+        yield Finding(function, Status.SKIPPED, shortage.summary)
+
+
+def replay(folder: Path, mcu: str, token: str) -> Finding:
+    """Runs the one case that a failed check printed."""
+    rule, case = read_token(read_manifest(folder).params, token)
+    try:
+        run = rule(load(folder, mcu), case)
+    except (BuildError, SimulationError) as error:
+        return Finding(case.function, Status.FAILED, str(error), (rule, case))
+    return Finding(case.function, Status.PASSED, f"this case passes, in {run.cycles:,} cycles")
+
+
+def _files(folder: Path, manifest: Manifest) -> Finding:
+    present = [name for name in manifest.files if (folder / name).is_file()]
+    compiled = (path.relative_to(folder).as_posix() for path in library_sources(folder, manifest))
+    changes = {
+        "edited": [n for n in present if digest((folder / n).read_bytes()) != manifest.files[n]],
+        "missing": [name for name in manifest.files if name not in present],
+        "added": [name for name in compiled if name not in manifest.files],
+    }
+    said = [f"{how}: {', '.join(names)}" for how, names in changes.items() if names]
+    if said:
+        return Finding("files", Status.NOTE, f"{'; '.join(said)}; checked as they are on disk")
+    return Finding("files", Status.PASSED, f"all {len(present)} are as generated")
+
+
+def _build(library: Library) -> Finding:
+    objects = library.target.objects
+    symbols = [library.symbol(name) for name in public_functions(objects.manifest)]
+    if absent := [symbol for symbol in symbols if symbol not in library.target.image.symbols]:
+        raise BuildError(f"the folder does not define {', '.join(absent)}")
+    ours, empty = (len(read_image(objects.link_only(kept)).statics) for kept in (symbols, []))
+    if ours > empty:
+        return Finding("build", Status.FAILED, f"it takes {ours - empty} bytes of static RAM")
+    if warnings := [line for line in objects.warnings.splitlines() if "warning" in line.lower()]:
+        return Finding("build", Status.NOTE, f"{len(warnings)} warnings, first {warnings[0]}")
+    return Finding("build", Status.PASSED, "no warnings under -Wall -Wextra, and no static RAM")
+
+
+def _check_fit(session: Session) -> None:
+    for function in _MUST_FIT:
+        try:
+            simulated(session.library, session.inputs.case(function))
+        except SimulationError:
+            continue  # a check will find it again, and say more

@@ -1,0 +1,62 @@
+"""Measures what the time of a Knuth-Yao walk gives away."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterable
+from itertools import repeat
+
+from codegen.sim import Library
+from codegen.verify import walks
+from codegen.verify.cases import Case
+from codegen.verify.outcomes import simulated
+from codegen.verify.session import Session
+from codegen.verify.walks import End, Stage
+from rlwe_ref import Gaussian
+from rlwe_ref.streams import BLOCK_BYTES
+
+
+def chance(ends: Iterable[End]) -> float:
+    return sum(2.0 ** -(end.column + 1) for end in ends)
+
+
+def bits_revealed(noise: Gaussian, observe: Callable[[End], Hashable]) -> float:
+    """The mutual information between a walk's magnitude and what is observed of the walk."""
+
+    def entropy(of: Callable[[End], Hashable]) -> float:
+        classes = defaultdict(list)
+        for end in walks.all_ends(noise):
+            classes[of(end)].append(end)
+        return -sum(p * math.log2(p) for p in map(chance, classes.values()))
+
+    jointly = entropy(lambda end: (end.magnitude, observe(end)))
+    return entropy(lambda end: end.magnitude) + entropy(observe) - jointly
+
+
+def allowed_to_show(end: End) -> Hashable:
+    return end if end.stage is Stage.SCAN else end.stage
+
+
+def cycles_with(library: Library, noise: Gaussian, end: End) -> int:
+    """The time of `sample` when one walk ends here, and all the others in the tables."""
+    params = library.target.manifest.params
+    # Two-byte walks take the stream just into a block, so that this walk needs no further one.
+    padding = min(params.n - 1, (1 - params.n - params.n // walks.GROUP) % BLOCK_BYTES)
+    ends = [end, *[walks.first_end(noise, Stage.SECOND_TABLE)] * padding]
+    seed, stream = (0,) * params.seed_bytes, tuple(walks.stream_through(noise, ends, repeat(0)))
+    case = Case("sample", {"seed": seed, "stream": (1,), "stream1": stream})
+    return simulated(library, case)[1].cycles
+
+
+def knuth_yao_leakage(session: Session) -> str:
+    noise = session.params.noise
+    assert isinstance(noise, Gaussian)
+    ends = walks.all_ends(noise)
+    probes = [*(walks.first_end(noise, stage) for stage in Stage), ends[-1]]
+    usual, *slower = (cycles_with(session.library, noise, end) for end in probes)
+    second, shallow, deep = (cycles - usual for cycles in slower)
+    share = {stage: 100 * chance(end for end in ends if end.stage is stage) for stage in Stage}
+    return (
+        f"{share[Stage.SECOND_TABLE]:.2g} % of walks take {second:+,} cycles (second table), "
+        f"{share[Stage.SCAN]:.2g} % about {shallow:+,} to {deep:+,} (scan); that reveals up to "
+        f"{bits_revealed(noise, allowed_to_show):.3f} bits of a sample on average"
+    )

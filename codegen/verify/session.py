@@ -1,0 +1,127 @@
+"""Runs checks on one built folder, and turns what goes wrong into findings."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from enum import Enum
+
+from codegen.sim import DoesNotFitError, Library, SimulationError
+from codegen.sim.devices import DEVICES
+from codegen.verify.cases import Case
+from codegen.verify.effort import Effort
+from codegen.verify.inputs import Inputs
+from codegen.verify.rules import Rule, matches_model
+from codegen.verify.shrink import shrunk
+
+Progress = Callable[[str, int, int], None]  # the check, steps done, and steps in all
+
+_SHRINK_ATTEMPTS = 600
+_SHRINK_CYCLES = 200_000_000  # a bound in simulated time, so that the outcome repeats
+
+
+class Status(Enum):
+    PASSED = "ok"
+    FAILED = "FAIL"
+    NOTE = "note"
+    SKIPPED = "skip"
+
+
+@dataclass(frozen=True)
+class Finding:
+    check: str
+    status: Status
+    detail: str
+    counterexample: tuple[Rule, Case] | None = None
+
+
+class CheckFailed(SimulationError):
+    def __init__(self, message: str, counterexample: tuple[Rule, Case] | None = None) -> None:
+        super().__init__(message)
+        self.counterexample = counterexample
+
+
+class Skipped(Exception):
+    """The check cannot be made on this target."""
+
+
+Check = Callable[["Session"], str]  # returns what it covered
+
+
+class Session:
+    def __init__(
+        self,
+        library: Library,
+        effort: Effort,
+        progress: Progress = lambda *_: None,
+        *,
+        shrinks: bool = True,
+    ) -> None:
+        self.library, self.effort, self.params = library, effort, library.target.manifest.params
+        self.is_avr = library.target.mcu in DEVICES
+        self.too_large: dict[str, DoesNotFitError] = {}  # by function
+        self.calls = self.deepest_stack = 0
+        self.failed: list[str] = []
+        self._progress, self._shrinks, self._check = progress, shrinks, ""
+        self._longest_call = 1
+        self.inputs = Inputs(self.params, effort, "")
+
+    def run(self, name: str, check: Check) -> Finding:
+        self._check, self.inputs = name, Inputs(self.params, self.effort, name)
+        try:
+            return Finding(name, Status.PASSED, check(self))
+        except Skipped as reason:
+            return Finding(name, Status.SKIPPED, str(reason))
+        except DoesNotFitError as error:
+            return Finding(name, Status.SKIPPED, error.summary)
+        except SimulationError as error:
+            self.failed.append(name)
+            example = error.counterexample if isinstance(error, CheckFailed) else None
+            return Finding(name, Status.FAILED, str(error), example)
+
+    def advance(self, done: int, total: int) -> None:
+        self._progress(self._check, done, total)
+
+    def require(self, rule: Rule, *groups: Iterable[Case]) -> int:
+        """Holds every case to the rule, and returns how many of them fit the device."""
+        cases, count = [case for group in groups for case in group], 0
+        for index, case in enumerate(cases):
+            self.advance(index, len(cases))
+            count += self.require_one(rule, case)
+        if cases and not count:
+            raise self.too_large[cases[0].function]
+        return count
+
+    def require_one(self, rule: Rule, case: Case) -> bool:
+        try:
+            run = rule(self.library, case)
+        except DoesNotFitError as error:
+            self.too_large[case.function] = error
+            return False
+        except SimulationError as error:
+            raise self._smallest_failure(rule, case, str(error)) from None
+        self.calls += 1
+        self.deepest_stack = max(self.deepest_stack, run.stack_bytes)
+        self._longest_call = max(self._longest_call, run.cycles)
+        return True
+
+    def against_model(self, *groups: Iterable[Case]) -> int:
+        return self.require(matches_model, *groups)
+
+    def _smallest_failure(self, rule: Rule, case: Case, message: str) -> CheckFailed:
+        messages = [message]
+        # A hang runs to the cycle limit every time.
+        attempts = 12 if " hangs" in message else _SHRINK_ATTEMPTS
+        attempts = min(attempts, max(100, _SHRINK_CYCLES // self._longest_call))
+
+        def fails(candidate: Case) -> bool:
+            self._progress(f"{self._check}: shrinking", len(messages), 0)
+            try:
+                rule(self.library, candidate)
+            except DoesNotFitError:
+                return False
+            except SimulationError as error:
+                messages.append(str(error))
+                return True
+            return False
+
+        smallest = shrunk(case, fails, attempts) if self._shrinks else case
+        return CheckFailed(messages[-1], (rule, smallest))

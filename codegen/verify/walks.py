@@ -1,0 +1,122 @@
+"""Key streams made to order: chosen noise, and Knuth-Yao walks that no seed would find."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from enum import Enum
+from functools import cache, lru_cache
+from itertools import chain, repeat
+from typing import NamedTuple
+
+from rlwe_ref import Binary, Binomial, Gaussian
+from rlwe_ref.knuth_yao import (
+    COLUMNS,
+    FIRST_TABLE_BITS,
+    SECOND_TABLE_BITS,
+    bytes_reaching,
+    probability_matrix,
+)
+from rlwe_ref.noise import Noise
+from rlwe_ref.packing import pack
+from rlwe_ref.streams import bits_of
+
+GROUP = 8  # walks to a byte of signs
+
+
+class Stage(Enum):
+    FIRST_TABLE = "first table"
+    SECOND_TABLE = "second table"
+    SCAN = "scan"
+
+
+class End(NamedTuple):
+    """Where a walk ends: at a leaf, or at an inner node of the last column, which gives 0."""
+
+    column: int
+    distance: int
+    magnitude: int
+
+    @property
+    def stage(self) -> Stage:
+        if self.column < FIRST_TABLE_BITS:
+            return Stage.FIRST_TABLE
+        in_table = self.column < FIRST_TABLE_BITS + SECOND_TABLE_BITS
+        return Stage.SECOND_TABLE if in_table else Stage.SCAN
+
+
+@cache
+def all_ends(noise: Gaussian) -> tuple[End, ...]:
+    """Every way that a walk can end, the shallowest first."""
+    tree = probability_matrix(noise).tree
+    leaves = [End(c, d, row) for c, level in enumerate(tree) for d, row in enumerate(level.leaves)]
+    first = len(tree[-1].leaves)
+    return (*leaves, *(End(COLUMNS - 1, first + d, 0) for d in range(tree[-1].inner_nodes)))
+
+
+@lru_cache(maxsize=1024)
+def _path_to(noise: Gaussian, end: End, spare_bits: int) -> bytes:
+    *whole, last = bytes_reaching(probability_matrix(noise), end.column, end.distance)
+    return bytes([*whole, last | (spare_bits << (end.column % 8 + 1) & 0xFF)])
+
+
+def stream_through(
+    noise: Gaussian, ends: Sequence[End], signs: Iterable[int], spare_bits: int = 0
+) -> bytes:
+    """Walks to these ends, with a byte of `signs` for each group. `spare_bits` go unread."""
+    return with_signs([_path_to(noise, end, spare_bits) for end in ends], signs)
+
+
+def with_signs(paths: Sequence[bytes], signs: Iterable[int]) -> bytes:
+    groups = (b"".join(paths[start : start + GROUP]) for start in range(0, len(paths), GROUP))
+    return b"".join(bytes([byte]) + group for group, byte in zip(groups, signs, strict=False))
+
+
+def table_entries(noise: Gaussian) -> list[bytes]:
+    """A walk through each entry of the two look-up tables, with zeros from there on."""
+    paths = []
+    for first, node in enumerate(probability_matrix(noise).first_table):
+        for second in range(1 if node.is_leaf else 1 << SECOND_TABLE_BITS):
+            start = bytes([first, second])
+            (end,) = ends_of(noise, chain([0], start, repeat(0)), 1)
+            paths.append(start.ljust(COLUMNS, b"\0")[: end.column // 8 + 1])
+    return paths
+
+
+def ends_of(noise: Gaussian, source: Iterator[int], count: int) -> list[End]:
+    """Where the first walks of a stream end."""
+    tree, ends = probability_matrix(noise).tree, []
+    for index in range(count):
+        if index % GROUP == 0:
+            next(source)
+        distance = 0
+        for column, bit in zip(range(COLUMNS), bits_of(source), strict=False):
+            position, leaves = 2 * distance + bit, tree[column].leaves
+            distance = position - len(leaves)
+            if distance < 0:
+                break
+        ends.append(End(column, position, leaves[position] if distance < 0 else 0))
+    return ends
+
+
+@cache
+def first_end(noise: Gaussian, stage: Stage) -> End:
+    return next(end for end in all_ends(noise) if end.stage is stage)
+
+
+@cache
+def _shallowest(noise: Gaussian) -> dict[int, End]:
+    return {end.magnitude: end for end in reversed(all_ends(noise))}
+
+
+def extreme_samples(noise: Noise) -> tuple[int, int]:
+    """The least and the greatest sample that the sampler can give."""
+    largest = max(_shallowest(noise)) if isinstance(noise, Gaussian) else noise.bound
+    return (0 if isinstance(noise, Binary) else -largest), largest
+
+
+def stream_giving(noise: Noise, samples: Sequence[int]) -> bytes:
+    if isinstance(noise, Gaussian):
+        ends = [_shallowest(noise)[abs(sample)] for sample in samples]
+        return stream_through(noise, ends, pack((sample < 0 for sample in samples), 1))
+    if isinstance(noise, Binomial):
+        ones = ((1 << abs(sample)) - 1 << noise.k * (sample < 0) for sample in samples)
+        return pack(ones, 2 * noise.k)
+    return pack(samples, 1)
