@@ -11,15 +11,15 @@ from functools import cache
 
 from codegen.plan.fast.decoder import Decoder, decoder_of
 from codegen.plan.fast.lazy import LazyPlan, NoiseForm, lazy_plan
-from codegen.plan.fast.listing import Output
+from codegen.plan.fast.finish import Output
 from codegen.plan.fast.network import small_ratio
 from codegen.plan.fast.products import (
     RADIX,
     Montgomery,
     ProductPlan,
-    fused_product_range,
     montgomery_of,
     product_plan,
+    unmasked_range,
 )
 from codegen.plan.fast.ranges import NoProofError, Range
 from codegen.plan.parts import NoiseLayout, Part, Source
@@ -83,14 +83,15 @@ def _lazy(params: Params, byte_bound: int | None, *, fused: bool) -> FastPlan:
     q = params.q
     if fused:
         # Every product loses a factor 2^16: noise gets it first, and decoding makes up for it.
-        scale, unmasked, output = RADIX % q, fused_product_range(q), Output.UNSIGNED
+        scale, unmasked, output = RADIX % q, unmasked_range(q), Output.UNSIGNED
     else:
         scale, unmasked, output = 1, Range(0, q - 1), Output.CANONICAL
+    sign = -1 if fused else 1  # see unmasked_range
     lazy = lazy_plan(transform_of(params), NoiseForm(byte_bound, scale, output), unmasked)
     return FastPlan(
         lazy,
         product_plan(params, lazy.noise_ntt.outputs if fused else None),
-        decoder_of(q, lazy.unscaled_intt.outputs, [scale * w % q for w in lazy.owed]),
+        decoder_of(q, lazy.unscaled_intt.outputs, [sign * scale * w % q for w in lazy.owed]),
         byte_noise=byte_bound is not None,
     )
 

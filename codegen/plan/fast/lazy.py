@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from codegen.plan.fast import network
-from codegen.plan.fast.listing import Listing, Output, list_pass, unsigned_bias
+from codegen.plan.fast.finish import Output, finish_of
+from codegen.plan.fast.listing import Listing, list_pass
 from codegen.plan.fast.network import Kind, Pass
-from codegen.plan.fast.ranges import Barrett, Range, barrett_of, hull, to_canonical
+from codegen.plan.fast.ranges import Barrett, Range, barrett_of
 from codegen.plan.fast.search import place_reductions
 from rlwe_ref.ntt import Transform
 
@@ -67,7 +68,7 @@ def lazy_plan(transform: Transform, noise: NoiseForm, unmasked: Range) -> LazyPl
 
     tables = {
         shape.first_layer: tuple(
-            sum((w.words for w in network.block_twiddles(transform, shape, block)), ())
+            tuple(word for w in network.block_twiddles(transform, shape, block) for word in w.words)
             for block in range(shape.blocks)
         )
         for shape in tabled
@@ -88,9 +89,8 @@ def lazy_plan(transform: Transform, noise: NoiseForm, unmasked: Range) -> LazyPl
 
 def _routine(passes: list[Pass], inputs: Range, output: Output, q: int) -> Routine:
     def finish(values: Sequence[Range]) -> int | None:
-        if output is Output.CANONICAL:
-            return sum(step.cycles for x in values for step in to_canonical(x, q))
-        return None if output is Output.UNSIGNED and unsigned_bias(hull(values), q) is None else 0
+        way = finish_of(values, output, q, may_raise=passes[-1].ends_forward)
+        return way.cycles if way else None
 
     placed = place_reductions(passes, inputs, q, finish)
     listings: list[Listing] = []

@@ -1,38 +1,31 @@
 """Lays a pass out as steps, proving on the way that no value can outgrow its registers."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import Enum
 
+from codegen.plan.fast.finish import Output, finish_of
 from codegen.plan.fast.network import Gate, Kind, Pass, Shape
 from codegen.plan.fast.ranges import (
     Barrett,
     Fold,
+    Lift,
     NoProofError,
     Range,
     Reduction,
+    UnsignedBarrett,
     hull,
     signed_digits,
-    to_canonical,
 )
 from codegen.plan.fast.steps import MAX_DISPLACEMENT, Cursor, Paragraph, Step
 
 TWIDDLE_BYTES = 4
-# muls and immediates need r16 and up, so those go to the values that are multiplied most.
-_REGISTERS = {1: (20, 22), 2: (20, 22, 24, 26), 3: (8, 10, 12, 20, 14, 22, 24, 26)}
-_FIRST_HIGH_REGISTER = 16
 
 
 class Twiddles(Enum):
     IMMEDIATE = "immediate"  # one block
     RESIDENT = "resident"  # loaded once for all the columns of a block
     STREAMED = "streamed"  # one column: each is loaded when it is needed
-
-
-class Output(Enum):
-    SIGNED = "signed"
-    UNSIGNED = "unsigned"  # raised by a multiple of q
-    CANONICAL = "canonical"
 
 
 @dataclass(frozen=True)
@@ -46,12 +39,6 @@ class Listing:
     outputs: Range
 
 
-def unsigned_bias(outputs: Range, q: int) -> int | None:
-    """A multiple of q that moves a range into [0, 2^16)."""
-    bias = -(outputs.low // q) * q
-    return bias if outputs.high + bias < 1 << 16 else None
-
-
 def list_pass(
     current: Pass,
     inputs: Range,
@@ -63,15 +50,20 @@ def list_pass(
     writer = _Writer(current, inputs, q)
     for layer, gates in enumerate(current.layers):
         writer.write_layer(gates, {x: r for (at, x), r in reductions.items() if at == layer})
-    if output is Output.UNSIGNED:
-        writer.raise_outputs(max((at for at, _ in reductions), default=0))
-    last = {x: r for (at, x), r in reductions.items() if at == len(current.layers)}
-    writer.write_stores(last, canonical=output is Output.CANONICAL)
+    finish = finish_of(writer.values, output, q, may_raise=current.ends_forward)
+    if finish is None:
+        raise NoProofError
+    if finish.bias:
+        writer.raise_outputs(finish.bias, max((at for at, _ in reductions), default=0))
+    last = {x: (r,) for (at, x), r in reductions.items() if at == len(current.layers)}
+    writer.write_stores([last.get(x, chain) for x, chain in enumerate(finish.chains)])
+    if output is Output.CANONICAL and hull([*writer.values, Range(0, q - 1)]) != Range(0, q - 1):
+        raise NoProofError
     return Listing(
         current.shape,
         writer.twiddles,
-        writer.is_inverse,
-        writer.registers,
+        current.is_inverse,
+        current.registers,
         tuple(Paragraph(title, tuple(steps)) for title, steps in writer.paragraphs),
         tuple(writer.layer_ranges),
         hull(writer.values),
@@ -83,8 +75,6 @@ class _Writer:
         shape = current.shape
         self.current, self.q = current, q
         self.stride = 2 * shape.columns
-        self.registers = _REGISTERS[shape.depth]
-        self.is_inverse = any(g.kind is Kind.INVERSE for gates in current.layers for g in gates)
         tabled = Twiddles.RESIDENT if shape.columns > 1 else Twiddles.STREAMED
         self.twiddles = tabled if shape.first_layer else Twiddles.IMMEDIATE
         self.values = list(current.loaded or [inputs] * shape.size)
@@ -118,11 +108,8 @@ class _Writer:
         if not scaling:
             self.layer_ranges.append(hull(self.values))
 
-    def raise_outputs(self, last_reduced_layer: int) -> None:
+    def raise_outputs(self, bias: int, last_reduced_layer: int) -> None:
         """Raises the few values that all outputs descend from by additions alone."""
-        bias = unsigned_bias(hull(self.values), self.q)
-        if bias is None:
-            raise NoProofError
         layer = max(last_reduced_layer, int(self.current.layers[0][0].kind is Kind.SCALE))
         gates = self.current.layers[layer]
         span = 2 * (gates[0].b - gates[0].a)
@@ -130,27 +117,23 @@ class _Writer:
         after_reductions = next(i for i, step in enumerate(steps) if step.macro == "forward")
         roots = range(0, len(self.values), span)
         steps[after_reductions:after_reductions] = [Step("raise", (f"x{x}", bias)) for x in roots]
-        self.values = [x.plus(Range(bias, bias)) for x in self.values]
+        self.values = [x.raised(bias) for x in self.values]
 
-    def write_stores(self, reductions: Mapping[int, Reduction], *, canonical: bool) -> None:
-        self._begin("Reduce to [0, q) and store" if canonical else "Store")
-        for value, reduction in sorted(reductions.items()):
-            self._reduce(value, reduction)
-        for value in range(len(self.values)):
+    def write_stores(self, chains: Sequence[tuple[Reduction, ...]]) -> None:
+        self._begin("Reduce and store" if any(chains) else "Store")
+        for value, chain in enumerate(chains):
             name = f"x{value}"
-            chain = to_canonical(self.values[value], self.q) if canonical else ()
-            if chain and self.registers[value] < _FIRST_HIGH_REGISTER:
+            needs_immediates = any(isinstance(reduction, Fold | Lift) for reduction in chain)
+            if needs_immediates and self.current.is_low(value):
                 self.steps.append(Step("copy", ("spare", name)))
                 name = "spare"
             for reduction in chain:
                 self._reduce(value, reduction, name)
             self.steps += self.cursor.access("store", name, value * self.stride, increment=True)
-        if canonical and not 0 <= hull(self.values).low <= hull(self.values).high < self.q:
-            raise NoProofError
         size = len(self.values)
         self.steps += self.cursor.move_to(2 * size if self.current.shape.columns == 1 else 2)
         if self.twiddles is Twiddles.STREAMED:
-            self._seek(-(size - 1) if self.is_inverse else size - 1)
+            self._seek(-(size - 1) if self.current.is_inverse else size - 1)
 
     def _begin(self, title: str) -> None:
         self.steps = []
@@ -191,11 +174,12 @@ class _Writer:
     def _reduce(self, value: int, reduction: Reduction, name: str | None = None) -> None:
         self.values[value] = reduction.apply(self.values[value])
         name, proven = name or f"x{value}", (self.values[value],)
-        if isinstance(reduction, Barrett):
+        if isinstance(reduction, Barrett | UnsignedBarrett):
+            macro = "barrett" if isinstance(reduction, Barrett) else "canonical"
             if self.held != reduction:
-                self.steps.append(Step("hold_reciprocal"))
+                self.steps.append(Step(f"before_{macro}", (reduction.reciprocal,)))
             self.held = reduction
-            self.steps.append(Step("barrett", (name,), proven))
+            self.steps.append(Step(macro, (name,), proven))
         else:
             macro = "fold" if isinstance(reduction, Fold) else "lift"
             self.steps.append(Step(macro, (name, reduction.amount), proven))

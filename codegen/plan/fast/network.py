@@ -65,6 +65,11 @@ class Shape:
         """Also the distance between two values of a column."""
         return self.n // (self.blocks * self.size)
 
+    @property
+    def runs(self) -> int:
+        """Of the inner loop."""
+        return self.n // self.size
+
     def pairs(self, level: int) -> list[tuple[int, int, int]]:
         """The butterflies of the pass's layer `level`: sub-block, a and b."""
         half = self.size >> (level + 1)
@@ -90,6 +95,27 @@ class Pass:
     # With one-byte inputs the loads do layer 0, and leave `loaded` in the registers.
     byte_loads: tuple[ByteLoad, ...] = ()
     loaded: tuple[Range, ...] = ()
+
+    @property
+    def is_inverse(self) -> bool:
+        return self.layers[0][0].kind is Kind.INVERSE
+
+    @property
+    def registers(self) -> tuple[int, ...]:
+        """Only four pairs take muls and immediates. They go to the values that need those most:
+        the multiplied ones in forward butterflies, and the sums in inverse ones."""
+        if self.shape.depth < 3:
+            return (20, 22, 24, 26)[: self.shape.size]
+        return (
+            (20, 22, 24, 8, 26, 10, 12, 14) if self.is_inverse else (8, 10, 12, 20, 14, 22, 24, 26)
+        )
+
+    def is_low(self, value: int) -> bool:
+        return self.registers[value] < 16
+
+    @property
+    def ends_forward(self) -> bool:
+        return all(gate.kind is Kind.FORWARD for gate in self.layers[-1])
 
 
 def shapes_of(transform: Transform) -> list[Shape]:

@@ -53,9 +53,13 @@ def montgomery_of(transform: Transform) -> Montgomery:
     return Montgomery(q, pow(q, -1, 256), RADIX**2 % q, is_wide)
 
 
-def fused_product_range(q: int) -> Range:
-    """Of (a·b + c − m·q)/2^16 for a, b and c in [0, q) and any 16-bit m."""
-    return Range(-((RADIX - 1) * q // RADIX), (q - 1) * q // RADIX)
+def unmasked_range(q: int) -> Range:
+    """Of (m·q − a·b − c)/2^16 for a, b and c in [0, q), where m is a signed 16-bit number.
+
+    Negating the result costs nothing and allows a signed m, which centres the range.
+    """
+    reach = RADIX // 2 * q
+    return Range(-((reach + (q - 1) * q) // RADIX), reach // RADIX)
 
 
 def product_plan(params: Params, fused_noise: Range | None) -> ProductPlan:

@@ -7,6 +7,7 @@ multiplied, reduced or stored must be known to fit its two registers.
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import groupby
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -30,6 +31,9 @@ class Range(NamedTuple):
 
     def plus(self, other: "Range") -> "Range":
         return Range(self.low + other.low, self.high + other.high)
+
+    def raised(self, amount: int) -> "Range":
+        return Range(self.low + amount, self.high + amount)
 
     def minus(self, other: "Range") -> "Range":
         return Range(self.low - other.high, self.high - other.low)
@@ -129,7 +133,7 @@ class Barrett:
 
     @property
     def cycles(self) -> int:
-        return 12 if self.modulus % 256 == 1 else 17
+        return 11 if self.modulus % 256 == 1 else 15
 
     @cached_property
     def _remainders(self) -> list[int]:
@@ -142,7 +146,36 @@ class Barrett:
         return Range(min(met), max(met) + 255)
 
 
-Reduction = Lift | Fold | Barrett
+@dataclass(frozen=True)
+class UnsignedBarrett:
+    """To [0, q): its quotient is right or one too large, and a negative result gets q back."""
+
+    q: int
+    reciprocal: int  # a little over 2^16/q
+
+    @property
+    def cycles(self) -> int:
+        return 11 if self.q % 256 == 1 else 14
+
+    @cached_property
+    def domain(self) -> Range:
+        """The longest run of unsigned words for which that holds."""
+
+        def holds(hi: int) -> bool:
+            least = 256 * hi - (hi * self.reciprocal >> 8) * self.q
+            return -self.q <= least and least + 255 < self.q
+
+        runs = [list(run) for good, run in groupby(range(256), holds) if good]
+        longest = max(runs, key=len, default=[])
+        return Range(256 * longest[0], 256 * longest[-1] + 255) if longest else Range(0, -1)
+
+    def apply(self, x: Range) -> Range:
+        if x.low < self.domain.low or x.high > self.domain.high:
+            raise NoProofError
+        return Range(0, self.q - 1)
+
+
+Reduction = Lift | Fold | Barrett | UnsignedBarrett
 
 
 @cache
@@ -159,15 +192,7 @@ def fold_of(x: Range, q: int) -> Fold:
 
 
 @cache
-def to_canonical(x: Range, q: int) -> tuple[Reduction, ...]:
-    """The cheapest reductions that bring a range into [0, q)."""
-    barrett = barrett_of(q)
-    chains = (_halvings(x, q), (barrett, *_halvings(barrett.apply(x), q)))
-    return min(chains, key=lambda chain: sum(step.cycles for step in chain))
-
-
-def _halvings(x: Range, q: int) -> tuple[Reduction, ...]:
-    if -q <= x.low and x.high < q:
-        return (Lift(q),) if x.low < 0 else ()
-    fold = fold_of(x, q)
-    return (fold, *_halvings(fold.apply(x), q))
+def unsigned_barretts(q: int) -> list[UnsignedBarrett]:
+    least = (1 << 16) // q + 1
+    candidates = (UnsignedBarrett(q, c) for c in (least, least + 1) if c < 256)
+    return [candidate for candidate in candidates if candidate.domain.low < candidate.domain.high]
