@@ -12,7 +12,7 @@ from rlwe_ref import Gaussian, Params
 
 Rule = Callable[[Library, Case], Run]
 
-_SECRETS = ("seed", "msg", "sk", "ct", "a", "b", "value", *FORCED_STREAMS)
+_SECRETS = ("seed", "msg", "sk", "a", "b", "value", *FORCED_STREAMS)
 
 
 class Violation(SimulationError):
@@ -78,8 +78,8 @@ def without_secrets(params: Params, case: Case) -> Case:
     """
     secrets = (name for name in case.inputs if name in _SECRETS)
     blank = {name: (0,) * len(case.inputs[name]) for name in secrets}
-    for name in blank.keys() & {"sk", "ct"}:  # the result tells whether these are valid
-        blank[name] = tuple(value if value >= params.q else 0 for value in case.inputs[name])
+    if "sk" in blank:  # the result tells whether the key is valid
+        blank["sk"] = tuple(value if value >= params.q else 0 for value in case.inputs["sk"])
     if isinstance(noise := params.noise, Gaussian):
         for stream in streams_read(case):
             ends = [
