@@ -1,0 +1,1 @@
+"""Measures generated code in the simulator, and sets it beside published figures."""

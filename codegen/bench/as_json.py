@@ -1,0 +1,44 @@
+"""What `rlwe-avr bench --json` prints. It has one shape, for one set or for all."""
+
+from dataclasses import asdict
+
+from codegen.bench.measurement import Cost, Measurement, Results
+from codegen.bench.published import published_for
+from codegen.description import Json
+
+FORMAT_VERSION = 1
+
+
+def results_json(results: Results) -> Json:
+    return {"format_version": FORMAT_VERSION, "results": list(map(_result, results.values()))}
+
+
+def _result(result: Measurement) -> Json:
+    job, figures = result.job, result.figures
+    return {
+        "set": job.set_name,
+        "n": job.params.n,
+        "q": job.params.q,
+        "profile": job.profile,
+        "mcu": job.mcu,
+        "techniques": asdict(job.techniques) | {"software_aes": job.software_aes},
+        "cycles_are": job.cycles_are,
+        "calls": {call: _cost(cost) for call, cost in result.costs.items()},
+        **{f"{name}_bytes": figures.get(name) for name in ("stack", "ram", "flash")},
+        "does_not_fit": list(result.misfits.values()),
+        "published": [
+            {"name": p.name, "source": p.source, "mcu": p.rival.mcu, "figures": p.figures}
+            for p in published_for(job)
+        ],
+    }
+
+
+def _cost(cost: Cost) -> Json:
+    return {
+        "seeds": len(cost.cycles),
+        "cycles": {"mean": cost.mean, "min": min(cost.cycles), "max": max(cost.cycles)},
+        "stack_bytes": cost.stack_bytes,
+        "ram_bytes": cost.ram_bytes,
+        "flash_bytes": cost.flash_bytes,
+        **({"functions": cost.functions} if cost.functions else {}),
+    }

@@ -1,0 +1,103 @@
+"""What to measure, and what came of it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from codegen.naming import set_arguments
+from codegen.plan.parts import Techniques
+from codegen.profiles import DEFAULT_PROFILE
+from codegen.sim.devices import CORTEX_M0, DEFAULT_MCU, DEVICES
+from rlwe_ref import Params
+
+SEEDS = 100
+XMEGA = "atxmega128a1"
+
+
+@dataclass(frozen=True)
+class Job:
+    """A build, and how thoroughly to measure it. Jobs are equal when their builds are."""
+
+    params: Params
+    profile: str = DEFAULT_PROFILE
+    mcu: str = DEFAULT_MCU
+    techniques: Techniques = field(default_factory=Techniques)
+    software_aes: bool = False  # even where the device has an AES engine
+    seeds: int = field(default=SEEDS, compare=False)
+    timed: tuple[str, ...] | None = field(default=None, compare=False)  # the rest get one seed
+    by_function: bool = field(default=False, compare=False)
+
+    @property
+    def set_name(self) -> str:
+        return set_arguments(self.params)
+
+    @property
+    def cycles_are(self) -> str:
+        return "modelled" if self.mcu == CORTEX_M0 or DEVICES[self.mcu].is_xmega else "simulated"
+
+
+@dataclass
+class Cost:
+    """Of one call."""
+
+    cycles: list[int] = field(default_factory=list)  # for each seed
+    stack_bytes: int = 0
+    buffer_bytes: int | None = None  # key, ciphertext, message and seed; None for a kernel
+    flash_bytes: int | None = None  # linked by itself, and with its key if that is in flash
+    function_cycles: Counter[str] = field(default_factory=Counter)  # summed over the seeds
+
+    @property
+    def mean(self) -> int:
+        return round(sum(self.cycles) / len(self.cycles))
+
+    @property
+    def ram_bytes(self) -> int | None:
+        return None if self.buffer_bytes is None else self.stack_bytes + self.buffer_bytes
+
+    @property
+    def functions(self) -> dict[str, int]:
+        """The mean cycles inside each function, callees apart, the dearest first."""
+        ranked = sorted(self.function_cycles.items(), key=lambda item: (-item[1], item[0]))
+        return {name: round(total / len(self.cycles)) for name, total in ranked}
+
+    def add(self, other: "Cost") -> None:
+        self.cycles += other.cycles
+        self.stack_bytes = max(self.stack_bytes, other.stack_bytes)
+        self.buffer_bytes = self.buffer_bytes or other.buffer_bytes
+        self.flash_bytes = self.flash_bytes or other.flash_bytes
+        self.function_cycles += other.function_cycles
+
+
+@dataclass
+class Measurement:
+    job: Job
+    costs: dict[str, Cost] = field(default_factory=dict)  # by call
+    flash_bytes: int | None = None  # of keypair, encrypt and decrypt together
+    misfits: dict[str, str] = field(default_factory=dict)  # why a call, or "all", does not fit
+
+    @property
+    def figures(self) -> dict[str, int]:
+        """By name: a call's mean cycles, "CALL.ram", "CALL.flash", "stack", "ram" and "flash"."""
+        return {name: value for name, value in self._figures() if value is not None}
+
+    def add(self, other: "Measurement") -> None:
+        """Takes in the same job's results on other seeds."""
+        self.flash_bytes = self.flash_bytes or other.flash_bytes
+        self.misfits |= other.misfits
+        for call, cost in other.costs.items():
+            self.costs.setdefault(call, Cost()).add(cost)
+        for call in self.misfits:
+            self.costs.pop(call, None)
+
+    def _figures(self) -> Iterator[tuple[str, int | None]]:
+        for call, cost in self.costs.items():
+            yield from ((call, cost.mean), (f"{call}.ram", cost.ram_bytes))
+            yield f"{call}.flash", cost.flash_bytes
+        yield "flash", self.flash_bytes
+        if not self.misfits:  # or the deepest call may be the one that is missing
+            stack = max(cost.stack_bytes for cost in self.costs.values())
+            yield "stack", stack
+            yield "ram", stack + max(cost.buffer_bytes or 0 for cost in self.costs.values())
+
+
+Results = dict[Job, Measurement]
