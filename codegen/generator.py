@@ -3,12 +3,22 @@
 import os
 from pathlib import Path
 
+from codegen import arduino
+from codegen.eeprom import Ring
+from codegen.errors import GeneratorError
 from codegen.folder import update_folder
 from codegen.manifest import Manifest, digest
 from codegen.naming import checked_prefix, default_prefix
-from codegen.profiles import DEFAULT_PROFILE, design_of
-from codegen.render import render_sources
+from codegen.plan.parts import Source
+from codegen.profiles import DEFAULT_PROFILE, Design, design_of
+from codegen.render import context_of, render_sources
 from rlwe_ref import Params
+
+FORMATS = ("plain", "arduino")
+_EEPROM_RANDOM = (
+    Source("_randombytes.h", "random/eeprom.h.j2", Ring()),
+    Source("_randombytes.c", "random/eeprom.c.j2", Ring()),
+)
 
 
 def generate(
@@ -17,14 +27,35 @@ def generate(
     *,
     profile: str = DEFAULT_PROFILE,
     prefix: str | None = None,
+    format: str = "plain",
+    eeprom_random: bool = False,
     force: bool = False,
 ) -> list[Path]:
     """Writes the sources and their manifest into `out`, and returns the files' paths.
 
+    `eeprom_random` adds an `rlwe_randombytes`; an Arduino library always has it, for its sketches.
     Only unedited files of an earlier run are replaced, unless `force` is set.
     """
+    if format not in FORMATS:
+        raise GeneratorError(
+            f"the format {format!r:.40} does not exist; use {' or '.join(FORMATS)}"
+        )
     prefix = default_prefix(params) if prefix is None else checked_prefix(prefix)
-    texts = render_sources(design_of(params, profile), prefix)
+    design = design_of(params, profile)
+    if format == "arduino":
+        texts = _arduino_library(design, prefix)
+    elif eeprom_random:
+        texts = render_sources(design, prefix, "--eeprom-random", _EEPROM_RANDOM)
+    else:
+        texts = render_sources(design, prefix)
     files = {name: text.encode() for name, text in texts.items()}
     hashes = {name: digest(data) for name, data in files.items()}
-    return update_folder(Path(out), files, Manifest(params, profile, prefix, hashes), force=force)
+    manifest = Manifest(params, profile, prefix, hashes, format)
+    return update_folder(Path(out), files, manifest, force=force)
+
+
+def _arduino_library(design: Design, prefix: str) -> dict[str, str]:
+    option = "--format arduino"
+    texts = arduino.library_files(design.params, prefix, context_of(design, prefix, option))
+    sources = render_sources(design, prefix, option, _EEPROM_RANDOM)
+    return texts | {f"{arduino.SOURCE_FOLDER}/{name}": text for name, text in sources.items()}

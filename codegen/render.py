@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from codegen.naming import default_prefix, set_arguments
+from codegen.plan.parts import Source
 from codegen.profiles import Design
 from codegen.risks import risks_of
 
@@ -19,22 +20,29 @@ TEMPLATES = (
 )
 
 
-def render_sources(design: Design, prefix: str) -> dict[str, str]:
-    """The text of each file, by name."""
-    command = f"rlwe-avr generate {set_arguments(design.params)} --profile {design.profile}"
+def render_sources(
+    design: Design, prefix: str, option: str = "", extras: Sequence[Source] = ()
+) -> dict[str, str]:
+    """The text of each file, by name. `option` is what the command line had for the `extras`."""
+    context = context_of(design, prefix, option)
+    return {
+        prefix + source.suffix: render(source.template, plan=source.plan, **context)
+        for source in (*design.sources, *extras)
+    }
+
+
+def context_of(design: Design, prefix: str, option: str = "") -> dict[str, object]:
+    """What every template of a folder sees."""
+    words = ["rlwe-avr generate", set_arguments(design.params), f"--profile {design.profile}"]
     if prefix != default_prefix(design.params):
-        command += f" --prefix {prefix}"
-    context = {
+        words.append(f"--prefix {prefix}")
+    return {
         "p": prefix,
         "P": prefix.upper(),
         "params": design.params,
         "design": design,
         "risks": risks_of(design.params),
-        "command": f"{command} --out DIR",
-    }
-    return {
-        prefix + source.suffix: render(source.template, plan=source.plan, **context)
-        for source in design.sources
+        "command": " ".join(filter(None, [*words, option, "--out DIR"])),
     }
 
 

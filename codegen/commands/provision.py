@@ -1,0 +1,25 @@
+"""rlwe-avr provision"""
+
+import secrets
+from typing import Annotated
+
+import typer
+
+from codegen.console import say
+from codegen.eeprom import Ring
+from codegen.host.outputs import Output, write_new
+
+
+def run(
+    out: Annotated[str, typer.Option(metavar="FILE", help="The Intel HEX file to write, or -.")],
+    address: Annotated[
+        int, typer.Option(metavar="N", help="The firmware's RLWE_EEPROM_ADDRESS.")
+    ] = Ring.address,
+    slots: Annotated[
+        int, typer.Option(metavar="N", help="The firmware's RLWE_EEPROM_SLOTS.")
+    ] = Ring.slots,
+) -> None:
+    """Make one device's EEPROM secret, which the generated rlwe_randombytes runs from."""
+    image = Ring(address, slots).intel_hex(secrets.token_bytes(Ring.secret_bytes))
+    write_new([Output(out, image, is_secret=True)])
+    say("note", "write this image once, to one device, and keep no copy: it gives away every seed")
