@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from codegen.errors import GeneratorError
+from codegen.plan import binary, fast, liu, portable, prg, sampler
 from codegen.plan.parts import NoiseLayout, Part, Source, Techniques
 from rlwe_ref import Params
 from rlwe_ref.packing import pack
@@ -62,24 +63,18 @@ def check_profile(params: Params, profile: str) -> None:
 def design_of(params: Params, profile: str, techniques: Techniques = _ALL_TECHNIQUES) -> Design:
     check_profile(params, profile)
     build = _binary_build if params.is_binary else _transform_build
-    is_plain_c = profile == "portable" or (params.is_binary and not _binary_assembly(params))
+    is_plain_c = profile == "portable" or (params.is_binary and not binary.has_assembly(params))
     assembly = None if is_plain_c else build(params, profile, techniques)
     return Design(params, profile, assembly, build(params, "portable", techniques))
 
 
 def _transform_build(params: Params, profile: str, techniques: Techniques) -> Build:
-    from codegen.plan import portable, sampler
-
     layout, poly_bytes = NoiseLayout.WORDS, 2 * params.n
     if profile == "portable":
         arithmetic = portable.part(params)
     elif profile == "fast":
-        from codegen.plan import fast
-
         arithmetic, layout = fast.part(params), fast.noise_layout(params)
     else:
-        from codegen.plan import liu
-
         arithmetic = liu.part(params, profile, techniques)
         if profile == "me":
             layout, poly_bytes = NoiseLayout.PACKED, liu.packed_poly_bytes(params)
@@ -87,22 +82,12 @@ def _transform_build(params: Params, profile: str, techniques: Techniques) -> Bu
     return _with_prg(params, profile, poly_bytes, noise, arithmetic)
 
 
-def _binary_assembly(params: Params) -> bool:
-    from codegen.plan import binary
-
-    return binary.has_assembly(params)
-
-
 def _binary_build(params: Params, profile: str, techniques: Techniques) -> Build:
-    from codegen.plan import binary
-
     return _with_prg(params, profile, 0, binary.part(params, profile))
 
 
 def _with_prg(params: Params, profile: str, poly_bytes: int, caller: Part, *others: Part) -> Build:
     """`caller` is the part that draws on the key stream, so their stacks add up."""
-    from codegen.plan import prg
-
     streams = prg.part(params, profile)
     parts = (streams, caller, *others)
     deepest = max([caller.stack_bytes + streams.stack_bytes, *(p.stack_bytes for p in others)])

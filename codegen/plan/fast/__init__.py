@@ -10,8 +10,8 @@ from dataclasses import dataclass
 from functools import cache
 
 from codegen.plan.fast.decoder import Decoder, decoder_of
-from codegen.plan.fast.lazy import LazyPlan, NoiseForm, lazy_plan
 from codegen.plan.fast.finish import Output
+from codegen.plan.fast.lazy import LazyPlan, NoiseForm, lazy_plan
 from codegen.plan.fast.network import small_ratio
 from codegen.plan.fast.products import (
     RADIX,

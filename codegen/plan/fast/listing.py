@@ -15,7 +15,6 @@ from codegen.plan.fast.ranges import (
     Reduction,
     UnsignedBarrett,
     hull,
-    signed_digits,
 )
 from codegen.plan.fast.steps import MAX_DISPLACEMENT, Cursor, Paragraph, Step
 
@@ -159,7 +158,7 @@ class _Writer:
             self.steps += self.cursor.access("load_byte", "byte", offset, increment=True, size=1)
             if not load.exact:
                 self.held = None
-                self.steps.append(Step("byte_times_word", (signed_digits(load.factor),)))
+                self.steps.append(Step("byte_times_word", (load.factor,)))
             else:
                 if self.held != load:
                     self.steps.append(Step("hold", (load.factor,)))
@@ -191,7 +190,7 @@ class _Writer:
         if gate.slot is None:
             twiddle = gate.factors.twiddles[0]
             if self.held != twiddle:
-                self.steps.append(Step("set_twiddle", twiddle.words))
+                self.steps.append(Step("set_twiddle", tuple(twiddle)))
             self.held = twiddle
             return "table", "w1"
         if self.twiddles is Twiddles.RESIDENT and gate.slot == 2:

@@ -51,12 +51,6 @@ def centred(value: int, modulus: int) -> int:
     return (value + modulus // 2) % modulus - modulus // 2
 
 
-def signed_digits(value: int) -> int:
-    """A word whose two bytes, both read as signed, make up `value` in base 256."""
-    low = centred(value, 256)
-    return low % 256 + 256 * ((value - low) // 256 % 256)
-
-
 class Twiddle(NamedTuple):
     """A constant w, prepared so that x·w ≡ (lo·w0 + hi·w1)/256 for the bytes lo and hi of x."""
 
@@ -69,7 +63,8 @@ class Twiddle(NamedTuple):
 
     @property
     def words(self) -> tuple[int, int]:
-        return self.w0, signed_digits(self.w1)
+        """As the table holds them: both bytes of w1 are read as signed."""
+        return self.w0, self.w1 % 256 + 256 * ((self.w1 + 128 >> 8) % 256)
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,26 @@
+"""What generated/ holds. `make generated` runs this to write it again."""
+
+from pathlib import Path
+
+from codegen import generate
+from rlwe_ref import PRESETS
+
+ROOT = Path(__file__).parent.parent / "generated"
+FOLDERS = {
+    **{name: (name, "fast") for name in PRESETS},
+    **{
+        f"{name}-{profile}": (name, profile)
+        for name in ("rlwe256", "rlwe512")
+        for profile in ("hs", "me")
+    },
+}
+
+
+def write(folder, root=ROOT):
+    name, profile = FOLDERS[folder]
+    return generate(PRESETS[name], root / folder, profile=profile)
+
+
+if __name__ == "__main__":
+    for folder in FOLDERS:
+        print(f"generated/{folder}: {len(write(folder))} files")
