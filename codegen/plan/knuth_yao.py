@@ -63,7 +63,8 @@ def _entries(nodes: tuple[Node, ...]) -> bytes:
 def distribution(first: bytes, second: bytes, matrix: bytes) -> dict[int, Fraction]:
     """The exact probability of each magnitude that a sampler draws with these tables.
 
-    It follows every walk, and trusts nothing of the tables but their format.
+    It follows every walk, and trusts nothing of the tables but their format. A walk that ends
+    in no row counts as 0.
     """
     ended: dict[int, Fraction] = {}
     walks = {0: Fraction(1)}  # the probability of each distance
@@ -75,14 +76,18 @@ def distribution(first: bytes, second: bytes, matrix: bytes) -> dict[int, Fracti
                 for entry in table[distance << bits : distance + 1 << bits]
             ]
             walks = _advance(steps, ended)
-    for rows in _leaves(matrix):
+    columns = list(_leaves(matrix))
+    # From here on a distance only grows. Damaged tables would have ever more such walks.
+    hopeless = max(map(len, columns), default=0)
+    for rows in columns:
         steps = [
             (Node(True, rows[d]) if d < len(rows) else Node(False, d - len(rows)), chance / 2)
             for distance, chance in walks.items()
+            if distance < hopeless
             for d in (2 * distance, 2 * distance + 1)
         ]
         walks = _advance(steps, ended)
-    ended[0] = ended.get(0, Fraction(0)) + sum(walks.values())
+    ended[0] = Fraction(1) - sum(chance for row, chance in ended.items() if row)
     return ended
 
 

@@ -52,7 +52,7 @@ class SamplerPlan:
     tables: KnuthYaoTables | None
     binomial: BinomialPlan | None
     techniques: Techniques
-    exceeds_q: bool  # whether a magnitude can reach q
+    q_multiples: tuple[int, ...]  # to take off a magnitude in turn, where it is that large
     packed: bool  # whether coefficients go through poly_set
     doubled: bool  # whether `noise` writes doubled bytes, and so differs from `draw`
 
@@ -72,7 +72,9 @@ def plan_of(params: Params, layout: NoiseLayout, techniques: Techniques) -> Samp
         tables_of(noise, techniques) if isinstance(noise, Gaussian) else None,
         binomial.plan_of(noise.k, with_table=not packed) if isinstance(noise, Binomial) else None,
         techniques,
-        exceeds_q=noise.bound >= params.q,
+        q_multiples=tuple(
+            params.q << shift for shift in reversed(range((noise.bound // params.q).bit_length()))
+        ),
         packed=packed,
         doubled=doubled,
     )
