@@ -12,7 +12,7 @@ from rlwe_ref.scheme import global_polynomial
 PROFILES = ("fast", "hs", "me", "portable")
 DEFAULT_PROFILE = "fast"
 _ALL_TECHNIQUES = Techniques()
-_SCHEME_FRAMES = 72  # the scheme's own C functions at -O0, apart from their buffers
+_SCHEME_FRAMES = 56  # the scheme's own C functions at -O0, apart from their buffers
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """The arithmetic of the `fast` profile.
 
-The transforms are lazy wherever 16 bits leave room for it, which is to about q = 18,000, and
+The transforms are lazy wherever 16 bits leave room for it, which is to about q = 19,000, and
 reduce every value above that. With a complete lazy transform and q ≡ 1 (mod 256), the products
 are fused with the packing; otherwise they work on eight unpacked coefficients at a time.
 """
