@@ -18,12 +18,10 @@ from codegen.sim import Conditions, DoesNotFitError, Library, load
 
 def measure(job: Job, seeds: range) -> Measurement:
     """Some of the job's seeds. Sizes come with seed 0, since they need measuring only once."""
-    result = Measurement(job)
-    try:
-        library = _built(job).under(Conditions(profile=job.by_function))
-    except DoesNotFitError as error:
-        result.misfits["all"] = error.summary
-        return result
+    built = _built(job)
+    if isinstance(built, DoesNotFitError):
+        return Measurement(job, misfits={"all": built.summary})
+    result, library = Measurement(job), built.under(Conditions(profile=job.by_function))
     for call in calls_of(job.params):
         is_timed = job.timed is None or call in job.timed
         try:
@@ -38,7 +36,8 @@ def measure(job: Job, seeds: range) -> Measurement:
 
 
 @lru_cache(maxsize=1)
-def _built(job: Job) -> Library:
+def _built(job: Job) -> Library | DoesNotFitError:
+    """The error is returned, so that it is cached too."""
     prefix = default_prefix(job.params)
     texts = render_sources(design_of(job.params, job.profile, job.techniques), prefix)
     files = {name: text.encode() for name, text in texts.items()}
@@ -46,7 +45,10 @@ def _built(job: Job) -> Library:
     with tempfile.TemporaryDirectory(prefix="rlwe-avr-") as folder:
         manifest = Manifest(job.params, job.profile, prefix, hashes)
         update_folder(Path(folder), files, manifest, force=False)
-        return load(folder, job.mcu, flags=["-DRLWE_SOFTWARE_AES"] if job.software_aes else [])
+        try:
+            return load(folder, job.mcu, flags=["-DRLWE_SOFTWARE_AES"] if job.software_aes else [])
+        except DoesNotFitError as error:
+            return error
 
 
 def _cost(library: Library, call: str, index: int) -> Cost:

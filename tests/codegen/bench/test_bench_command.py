@@ -1,0 +1,216 @@
+import json
+import math
+import re
+import subprocess
+from dataclasses import replace
+
+import pytest
+
+from codegen import generate
+from codegen.bench import command, measure, runner
+from codegen.bench.calls import case_of
+from codegen.bench.measurement import Job
+from codegen.bench.published import KYBER_RING, published_for
+from codegen.bench.runner import run_jobs
+from codegen.sim import SimulationError, load
+from rlwe_ref import PRESETS, Binomial, Gaussian, Params, preset
+from tests.command_line import refusal, run_cli
+
+TOY = Params(16, 97, Gaussian(sigma="2"))
+TOY_FLAGS = "--n", 16, "--q", 97, "--sigma", 2
+
+
+@pytest.fixture(autouse=True)
+def no_progress_lines(monkeypatch):
+    """They come with the time, and would make standard error depend on the machine's speed."""
+    monkeypatch.setattr(runner, "_SECONDS_BETWEEN_LINES", math.inf)
+
+
+@pytest.fixture(scope="module")
+def toy():
+    result = run_cli("bench", *TOY_FLAGS, "--json", "--functions")
+    assert result.status == 0
+    document = json.loads(result.out)
+    assert document["format_version"] == 1
+    (only,) = document["results"]
+    return only
+
+
+def test_cycles_are_those_of_100_different_seeds(toy, tmp_path):
+    generate(TOY, tmp_path)
+    library, seeds = load(tmp_path), {case_of(TOY, index).key_seed for index in range(100)}
+    runs = [library.keypair_derand(seed) for seed in seeds]
+    cycles, keypair = [run.cycles for run in runs], toy["calls"]["keypair"]
+    assert keypair["seeds"] == len(seeds) == 100
+    assert min(cycles) < max(cycles)
+    mean = round(sum(cycles) / 100)
+    assert keypair["cycles"] == {"mean": mean, "min": min(cycles), "max": max(cycles)}
+    assert keypair["stack_bytes"] == max(run.stack_bytes for run in runs)
+    assert toy["cycles_are"] == "simulated"
+
+
+def test_ram_is_the_deepest_stack_plus_the_buffers(toy):
+    assert toy["stack_bytes"] == max(call["stack_bytes"] for call in toy["calls"].values())
+    key, message, seed = 16 * 7 // 8, 2, 16
+    assert toy["ram_bytes"] == toy["stack_bytes"] + 3 * key + message + seed
+    in_flash = toy["calls"]["decrypt_P"]
+    assert in_flash["ram_bytes"] == in_flash["stack_bytes"] + 2 * key + message
+
+
+def test_flash_is_what_avr_size_reports(toy, tmp_path):
+    sources = [path for path in generate(TOY, tmp_path) if path.suffix in (".c", ".S")]
+    (tmp_path / "main.c").write_text("int main(void) { return 0; }\n")
+
+    def size(*functions):
+        flags = "-mmcu=atmega1284p -Os -ffunction-sections -fdata-sections -Wl,--gc-sections"
+        kept = [f"-Wl,-u,rlwe_{name}" for name in functions]
+        build = ["avr-gcc", *flags.split(), *kept, "main.c", *sorted(sources)]
+        subprocess.run(build, cwd=tmp_path, check=True)
+        report = subprocess.check_output(["avr-size", "a.out"], cwd=tmp_path, text=True)
+        return int(report.splitlines()[1].split()[0])
+
+    empty = size()
+    assert toy["flash_bytes"] == size("keypair_derand", "encrypt_derand", "decrypt") - empty
+    with_key = size("decrypt_P") - empty + TOY.secret_key_bytes
+    assert toy["calls"]["decrypt_P"]["flash_bytes"] == with_key
+
+
+def test_the_functions_add_up_to_the_call(toy):
+    for call in toy["calls"].values():
+        caller = 4  # its `call` instruction
+        total, rounding = sum(call["functions"].values()) + caller, len(call["functions"])
+        assert total == pytest.approx(call["cycles"]["mean"], abs=rounding)
+    assert len(toy["calls"]["encrypt"]["functions"]) > 3
+
+
+def test_sharing_a_job_among_workers_changes_nothing():
+    job = Job(TOY, "hs", seeds=25, timed=("sample", "encrypt"))
+    shared = run_jobs([job])[job]
+    assert shared == measure.measure(job, range(25))
+    assert [len(shared.costs[call].cycles) for call in ("sample", "ntt")] == [25, 1]
+
+
+def test_a_set_is_printed_beside_its_paper():
+    result = run_cli("bench", "binlwe2", "--profile", "me", "--mcu", "ATxmega128A1")
+    assert result.status == 0
+    assert "atxmega128a1: modelled cycles over 100 seeds" in result.out
+    assert re.search(r"set II +atxmega128a1 +1,507,000 +700,000 +1,600 +1,100\n", result.out)
+    assert "Table 2" in result.out
+
+
+def test_only_comparable_figures_are_quoted():
+    def names(params, *build):
+        return [entry.name for entry in published_for(Job(params, *build))]
+
+    assert names(replace(KYBER_RING, noise=Binomial(3))) == ["Crystals-Kyber-on-AVR"]
+    assert names(Params(256, 7681, Binomial(4))) == ["Saber-on-AVR"]
+    assert names(preset("cbd512")) == names(preset("rlwe256"), "portable", "cortex-m0") == []
+    assert "Liu et al., HS-256" in names(preset("rlwe256"))
+
+
+@pytest.mark.parametrize(
+    ("symbol", "call"), [("global_a", "keypair_derand"), ("ky_first", "sample")]
+)
+def test_a_wrong_result_is_not_timed(monkeypatch, symbol, call):
+    render_sources = measure.render_sources
+
+    def damaged(design, prefix):
+        def flip(match):
+            return f"{match[1]}0x{int(match[2], 16) ^ 1:02x}"
+
+        first_byte = rf"({symbol}\[[^{{;]*\{{\s*)0x(\w\w)"
+        texts = render_sources(design, prefix)
+        return {name: re.sub(first_byte, flip, text) for name, text in texts.items()}
+
+    monkeypatch.setattr(measure, "render_sources", damaged)
+    job = Job(replace(TOY, label=symbol), "portable")  # a build of its own, since one is cached
+    with pytest.raises(SimulationError, match=f"rlwe_{call} differs from the model on seed"):
+        measure.measure(job, range(100))
+
+
+def test_a_failed_check_gives_status_1(monkeypatch):
+    def fail(jobs):
+        raise SimulationError("it differs")
+
+    monkeypatch.setattr(command, "run_jobs", fail)
+    assert run_cli("bench", "rlwe256") == (1, b"", "error: it differs\n")
+
+
+def test_too_little_ram_is_named_with_both_numbers():
+    result = run_cli("bench", "binlwe2", "--profile", "me", "--mcu", "atmega168p")
+    needed = re.search(r"needs ([\d,]+) bytes of RAM, and atmega168p has 1,024", result.err)
+    assert result.status == 2
+    assert int(needed[1].replace(",", "")) > 1024
+    assert re.search(r"^encrypt_derand +does not fit$", result.out, re.MULTILINE)
+    assert re.search(r"^keypair_derand +\d", result.out, re.MULTILINE)
+
+
+def test_too_little_flash_is_named_with_both_numbers():
+    message = refusal("bench", "cbd1024", "--profile", "hs", "--mcu", "atmega88p")
+    assert re.search(r"needs [\d,]+ bytes of flash, and atmega88p has 8,192", message)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["rlwe255"], "no preset"),
+        (["rlwe256", "--profile", "quick"], "does not exist"),
+        (["rlwe256", "--profile", ""], "does not exist"),
+        (["--profile", "quick"], "does not exist"),
+        (["binlwe2", "--profile", "hs"], "not for binary noise"),
+        (["rlwe256", "--mcu", "z80"], "atmega1284p"),
+        (["--mcu", ""], "atmega1284p"),
+        (["rlwe256", "--mcu", "cortex-m0", "--profile", "fast"], "--profile portable"),
+        (["--aes", "128"], "no parameter set"),
+    ],
+)
+def test_bad_input(arguments, cause):
+    assert cause in refusal("bench", *arguments)
+
+
+def test_progress_stays_out_of_the_output(monkeypatch):
+    monkeypatch.setattr(runner, "_SECONDS_BETWEEN_LINES", 0)
+    result = run_cli("bench", "--n", 8, "--q", 128, "--binary", "--json")
+    assert re.fullmatch(r"(measuring: \d+ of \d+\n)+", result.err)
+    assert json.loads(result.out)["results"][0]["n"] == 8
+
+
+def test_a_fallback_to_c_is_pointed_out():
+    result = run_cli("bench", "--n", 8, "--q", 131, "--binary", "--json")
+    assert "no assembly for q = 131, so this is portable C" in result.err
+    assert json.loads(result.out)["results"][0]["does_not_fit"] == []
+
+
+def test_a_missing_compiler_is_named(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert "apt-get install gcc-avr" in refusal("bench", "binlwe1")
+
+
+def _with_one_seed(monkeypatch):
+    def hurried(jobs):
+        return run_jobs(replace(job, seeds=1) for job in jobs)
+
+    monkeypatch.setattr(command, "run_jobs", hurried)
+
+
+@pytest.mark.slow
+def test_no_set_reproduces_the_papers_tables(monkeypatch):
+    _with_one_seed(monkeypatch)
+    result = run_cli("bench")
+    assert result.status == 0
+    for name in PRESETS:
+        assert re.search(rf"^{name} +portable +1 +\d", result.out, re.MULTILINE)
+    for title in ("Liu et al., Table 1", "Liu et al., Table 2", "Buchmann et al., Table 2"):
+        assert f"\n{title}" in result.out
+    assert re.search(r"rlwe512, me +atxmega128a1 .*\nLiu et al., ME-512 .* 917,866", result.out)
+    assert re.search(r"^No tables .*\(\+\d", result.out, re.MULTILINE)
+    assert "cortex-m0" not in result.out
+
+
+@pytest.mark.slow
+def test_no_set_on_a_small_device_lists_what_does_not_fit(monkeypatch):
+    _with_one_seed(monkeypatch)
+    result = run_cli("bench", "--profile", "me", "--mcu", "atmega328p")
+    assert result.status == 0
+    assert re.search(r"cbd1024, me: .* needs [\d,]+ bytes of RAM, and atmega328p has", result.out)
+    assert "binlwe2, me:" not in result.out
