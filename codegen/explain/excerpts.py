@@ -1,0 +1,88 @@
+"""The pieces of generated assembly that the lessons show."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import lru_cache
+
+from codegen.explain.assembler import Listing, Statement
+from codegen.naming import default_prefix
+from codegen.plan.reduction import Reduction
+from codegen.profiles import design_of
+from codegen.render import render, render_sources
+from rlwe_ref import Params
+
+
+@dataclass(frozen=True)
+class Excerpt:
+    origin: str
+    uses: tuple[Statement, ...]  # as they stand in the source
+    lines: tuple[tuple[Statement, int], ...]  # what they come to, with the cycles of each
+
+    @property
+    def cycles(self) -> int:
+        return sum(cycles for _, cycles in self.lines)
+
+
+def macro(params: Params, profile: str, name: str) -> Excerpt:
+    """One that has no parameters."""
+    origin, listing = _source_with(params, profile, name)
+    return _excerpt(origin, listing, [listing.use_of(name)])
+
+
+def butterfly(params: Params) -> Excerpt:
+    """The last one that `ntt` spells out, or else the macro that its loops run."""
+    origin, listing = _source_with(params, "fast", "forward")
+    body = listing.function(f"{default_prefix(params)}_ntt")
+    uses = [statement for statement in body if statement.name == "forward"]
+    return _excerpt(origin, listing, uses[-1:] or [listing.use_of("forward")])
+
+
+def bit_counting(params: Params, fields: int) -> Excerpt:
+    """What the binomial sampler does with the first `fields` runs of bits."""
+    origin, listing = _source_with(params, "fast", "count_bits")
+    uses = [s for s in listing.statements if s.name in ("count_bits", "count_field")]
+    return _excerpt(origin, listing, uses[:fields])
+
+
+def packed_load(params: Params) -> Excerpt:
+    """The way that `get` takes for coefficient 0."""
+    origin, listing = _source_with(params, "me", "locate")
+    body = listing.function(f"{default_prefix(params)}_get")
+    return _excerpt(origin, listing, body, taken="brlo")
+
+
+def sams2_alone(reduction: Reduction) -> Excerpt:
+    listing = Listing(render("avr/liu/listing.j2", show="sams2", reduction=reduction))
+    return _excerpt("as the hs and me profiles spell it", listing, [listing.use_of("sams2")])
+
+
+def _excerpt(origin: str, listing: Listing, uses: list[Statement], taken: str = "") -> Excerpt:
+    return Excerpt(origin, tuple(uses), tuple(_timed(listing.expand(uses), taken)))
+
+
+def _timed(statements: list[Statement], taken: str) -> Iterator[tuple[Statement, int]]:
+    """Branches of the kind `taken` jump to their local label, and no other does."""
+    target = None
+    for statement in statements:
+        target = None if statement.label == target else target
+        if target is None:
+            jumps = bool(taken) and statement.name == taken
+            target = statement.operands.removesuffix("f") if jumps else None
+            yield statement, statement.cycles + jumps
+        else:
+            yield statement, 0
+
+
+def _source_with(params: Params, profile: str, macro_name: str) -> tuple[str, Listing]:
+    name, listing = next(
+        (name, listing)
+        for name, listing in _listings(params, profile).items()
+        if macro_name in listing.macros
+    )
+    return f"{name}, profile {profile}", listing
+
+
+@lru_cache(maxsize=4)
+def _listings(params: Params, profile: str) -> dict[str, Listing]:
+    sources = render_sources(design_of(params, profile), default_prefix(params))
+    return {name: Listing(text) for name, text in sources.items() if name.endswith(".S")}

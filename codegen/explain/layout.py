@@ -1,0 +1,73 @@
+"""How a lesson looks in a terminal: prose is refilled, and indented lines stay as they are."""
+
+import re
+import textwrap
+from collections.abc import Iterable, Mapping, Sequence
+
+from codegen.explain.excerpts import Excerpt
+from codegen.render import render
+
+WIDTH = 88
+SHOWN = 8  # entries of a long list
+_INDENT = "    "
+_COMMENT_COLUMN = 32
+_LONGEST_EXCERPT = 120
+
+
+def page(template: str, **facts: object) -> str:
+    helpers = {"vectors": vectors, "table": table, "assembly": assembly, "dump": dump}
+    text = render(f"explain/{template}.txt.j2", **helpers, SHOWN=SHOWN, **facts)
+    return "\n\n".join(map(_filled, re.split(r"\n{2,}", text.strip("\n")))) + "\n"
+
+
+def vectors(rows: Mapping[str, Iterable[int]]) -> str:
+    """Named lists, one above the other."""
+    lists = {name: list(values) for name, values in rows.items()}
+    width = max(len(str(value)) for values in lists.values() for value in values[:SHOWN])
+    names = max(map(len, lists))
+    return "\n".join(
+        f"{_INDENT}{name:{names}} [ {'  '.join(f'{value:{width}}' for value in values[:SHOWN])}"
+        f"{' ...' * (len(values) > SHOWN)} ]"
+        for name, values in lists.items()
+    )
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Numbers are set to the right, and text to the left."""
+    body = list(rows)
+    columns = []
+    for title, *cells in zip(header, *body, strict=True):
+        side = "<" if isinstance(cells[0], str) else ">"
+        width = max(len(str(cell)) for cell in (title, *cells))
+        columns.append([f"{cell!s:{side}{width}}" for cell in (title, *cells)])
+    return "\n".join(_INDENT + "   ".join(line).rstrip() for line in zip(*columns, strict=True))
+
+
+def dump(data: bytes) -> str:
+    return data[: 2 * SHOWN].hex(" ") + " ..." * (len(data) > 2 * SHOWN)
+
+
+def assembly(excerpt: Excerpt) -> str:
+    """With each instruction's cycles in the margin."""
+    lines = []
+    for statement, cycles in excerpt.lines:
+        comment = f"; {statement.comment}" if statement.comment else ""
+        code = f"{statement.code:{_COMMENT_COLUMN - 1}} " if statement.name else ""
+        label = f"{statement.label}:" if statement.label else ""
+        lines.append(f"{_INDENT}{cycles or '':>3} | {label:3}{code}{comment}".rstrip())
+    if len(lines) > _LONGEST_EXCERPT:
+        hidden = sum(cycles for _, cycles in excerpt.lines[_LONGEST_EXCERPT:])
+        lines[_LONGEST_EXCERPT:] = [f"{_INDENT}{hidden:3} |    ..."]
+    total = f"{_INDENT}{excerpt.cycles:3} cycles on an ATmega ({excerpt.origin})"
+    return "\n".join([*lines, f"{_INDENT}---", total])
+
+
+def _filled(paragraph: str) -> str:
+    if paragraph.startswith("# "):
+        title = paragraph.removeprefix("# ")
+        return f"{title}\n{'-' * len(title)}"
+    if paragraph.startswith(" "):
+        return paragraph
+    # A formula stays on one line.
+    joined = re.sub(r" ([-+*=<]|>>|<=) ", "\0\\1\0", " ".join(paragraph.split()))
+    return textwrap.fill(joined, WIDTH, break_on_hyphens=False).replace("\0", " ")

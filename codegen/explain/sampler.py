@@ -1,0 +1,110 @@
+"""From the bytes of a key stream to the first coefficients of a noise polynomial."""
+
+from dataclasses import dataclass
+from itertools import islice
+
+from codegen.explain import example, excerpts
+from codegen.explain.layout import SHOWN, page
+from codegen.plan import binomial
+from rlwe_ref import Binomial, Gaussian, Params
+from rlwe_ref.distribution import noise_distribution
+from rlwe_ref.knuth_yao import (
+    COLUMNS,
+    FIRST_TABLE_BITS,
+    SECOND_TABLE_BITS,
+    Level,
+    Matrix,
+    probability_matrix,
+    statistical_distance,
+)
+from rlwe_ref.sampling import draws
+from rlwe_ref.streams import Stream, bits_of, key_stream
+
+_STREAM_BYTES = 1 + SHOWN * (COLUMNS // 8 + 1)  # the most that one group of walks can take
+
+
+@dataclass(frozen=True)
+class Move:
+    """One level of a walk. It ends the walk if `reached` is the place of a leaf."""
+
+    distance: int
+    bit: int
+    level: Level
+
+    @property
+    def reached(self) -> int:
+        return 2 * self.distance + self.bit
+
+    @property
+    def beyond_leaves(self) -> int:
+        return self.reached - len(self.level.leaves)
+
+
+@dataclass(frozen=True)
+class Walk:
+    data: bytes
+    moves: list[Move]
+
+    @property
+    def magnitude(self) -> int:
+        last = self.moves[-1]
+        return last.level.leaves[last.reached] if last.beyond_leaves < 0 else 0
+
+
+def lesson(params: Params) -> str:
+    seed, noise = example.key_seed(params), params.noise
+    stream = bytes(islice(key_stream(seed, Stream.R1), _STREAM_BYTES))
+    facts: dict[str, object] = {
+        "params": params,
+        "seed": seed,
+        "stream": stream,
+        "samples": list(islice(draws(noise, key_stream(seed, Stream.R1)), params.n)),
+    }
+    if isinstance(noise, Gaussian):
+        return page("sampler_gaussian", **facts, **_gaussian(params, noise, stream))
+    if isinstance(noise, Binomial):
+        return page("sampler_binomial", **facts, **_binomial(params, noise, stream))
+    return page("sampler_binary", **facts)
+
+
+def _gaussian(params: Params, noise: Gaussian, stream: bytes) -> dict[str, object]:
+    matrix, walks, rest = probability_matrix(noise), [], stream[1:]
+    for _ in range(SHOWN):
+        walks.append(_walk(matrix, rest))
+        rest = rest[len(walks[-1].data) :]
+    tabled = (FIRST_TABLE_BITS, FIRST_TABLE_BITS + SECOND_TABLE_BITS)
+    return {
+        "sigma": float(noise.deviation),
+        "matrix": matrix,
+        "columns": COLUMNS,
+        "places": [f"{row:0{COLUMNS}b}" for row in matrix.rows],
+        "probabilities": [float(probability) for probability in matrix.magnitudes],
+        "distance": statistical_distance(noise),
+        "signs": list(bits_of(iter(stream[:1]))),
+        "walks": walks,
+        "longest": max(walks, key=lambda walk: len(walk.moves)),
+        "unsettled": {bits: matrix.tree[bits - 1].inner_nodes for bits in tabled},
+        "look_up": excerpts.macro(params, "fast", "look_up_first"),
+        "count_rows": excerpts.macro(params, "fast", "count_rows"),
+    }
+
+
+def _walk(matrix: Matrix, data: bytes) -> Walk:
+    moves, distance = [], 0
+    for level, bit in zip(matrix.tree, bits_of(iter(data)), strict=False):
+        moves.append(Move(distance, bit, level))
+        distance = moves[-1].beyond_leaves
+        if distance < 0:
+            break
+    return Walk(data[: (len(moves) + 7) // 8], moves)
+
+
+def _binomial(params: Params, noise: Binomial, stream: bytes) -> dict[str, object]:
+    bits, distribution = bits_of(iter(stream)), noise_distribution(noise)
+    fields = binomial.plan_of(noise.k, with_table=True).period[0]
+    return {
+        "halves": [[list(islice(bits, noise.k)) for _ in range(2)] for _ in range(SHOWN)],
+        "ways": [round(mass * 4**noise.k) for mass in distribution.masses[noise.k :]],
+        "by_table": any(field.by_table for field in fields),
+        "counting": excerpts.bit_counting(params, len(fields)),
+    }

@@ -1,0 +1,57 @@
+"""One message on its way through key generation, encryption and decryption."""
+
+from codegen.explain import example
+from codegen.explain.layout import page
+from codegen.risks import risks_of
+from rlwe_ref import Params, Poly, encrypt_derand, keypair_derand, scheme
+from rlwe_ref.ntt import transform_of
+from rlwe_ref.packing import unpack
+from rlwe_ref.sampling import sample
+from rlwe_ref.streams import Stream
+
+
+def lesson(params: Params) -> str:
+    key_seed, coins = example.key_seed(params), example.encryption_seed(params)
+    message = example.message(params)
+    public_key, secret_key = keypair_derand(params, key_seed)
+    ciphertext = encrypt_derand(params, message, public_key, coins)
+    r1, r2 = (sample(params, key_seed, stream) for stream in (Stream.R1, Stream.R2))
+    e1, e2, e3 = (sample(params, coins, stream) for stream in (Stream.E1, Stream.E2, Stream.E3))
+    c1, c2 = scheme.read_ciphertext(params, ciphertext)
+    x = scheme.noisy_message(params, ciphertext, secret_key)
+    centres = [scheme.noise_centre(params, k) for k in range(params.n)]
+    noise = e1 * r1 + e2 * r2 + e3
+    received = scheme.decode(x)
+    sent_bits, received_bits = unpack(message, 1), unpack(received, 1)
+    return page(
+        "scheme",
+        params=params,
+        block_size=transform_of(params).block_size,
+        first_coefficient=example.first_coefficient,
+        risks=risks_of(params),
+        key_seed=key_seed,
+        coins=coins,
+        a=scheme.global_polynomial(params),
+        p=scheme.read_public_key(params, public_key),
+        r1=r1,
+        r2=r2,
+        e1=e1,
+        e2=e2,
+        e3=e3,
+        c1=c1,
+        c2=c2,
+        x=x,
+        masked=e3 + scheme.encode(params, message),
+        noise=noise,
+        centres=centres,
+        distances=[abs(value) for value in (x - Poly(params, centres)).centred()],
+        largest_noise=max(map(abs, (noise - Poly(params, centres)).centred())),
+        message=message,
+        received=received,
+        sent_bits=sent_bits,
+        received_bits=received_bits,
+        wrong_bits=sum(a != b for a, b in zip(sent_bits, received_bits, strict=True)),
+        public_key=public_key,
+        secret_key=secret_key,
+        ciphertext=ciphertext,
+    )
