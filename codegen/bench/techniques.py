@@ -66,4 +66,5 @@ def _mean_reductions(*, incomplete: bool) -> list[float]:
 
 
 def _against(value: int, base: int) -> Cell:
-    return value if value == base else f"{value:,} ({value / base - 1:+.1%})"
+    change = round(value / base - 1, 3)
+    return f"{value:,} ({change:+.1%})" if change else value
