@@ -53,7 +53,8 @@ def part(params: Params, profile: str) -> Part:
         source = Source("_portable_aes.c", "portable/aes.c.j2", Aes(params.seed_bytes))
         return Part((source,), _PORTABLE_FRAMES + params.seed_bytes)
     plan = plan_of(params, profile)
-    wrapper = RETURN_ADDRESS + _FAST_SAVES if plan.registers else 0
+    # Only the binary scheme calls the fast AES by the C convention.
+    wrapper = RETURN_ADDRESS + _FAST_SAVES if plan.registers and params.is_binary else 0
     # The name sorts next to the sampler's, so their page-aligned tables need padding only once.
     source = Source("_noise_aes.S", "avr/aes/streams.S.j2", plan)
     return Part((source,), SAMPLER_CALL_BYTES + wrapper)
