@@ -12,7 +12,7 @@ from rlwe_ref.streams import BLOCK_BYTES
 RETURN_ADDRESS = 3  # on the largest devices
 SAMPLER_CALL_BYTES = RETURN_ADDRESS + 3  # a block costs one more call, or three saved registers
 
-_PORTABLE_FRAMES = 68  # three nested calls at -O0, with a copy of the block
+_PORTABLE_FRAMES = 120  # five nested calls at -O0, with a copy of the block
 _PORTABLE_COUNTER = 3
 _HEADER = {"BLOCK": BLOCK_BYTES, "SENTINEL": 1, "STREAM": 1, "COUNTER_HIGH": 1, "COUNTER_LOW": 1}
 _SEED_POINTER = {"SEED": 2}

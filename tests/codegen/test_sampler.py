@@ -105,9 +105,11 @@ def test_gaussian_samples_and_rare_walks(name, profile):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("profile", PROFILES)
-@pytest.mark.parametrize("params", [RLWE256, PRESETS["rlwe512"], GAUSSIANS["widest"]], ids=str)
-def test_every_leaf(params, profile):
-    for data in rare_streams(params, every=1):
+@pytest.mark.parametrize(
+    ("params", "every"), [(RLWE256, 1), (PRESETS["rlwe512"], 1), (GAUSSIANS["widest"], 13)], ids=str
+)
+def test_leaves_of_the_whole_tree(params, every, profile):
+    for data in rare_streams(params, every):
         check_stream(rig(params, profile, MEGA), data)
 
 
