@@ -148,7 +148,8 @@ class Listing:
     @staticmethod
     def _block(opener: Statement, remaining: Iterator[Statement]) -> list[Statement]:
         """Takes the statements up to the directive that closes `opener`."""
-        body, depth = [], 1
+        body: list[Statement] = []
+        depth = 1
         for statement in remaining:
             depth += (statement.name in _CLOSERS) - (statement.name in _CLOSERS.values())
             if not depth:

@@ -1,14 +1,20 @@
 """The inputs that the lessons share, and their way to spell a product out."""
 
 from collections.abc import Iterable
-from itertools import cycle, islice
+from itertools import count, cycle, islice
 
-from rlwe_ref import NttPoly, Params
+from rlwe_ref import NttPoly, Params, keypair_derand
 from rlwe_ref.ntt import transform_of
 
 
 def key_seed(params: Params) -> bytes:
-    return bytes(range(params.seed_bytes))
+    seeds = (bytes(range(first, first + params.seed_bytes)) for first in count())
+    return usable_seed(params, seeds)
+
+
+def usable_seed(params: Params, seeds: Iterable[bytes]) -> bytes:
+    """In a tiny ring all the noise can be zero, and encryption refuses so blank a public key."""
+    return next(seed for seed in seeds if len(set(keypair_derand(params, seed)[0])) > 1)
 
 
 def encryption_seed(params: Params) -> bytes:
