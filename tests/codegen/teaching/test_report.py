@@ -92,7 +92,7 @@ def test_without_the_toolchain_and_with_a_hostile_label(tmp_path):
     document = check_self_contained(out.read_text(encoding="utf-8"))
     assert len(document.pictures) == 8
     assert LABEL in document.text
-    assert re.search("need the AVR toolchain and simavr.*is not installed", document.text)
+    assert re.search("need the AVR toolchain and simavr.*avr-gcc", document.text)
 
 
 def test_the_cycles_are_the_simulators(tmp_path):
