@@ -25,7 +25,7 @@ def overview_tables(results: Results, jobs: Sequence[Job]) -> Iterator[Table]:
             (
                 f"`{job.set_name}`",
                 f"`{job.profile}`",
-                job.seeds,
+                results[job].job.seeds,
                 *map(results[job].figures.get, columns),
             )
             for job in jobs
