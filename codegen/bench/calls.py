@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import count
 
 from codegen.sim import Library, Run, SimulationError
 from rlwe_ref import NttPoly, Params, Poly, decrypt, encrypt_derand, keypair_derand
@@ -19,9 +20,9 @@ class Case:
     params: Params
     index: int
 
-    @cached_property
+    @property
     def key_seed(self) -> bytes:
-        return self._bytes("keypair", self.params.seed_bytes)
+        return self._seed_and_keys[0]
 
     @cached_property
     def seed(self) -> bytes:
@@ -31,9 +32,9 @@ class Case:
     def message(self) -> bytes:
         return self._bytes("message", self.params.message_bytes)
 
-    @cached_property
+    @property
     def keys(self) -> tuple[bytes, bytes]:
-        return keypair_derand(self.params, self.key_seed)
+        return self._seed_and_keys[1]
 
     @cached_property
     def ciphertext(self) -> bytes:
@@ -55,6 +56,13 @@ class Case:
     @cached_property
     def transformed(self) -> NttPoly:
         return self.poly.ntt()
+
+    @cached_property
+    def _seed_and_keys(self) -> tuple[bytes, tuple[bytes, bytes]]:
+        """In a tiny ring all the noise can be zero, and encryption refuses so blank a key."""
+        seeds = (self._bytes("keypair" + "+" * tries, self.params.seed_bytes) for tries in count())
+        drawn = ((seed, keypair_derand(self.params, seed)) for seed in seeds)
+        return next((seed, keys) for seed, keys in drawn if len(set(keys[0])) > 1)
 
     def _bytes(self, purpose: str, size: int) -> bytes:
         return hashlib.shake_128(f"{purpose} {self.index}".encode()).digest(size)

@@ -90,6 +90,11 @@ def test_sharing_a_job_among_workers_changes_nothing():
     assert [len(shared.costs[call].cycles) for call in ("sample", "ntt")] == [25, 1]
 
 
+def test_seeds_that_give_a_blank_key_are_passed_over():
+    job = Job(Params(8, 29, Gaussian(sigma="0.5")))  # where a few in 100 do
+    assert len(measure.measure(job, range(100)).costs["encrypt"].cycles) == 100
+
+
 def test_a_set_is_printed_beside_its_paper():
     result = run_cli("bench", "binlwe2", "--profile", "me", "--mcu", "ATxmega128A1")
     assert result.status == 0
