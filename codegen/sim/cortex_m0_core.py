@@ -41,7 +41,7 @@ class Core:
             unicorn = import_module("unicorn")
         except ImportError:
             raise MissingToolError(
-                "cortex-m0 needs the emulator unicorn; pip install 'rlwe-avr[arm]'"
+                "cortex-m0 needs the emulator unicorn; install it with: pip install unicorn"
             ) from None
         arm_const = unicorn.arm_const
         self.blocks: dict[int, Block] = {}
