@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 
 from rlwe_ref.distribution import Distribution, Masses, noise_distribution
 from rlwe_ref.params import Params
-from rlwe_ref.scheme import decrypt, encrypt_derand, keypair_derand, noise_centre
+from rlwe_ref.scheme import decrypt, encrypt_derand, is_blank, keypair_derand, noise_centre
 
 RESOLUTION = 2.0**-400  # a smaller probability that is not zero is reported as this
 _FFT_RESOLUTION = 2.0**-16  # an FFT's error, about 2^−40 in all, leaves seven digits of this
@@ -67,8 +67,10 @@ def run_trials(params: Params, messages: int, seed: int = 0) -> Trials:
     """Sends random messages through the whole scheme, each under a key of its own."""
     generator = random.Random(seed)
     errors: list[int] = []
-    for _ in range(messages):
+    while len(errors) < messages:
         public_key, secret_key = keypair_derand(params, generator.randbytes(params.seed_bytes))
+        if is_blank(public_key):
+            continue
         sent = generator.randbytes(params.message_bytes)
         coins = generator.randbytes(params.seed_bytes)
         received = decrypt(params, encrypt_derand(params, sent, public_key, coins), secret_key)

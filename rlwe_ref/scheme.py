@@ -85,9 +85,14 @@ def global_polynomial(params: Params) -> NttPoly:
             return NttPoly(params, accepted[: params.n])
 
 
+def is_blank(public_key: bytes) -> bool:
+    """Whether encryption refuses the key as cleared memory. In a toy ring a real key can be."""
+    return len(set(public_key)) == 1
+
+
 def read_public_key(params: Params, data: bytes) -> NttPoly:
     _check_length("public key", data, params.public_key_bytes, InvalidKeyError)
-    if len(set(data)) == 1:
+    if is_blank(data):
         raise InvalidKeyError(
             f"every byte of the public key is 0x{data[0]:02x}, as in cleared or erased memory"
         )

@@ -10,6 +10,7 @@ from codegen.sim import Library, Run, SimulationError
 from rlwe_ref import NttPoly, Params, Poly, decrypt, encrypt_derand, keypair_derand
 from rlwe_ref.packing import unpack
 from rlwe_ref.sampling import sample
+from rlwe_ref.scheme import is_blank
 from rlwe_ref.streams import Stream
 
 
@@ -62,7 +63,7 @@ class Case:
         """In a tiny ring all the noise can be zero, and encryption refuses so blank a key."""
         seeds = (self._bytes("keypair" + "+" * tries, self.params.seed_bytes) for tries in count())
         drawn = ((seed, keypair_derand(self.params, seed)) for seed in seeds)
-        return next((seed, keys) for seed, keys in drawn if len(set(keys[0])) > 1)
+        return next((seed, keys) for seed, keys in drawn if not is_blank(keys[0]))
 
     def _bytes(self, purpose: str, size: int) -> bytes:
         return hashlib.shake_128(f"{purpose} {self.index}".encode()).digest(size)

@@ -5,6 +5,7 @@ from itertools import count, cycle, islice
 
 from rlwe_ref import NttPoly, Params, keypair_derand
 from rlwe_ref.ntt import transform_of
+from rlwe_ref.scheme import is_blank
 
 
 def key_seed(params: Params) -> bytes:
@@ -14,7 +15,7 @@ def key_seed(params: Params) -> bytes:
 
 def usable_seed(params: Params, seeds: Iterable[bytes]) -> bytes:
     """In a tiny ring all the noise can be zero, and encryption refuses so blank a public key."""
-    return next(seed for seed in seeds if len(set(keypair_derand(params, seed)[0])) > 1)
+    return next(seed for seed in seeds if not is_blank(keypair_derand(params, seed)[0]))
 
 
 def encryption_seed(params: Params) -> bytes:
