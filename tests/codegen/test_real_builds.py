@@ -7,6 +7,7 @@ import pytest
 
 import rlwe_ref
 from codegen import generate
+from codegen.eeprom import Ring
 from codegen.fit import ram_needs
 from codegen.host.inputs import Item
 from codegen.host.keys import key_header
@@ -103,12 +104,14 @@ class Project:
         image = build(self.home, mcu, *flags.split(), f"-DKEYS_FIT_RAM={keys_in_ram:d}", *inputs)
         firmware = run_to_end(image, mcu)
         assert firmware.output == preamble + self.expected(keys_in_ram)
-        bound = max(
+        assert stack_of_calls(firmware, image, mcu) <= self.stack_bytes(mcu)
+        return image
+
+    def stack_bytes(self, mcu):
+        return max(
             macro(folder / f"{name}.h", f"{name.upper()}_STACKBYTES", mcu)
             for (name, _), folder in self.folders.items()
         )
-        assert stack_of_calls(firmware, image, mcu) <= bound
-        return image
 
 
 @pytest.fixture
@@ -190,6 +193,25 @@ def test_a_program_that_only_decrypts_needs_no_random_source(project, variant, f
 
 
 @slow
+@each(VARIANTS)
+@pytest.mark.parametrize("call", ["KEYPAIR", "ENCRYPT"])
+@pytest.mark.parametrize("flags", ["-Os -flto", "-O2 -flto"])
+def test_the_stacks_of_the_generator_and_the_scheme_do_not_add_up(
+    tmp_path, project, variant, call, flags
+):
+    """The sketches' check of their RAM counts on this."""
+    (name, profile), chosen, mcu = variant, project(variant), "atmega2560"
+    folder = tmp_path / "with-generator"
+    generate(known.SETS[name], folder, profile=profile, eeprom_random=True)
+    inputs = [f"-DCALL={call}", PROGRAMS / "one_call.c", *sources_of(folder)]
+    image = build(tmp_path, mcu, *flags.split(), *inputs)
+    firmware = run_to_end(image, mcu, eeprom=b"\xff" * Ring.address + Ring().contents(bytes(32)))
+    assert firmware.output[:1] == OK
+    deepest = max(chosen.stack_bytes(mcu), Ring.stack_bytes)
+    assert stack_of_calls(firmware, image, mcu) <= known.SETS[name].seed_bytes + deepest
+
+
+@slow
 @pytest.mark.parametrize("flags", FLAGS)
 def test_a_whole_program_without_a_multiplier(project, flags):
     project(("toy", "fast")).check("at90usb162", flags)
@@ -228,8 +250,6 @@ def test_devices_that_are_only_compiled_for(tmp_path, profile, mcu):
     for name in ("rlwe256", "cbd512", "binlwe2")[: 2 if profile == "hs" else 3]:
         generate(known.SETS[name], tmp_path / name, profile=profile, eeprom_random=True)
         sources = sources_of(tmp_path / name)
-        # avr-libc itself warns that avrxmega3 is a family and no device.
-        flags = [*STRICT, "-Os", *["-Wno-cpp"] * (mcu == "avrxmega3")]
-        assert run("avr-gcc", f"-mmcu={mcu}", *flags, "-c", *sources, cwd=tmp_path) == ""
+        assert run("avr-gcc", f"-mmcu={mcu}", "-Os", *STRICT, "-c", *sources, cwd=tmp_path) == ""
         symbols = run("avr-nm", "--defined-only", *tmp_path.glob(f"{name}_*.o"))
         assert f" T {name}_prg_block\n" in symbols
