@@ -45,5 +45,5 @@ def _require_matplotlib() -> None:
         import matplotlib  # noqa: F401
     except ImportError:
         raise MissingToolError(
-            "the report needs matplotlib, which is not installed; pip install 'rlwe-avr[report]'"
+            "the report needs matplotlib, which is not installed; pip install matplotlib"
         ) from None

@@ -176,6 +176,10 @@ def test_monte_carlo_on_the_papers_sets(name, messages, low, high):
     assert low <= trials.wrong_messages / messages <= high
 
 
+def test_trials_pass_over_the_blank_keys_of_a_toy_ring():
+    assert run_trials(Params(8, 17, Gaussian(sigma="0.5")), 300).messages == 300
+
+
 @pytest.mark.slow
 def test_the_widest_convolution_keeps_its_mass_and_variance():
     params = Params(2048, 61441, Gaussian(sigma=6))

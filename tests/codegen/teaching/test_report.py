@@ -175,7 +175,7 @@ def test_other_places_to_write(tmp_path, stub_page):
 
 def test_without_matplotlib(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
-    assert "rlwe-avr[report]" in refusal("report", *TOY, "--out", tmp_path / "page.html")
+    assert "pip install matplotlib" in refusal("report", *TOY, "--out", tmp_path / "page.html")
     assert list(tmp_path.iterdir()) == []
 
 
