@@ -67,7 +67,8 @@ KEPT void harness_poly_get(uint16_t *values, const p(poly) *a)
 }
 #endif
 
-int main(void)
+/* Weak, so that an extra source can bring its own. */
+__attribute__((weak)) int main(void)
 {
     return 0;
 }

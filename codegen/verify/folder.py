@@ -1,6 +1,6 @@
 """Verifies a folder: its files, its build, and then every check."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from pathlib import Path
 
 from codegen.manifest import Manifest, digest, read_manifest
@@ -26,6 +26,7 @@ def verify(
     progress: Progress = lambda *_: None,
     flags: Sequence[str] = (),
     unlimited_ram: bool = False,
+    only: Container[str] | None = None,
 ) -> Iterator[Finding]:
     """Gives each finding as soon as it is known. Raises DoesNotFitError before the first."""
     files = _files(folder, read_manifest(folder))
@@ -36,10 +37,12 @@ def verify(
         yield from (files, Finding("build", Status.FAILED, str(error)))
         return
     session = Session(library, effort, progress)
-    _check_fit(session)
+    if not unlimited_ram:
+        _check_fit(session)
     yield from (files, build)
     for name, check in checks_of(session.params, effort).items():
-        yield session.run(name, check)
+        if only is None or name in only:
+            yield session.run(name, check)
     for function, shortage in session.too_large.items():
         yield Finding(function, Status.SKIPPED, shortage.summary)
 

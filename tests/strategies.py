@@ -1,0 +1,70 @@
+"""Hypothesis strategies for parameter sets, and for calls of the generated functions."""
+
+import random
+
+from hypothesis import strategies as st
+
+from codegen.profiles import profiles_of
+from codegen.verify import walks
+from codegen.verify.cases import Case, shapes, streams_read
+from rlwe_ref import Binary, Binomial, Gaussian, Params
+from rlwe_ref.params import BINARY_LIMITS, supported_primes
+
+gaussians = st.decimals("0.5", "20", places=2).map(lambda sigma: Gaussian(sigma=sigma))
+binomials = st.integers(1, 16).map(Binomial)
+
+
+@st.composite
+def sets_and_profiles(draw, degrees):
+    n = draw(st.sampled_from(degrees))
+    noise = draw(gaussians | binomials | st.just(Binary()))
+    binary_moduli = st.sampled_from([128, 256]) | st.integers(*BINARY_LIMITS)
+    q = draw(binary_moduli if noise == Binary() else st.sampled_from(supported_primes(n)))
+    aes_bits, label = draw(st.sampled_from([128, 256])), draw(st.text(max_size=8))
+    params = Params(n, q, noise, aes_bits=aes_bits, label=label)
+    return params, draw(st.sampled_from(profiles_of(params)))
+
+
+@st.composite
+def vectors(draw, length, limit):
+    """A seeded or an extreme background, with a few values that hypothesis picks itself."""
+    pool = draw(st.sampled_from([range(limit), (0, limit - 1), (limit - 1,), (0,)]))
+    values = random.Random(draw(st.integers(0, 1 << 16))).choices(pool, k=length)
+    picked = st.dictionaries(st.integers(0, length - 1), st.integers(0, limit - 1), max_size=4)
+    for index, value in draw(picked).items():
+        values[index] = value
+    return tuple(values)
+
+
+@st.composite
+def forced_streams(draw, params):
+    """Walks that end anywhere in the tree, or any bytes at all."""
+    if not isinstance(params.noise, Gaussian):
+        return draw(vectors(params.n * params.noise.bound // 4, 256))
+    ends = st.lists(st.sampled_from(walks.all_ends(params.noise)), min_size=8, max_size=16)
+    signs, spare_bits = draw(st.binary(min_size=2, max_size=2)), draw(st.integers(0, 255))
+    return tuple(walks.stream_through(params.noise, draw(ends), signs, spare_bits))
+
+
+@st.composite
+def cases(draw, params, function, on_avr=True):
+    """Mostly valid calls. Some have a bad coefficient, or a source of randomness that fails."""
+    inputs = {}
+    for name, (length, limit) in shapes(params, function).items():
+        if name == "status":
+            inputs[name] = (draw(st.sampled_from([0, 0, 0, 1, 0xFFFF])),)
+        elif name in ("pk", "sk", "ct") and limit > params.q:
+            values = list(draw(vectors(length, params.q)))
+            if draw(st.integers(0, 5)) == 5:
+                values[draw(st.integers(0, length - 1))] = draw(st.integers(params.q, limit - 1))
+            inputs[name] = tuple(values)
+        else:
+            inputs[name] = draw(vectors(length, limit))
+    if not on_avr:
+        return Case(function, inputs)
+    case = Case(function, inputs, draw(st.integers(0, 1 << 32)), draw(st.booleans()))
+    if streams_read(case) and draw(st.booleans()):
+        case = case.having({"stream": (draw(st.integers(1, 5)),)} if "stream" in inputs else {})
+        forced = {f"stream{s:d}": draw(forced_streams(params)) for s in streams_read(case)}
+        case = case.having(forced)
+    return case
