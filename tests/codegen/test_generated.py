@@ -98,11 +98,11 @@ def test_unused_functions_and_tables_are_dropped(profile):
         return {name.removeprefix("rlwe256_") for name, s in image.symbols.items() if s.size}
 
     assert kept() == {"main"}
-    assert kept("ntt").isdisjoint({"intt", "pointwise", "prg_block", "ky_matrix", "global_a"})
+    assert kept("ntt").isdisjoint({"intt", "pointwise", "prg_start", "ky_matrix", "global_a"})
     assert kept("decrypt").isdisjoint(
-        {"decrypt_P", "prg_block", "ky_first", "ky_matrix", "global_a"}
+        {"decrypt_P", "prg_start", "ky_first", "ky_matrix", "global_a"}
     )
-    assert kept("encrypt_derand") >= {"prg_block", "ky_first", "ky_matrix", "global_a"}
+    assert kept("encrypt_derand") >= {"prg_start", "ky_first", "ky_matrix", "global_a"}
     assert kept("encrypt_derand").isdisjoint({"keypair_derand", "decrypt", "sample", "pointwise"})
     assert 0 < library.flash_bytes("decrypt") < library.flash_bytes("decrypt", "encrypt_derand")
 

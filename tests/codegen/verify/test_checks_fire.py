@@ -1,0 +1,200 @@
+"""Breaks generated code on purpose, and expects the right check to catch it."""
+
+import re
+import shutil
+
+import pytest
+
+from codegen.verify.effort import Effort
+from codegen.verify.folder import replay, verify
+from codegen.verify.replay import token_of
+from codegen.verify.session import Status
+from rlwe_ref import PRESETS, Binary, Binomial, Gaussian, Params
+from tests import mutants
+from tests.simulated import MEGA, XMEGA, folder_of
+
+GAUSSIAN = Params(32, 7681, Gaussian(s="11.31"))
+BINOMIAL = Params(32, 257, Binomial(2))
+BINARY = Params(32, 256, Binary())
+SP_TO_X = "in XL, 0x3d $ in XH, 0x3e"
+
+
+def at_entry(function, code):
+    return rf"^rlwe_{function}:", rf"\g<0>\n{code}"
+
+
+def flipping_a_bit(table, skipped_lines, column):
+    """Of one value in a table, some lines after its label."""
+    lines = rf"(?:.*\n){{{skipped_lines}}}"
+    return rf"^(rlwe_{table}\w*:.*\n{lines}\s*\.\w+\s+(?:\w+, ){{{column}}})(\w+)", r"\1\2 ^ 1"
+
+
+# The check that must fail, what it must say, the pattern and its replacement, and how to run it.
+FAULTS = {
+    "a dropped carry": ("ntt", "gives r", r"(\.macro +spread[\s\S]*?)adc", r"\1add", {}),
+    "a wrong twiddle": ("ntt", "gives r", *flipping_a_bit("twiddles", 0, 2), {"profile": "hs"}),
+    "a missing reduction": ("intt", "gives r", r"\.macro +lift.*", r"\g<0>\n.exitm", {}),
+    "a bit deep in the matrix": (
+        "sampler walks",
+        "rlwe_sample gives r",
+        *flipping_a_bit("ky_matrix", 90, 3),
+        {"effort": Effort.NORMAL},
+    ),
+    "a bit in the matrix": ("exact distribution", "over", *flipping_a_bit("ky_matrix", 30, 2), {}),
+    "a bit in a table": ("exact distribution", "over", *flipping_a_bit("ky_first", 0, 0), {}),
+    "lost signs": ("goodness of fit", "chi-squared", r"neg +value", "clc", {}),
+    "a clobbered register": ("pointwise", "r16 changed", *at_entry("pointwise", "inc r16"), {}),
+    "a changed input": (
+        "decrypt, _P",
+        "writes outside its outputs",
+        *at_entry("unmask", "movw ZL, r22 $ st Z, r1"),
+        {},
+    ),
+    "a hang": ("intt", "hangs", *at_entry("intt", "1: rjmp 1b"), {}),
+    "a secret-dependent branch": (
+        "constant time",
+        "paths part at rlwe_decode",
+        *at_entry("decode", "movw ZL, r22 $ ld r18, Z $ lsr r18 $ brcs 1f $ nop $ 1:"),
+        {"effort": Effort.NORMAL},
+    ),
+    "a branch on a sign": (
+        "constant time",
+        "rlwe_sample takes",
+        r"neg +value +; borrows.*",
+        "rcall 8f $ .subsection 1 $ 8: neg value $ ret $ .subsection 0",
+        {},
+    ),
+    "a branch on a seed": (
+        "constant time",
+        "rlwe_keypair_derand takes",
+        r"rlwe_prg_init\(&prg, seed\);",
+        r"\g<0> if (seed[3] > 9) rlwe_prg_start(&prg, 0);",
+        {"params": BINOMIAL},
+    ),
+    "a skipped wipe": ("wiping", "dead stack", r"rlwe_poly_wipe\(&work\);", "", {}),
+    "round keys left": ("wiping", "dead stack", r"rlwe_prg_end\(&prg\);", "", {"params": BINARY}),
+    "a seed left": (
+        "wiping",
+        "rlwe_keypair leaves",
+        r"rlwe_zero_\(seed, sizeof seed\);",
+        "",
+        {"effort": Effort.NORMAL},
+    ),
+    "an engine not wiped": (
+        "wiping",
+        "in the AES engine",
+        r"sts +AES_CTRL.*(?=[^:]*\.size +rlwe_prg_end)",
+        "",
+        {"mcu": XMEGA},
+    ),
+    "an uncleared register": (
+        "junk",
+        "gives r",
+        *at_entry("ntt", "movw ZL, r24 $ ld r18, Z $ sbrc r2, 0 $ clr r18 $ st Z, r18"),
+        {"effort": Effort.NORMAL},
+    ),
+    "data below the stack pointer": (
+        "interrupts",
+        "rlwe_ntt",
+        *at_entry("ntt", f"push r25 $ pop r0 $ {SP_TO_X} $ ld r25, X"),
+        {},
+    ),
+    "a torn stack pointer": (
+        "interrupts",
+        "half changed",
+        *at_entry("ntt", f"{SP_TO_X} $ out 0x3e, XH $ out 0x3d, XL"),
+        {},
+    ),
+    "a blank key accepted": ("error results", "returns 0", r"!is_blank_P\(pk\)", "1", {}),
+    "an output not zeroed": (
+        "error results",
+        "gives",
+        r"memset\(output, 0",
+        "memset(output, 1",
+        {},
+    ),
+    "errors in the wrong order": (
+        "error results",
+        "returns -3, and the model -2",
+        r"flags & RLWE_BAD_KEY \?",
+        "flags == RLWE_BAD_KEY ?",
+        {},
+    ),
+    "failed randomness ignored": (
+        "keypair, encrypt, _P",
+        "returns 0, and the model -1",
+        r"sizeof seed\) == 0",
+        "sizeof seed) <= 0",
+        {},
+    ),
+    "a clipped sample": (
+        "extreme noise",
+        "gives",
+        r"rlwe_noise\(a, prg\);",
+        r"\g<0> if (a->words[0] > 40 && a->words[0] < 99) a->words[0] = 40;",
+        {"profile": "hs"},
+    ),
+    "a low stack bound": ("keypair_derand", "STACKBYTES", r"(STACKBYTES) \d+", r"\1 99", {}),
+    "a wrong size": ("header", "q is 7", r"(define RLWE_Q) \d+", r"\1 7", {}),
+    "a wrong accessor": (
+        "poly_set, poly_get",
+        "gives r",
+        r"\[i\] = value;",
+        "[i] = value | 1;",
+        {},
+    ),
+    "static RAM": ("build", "static RAM", r"    rlwe_prg prg;", "static rlwe_prg prg;", {}),
+    "a syntax error": ("build", "avr-gcc failed.*nonsense", *at_entry("ntt", "nonsense"), {}),
+    "one wrong product": (
+        "every product",
+        "rlwe_pointwise gives r",
+        r"\*r = montgomery\(montgomery",
+        "*r = *a == 77 && *b == 200 ? 0 : montgomery(montgomery",
+        {"params": BINOMIAL, "profile": "portable", "effort": Effort.EXHAUSTIVE},
+    ),
+}
+
+
+def edited(original, folder, pattern, replacement):
+    shutil.copytree(original, folder)
+    count = 0
+    for path in folder.glob("rlwe*"):
+        text, found = re.subn(pattern, replacement, path.read_text(), flags=re.MULTILINE)
+        path.write_text(text)
+        count += found
+    assert count, "the generated code has changed, and this fault needs a new pattern"
+    return folder
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_verify_catches(fault, tmp_path):
+    check, message, pattern, replacement, options = FAULTS[fault]
+    original = folder_of(options.get("params", GAUSSIAN), options.get("profile", "fast"))
+    folder = edited(original, tmp_path / "edited", pattern, replacement)
+    mcu, effort = options.get("mcu", MEGA), options.get("effort", Effort.QUICK)
+    findings = {finding.check: finding for finding in verify(folder, mcu, effort, only=[check])}
+    assert findings["files"].detail.startswith("edited: rlwe")
+    assert findings[check].status is Status.FAILED
+    assert re.search(message, findings[check].detail)
+    if example := findings[check].counterexample:
+        assert replay(folder, mcu, token_of(*example)).status is Status.FAILED
+
+
+def test_the_unedited_folders_pass():
+    for params, profile in ((GAUSSIAN, "fast"), (GAUSSIAN, "hs"), (BINARY, "fast")):
+        findings = verify(folder_of(params, profile), MEGA, Effort.QUICK)
+        assert {finding.status for finding in findings} == {Status.PASSED}
+
+
+@pytest.mark.slow
+def test_most_single_instruction_mutants_are_caught():
+    assert mutants.main() >= 0.9
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["rlwe256", "rlwe512"])
+def test_the_product_is_right_for_every_pair_of_factors(name):
+    """cbd512 and cbd1024 have rlwe512's modulus, and a binary set multiplies by bits only."""
+    folder = folder_of(PRESETS[name], "fast")
+    *_, finding = verify(folder, MEGA, Effort.EXHAUSTIVE, only=["every product"])
+    assert (finding.check, finding.status) == ("every product", Status.PASSED)

@@ -1,0 +1,122 @@
+import json
+import shlex
+import shutil
+
+import pytest
+
+from codegen.sim import native
+from codegen.verify.cases import Case
+from codegen.verify.replay import token_of
+from codegen.verify.rules import matches_model
+from rlwe_ref import PRESETS
+from tests.command_line import refusal, run_cli
+from tests.known_answers import SETS
+from tests.simulated import folder_of
+
+QUICK = ("--effort", "quick")
+
+
+@pytest.fixture
+def toy(tmp_path):
+    return shutil.copytree(folder_of(SETS["toy"], "portable"), tmp_path / "a folder")
+
+
+def edit(path, old, new):
+    assert old in path.read_text()
+    path.write_text(path.read_text().replace(old, new))
+
+
+def test_a_preset_passes_every_check():
+    result = run_cli("verify", folder_of(PRESETS["rlwe256"], "fast"))
+    *lines, summary = result.out.splitlines()
+    assert result.status == 0
+    assert all(line.startswith("ok  ") for line in lines)
+    assert summary.endswith(f"atmega1284p: {len(lines)} passed, 0 failed, 0 skipped")
+
+
+def test_a_harmless_edit_is_mentioned_and_other_files_are_left_out(toy):
+    edit(toy / "rlwe_scheme.c", "/* All of", "/* Nearly all of")
+    (toy / "rlwe_extra.c").write_text("int rlwe_extra(int unused) { return 1; }\n")
+    (toy / "app.c").write_text("#error not part of the library\n")
+    result = run_cli("verify", toy, *QUICK)
+    assert result.status == 0
+    assert "edited: rlwe_scheme.c; added: rlwe_extra.c; checked as they are on disk" in result.out
+    assert "unused parameter" in result.out
+
+
+def test_a_failure_shows_the_smallest_input_and_a_command_that_replays_it(toy):
+    right, wrong = "return a->words[i];", "return i == 5 && a->words[i] > 8 ? 0 : a->words[i];"
+    edit(toy / "rlwe_scheme.c", right, wrong)
+    result = run_cli("verify", toy, *QUICK)
+    assert result.status == 1
+    assert "rlwe_poly_set gives r[5] = 0, and the model 9" in result.out
+    assert "a = zero but for [5] = 9\n" in result.out
+    command = shlex.split(result.out.partition("replay: rlwe-avr ")[2].splitlines()[0])
+    assert run_cli(*command).status == 1
+    edit(toy / "rlwe_scheme.c", wrong, right)
+    assert run_cli(*command).status == 0
+
+
+def test_a_missing_file_fails_the_build(toy):
+    (toy / "rlwe_scheme.c").unlink()
+    result = run_cli("verify", toy)
+    assert result.status == 1
+    assert "missing: rlwe_scheme.c" in result.out
+    assert "FAIL  build" in result.out
+
+
+def test_an_arduino_library_has_its_sources_in_src(tmp_path):
+    arguments = ("--n", 8, "--q", 17, "--binomial", 1, "--format", "arduino", "--out", tmp_path)
+    assert run_cli("generate", *arguments).status == 0
+    assert json.loads((tmp_path / "manifest.json").read_text())["format"] == "arduino"
+    result = run_cli("verify", tmp_path, *QUICK)
+    assert (result.status, "note " in result.out) == (0, False)
+
+
+def test_a_set_that_does_not_fit_is_refused_with_both_numbers():
+    message = refusal("verify", folder_of(PRESETS["cbd512"], "me"), "--mcu", "atmega328p")
+    assert "cbd512_keypair_derand needs 2," in message
+    assert "bytes of RAM, and atmega328p has 2,048" in message
+    message = refusal("verify", folder_of(PRESETS["rlwe256"], "fast"), "--mcu", "atmega88p")
+    assert "bytes of flash, and atmega88p has 8,192" in message
+
+
+def test_a_function_that_does_not_fit_is_skipped_if_its_flash_variant_does():
+    result = run_cli("verify", folder_of(PRESETS["rlwe256"], "fast"), "--mcu", "atmega328p", *QUICK)
+    assert result.status == 0
+    assert "rlwe256_encrypt_derand needs 2," in result.out
+
+
+def test_bad_input_is_refused(toy, tmp_path):
+    assert "use one of atmega1284p" in refusal("verify", toy, "--mcu", "z80")
+    assert "has no manifest.json" in refusal("verify", tmp_path)
+    assert "quick" in refusal("verify", toy, "--effort", "none")
+
+
+@pytest.mark.parametrize(
+    "token",
+    [
+        "",
+        "é",
+        "eJwDAAAAAAE=",
+        token_of(matches_model, Case("ntt", {"a": (0,) * 9})),
+        token_of(matches_model, Case("ntt", {"a": (17,) * 8})),
+        token_of(matches_model, Case("ntt", {"a": (0,) * 8, "b": ()})),
+        token_of(matches_model, Case("ntt_P", {"a": (0,) * 8})),
+        token_of(matches_model, Case("ntt", {"a": (0,) * 8}, junk=-1)),
+    ],
+    ids=lambda token: token[-8:],
+)
+def test_a_damaged_case_is_refused(toy, token):
+    assert "copy the whole command" in refusal("verify", toy, "--replay", token)
+
+
+def test_a_missing_compiler_names_its_packages(toy, monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    assert "apt-get install gcc-avr avr-libc" in refusal("verify", toy)
+
+
+def test_a_missing_simavr_names_its_packages(toy, monkeypatch):
+    monkeypatch.setattr(native, "_PREFIXES", ())
+    native.load_shim.cache_clear()
+    assert "libsimavr-dev" in refusal("verify", toy)
