@@ -1,7 +1,6 @@
 """Calls the functions of a generated folder on a simulated AVR."""
 
 import ctypes
-import random
 from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -21,6 +20,10 @@ _RAMPZ = 0x5B
 _NO_ADDRESS = 0xFFFFFFFF
 _MAX_JUMPS = 1 << 20
 _LPM_REACH = 0x10000
+_PAGE = 256
+# The gaps before each buffer, and last the one above the stack. Each address moves by an odd
+# stride, so the junk seeds 0 to 255 put it at every place in a page.
+_STRIDES = (37, 22, 58, 94, 6, 146, 182, 218, 101)
 
 
 class _StackOverflowError(SimulationError):
@@ -170,14 +173,14 @@ class AvrTarget:
         spare = ram_end - address - sum(map(_size, in_ram))
         if spare < 8:
             raise _StackOverflowError("the arguments do not fit the data space")
-        widest = min(256, max(0, spare - 2 * self._stack_bound) // (len(in_ram) + 1))
-        gaps = random.Random(junk).choices(range(widest + 1), k=9) if junk else [widest // 2] * 9
+        limit = min(_PAGE, 1 + max(0, spare - 2 * self._stack_bound) // (len(in_ram) + 1))
+        gaps = [(junk * stride + junk // _PAGE * stride**3) % limit for stride in _STRIDES]
         for buffer, gap in zip(in_ram, gaps, strict=False):
             addresses[buffer] = address + gap
             address = self._fill(address + gap, buffer)
         request.stack_floor, request.stack_top = address, ram_end - 1 - gaps[-1]
 
-        address = len(self.image.flash) + 1 + junk % 61
+        address = len(self.image.flash) + junk * _STRIDES[0] % _PAGE
         for buffer in in_flash:
             assert isinstance(buffer, Flash)
             addresses[buffer], address = address, address + len(buffer.data)

@@ -11,6 +11,7 @@ from codegen.verify.rules import keeps_time, leaves_no_secret
 from codegen.verify.session import Check, CheckFailed, Session, Skipped
 from rlwe_ref import Gaussian, Params
 
+_ALIGNMENTS = 256  # so many junk seeds put the stack and each buffer at every place in a page
 _HEADER_SIZES = (
     "n",
     "q",
@@ -152,7 +153,7 @@ def _scanning(session: Session, function: str) -> Iterator[Case]:
 
 
 def _junk(session: Session) -> str:
-    count = session.effort.count(1, 3)
+    count = _ALIGNMENTS if session.effort is Effort.EXHAUSTIVE else session.effort.count(1, 3)
     cases = [replace(c, junk=junk) for c in _one_of_each(session) for junk in range(count)]
     return f"{session.against_model(cases)} calls that differ in RAM, registers and addresses only"
 

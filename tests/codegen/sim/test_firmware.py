@@ -32,7 +32,7 @@ int main(void)
     }
 }
 """
-# The timer strikes about every 200 cycles, and its handler covers 24 bytes of stack with junk.
+# The timer strikes about every 200 cycles, and its handler has a stack frame of its own.
 INTERRUPTED = """
 #include "rlwe256.h"
 static volatile uint16_t strikes;
@@ -41,7 +41,7 @@ static uint8_t msg[RLWE256_MESSAGEBYTES], seed[RLWE256_SEEDBYTES];
 
 ISR(TIMER0_COMPA_vect)
 {
-    volatile uint64_t junk[3] = {~0ull, ~0ull, ~0ull};
+    volatile uint32_t junk = ~0ul, more = junk;
     OCR0A = 190 + strikes++ % 32;
 }
 static void receive(uint8_t *data, size_t length) { while (length--) *data++ = get(); }

@@ -47,6 +47,8 @@ WORKING = {
     "keeps_below_sp": f"push r24 $ pop r0 $ {GET_SP} $ ld r24, X",
     "reads_r18": "movw r24, r18",
     "reads_r24": "",
+    "reads_r22": "movw r24, r22",
+    "reads_sp": "in r24, PORT(SPL)",
     "reads_buffer": "movw ZL, r24 $ ld r24, Z+ $ ld r25, Z",
     "reads_flash": "movw ZL, r24 $ lpm r24, Z+ $ lpm r25, Z",
     "balanced_skip": "sbrc r24, 0 $ inc r18",
@@ -93,6 +95,14 @@ def test_junk_varies_registers_addresses_and_ram(name, argument):
 
     assert result(1) == result(1)
     assert len(set(map(result, range(8)))) > 4
+
+
+@pytest.mark.parametrize("name", ["reads_r24", "reads_r22", "reads_sp"])
+def test_256_junk_seeds_give_every_alignment(name):
+    runs = (
+        target(MEGA).call(name, Out(9), In(b"in"), conditions=Conditions(j)) for j in range(256)
+    )
+    assert len({run.result % 256 for run in runs}) == 256
 
 
 def test_buffers_lie_in_ram_or_in_flash():

@@ -55,7 +55,7 @@ def test_instruction_timing(code):
     assert tuple(map(cycles, MCUS)) == CYCLES[code]
 
 
-@pytest.mark.parametrize(("mcu", "return_address"), zip(MCUS, (2, 3, 3), strict=True))
+@pytest.mark.parametrize(("mcu", "return_address"), [*zip(MCUS, (2, 3, 3), strict=True)])
 def test_a_call_counts_its_own_call_and_return(mcu, return_address):
     inner = target(mcu).call("returns")
     outer = target(mcu).call("calls", conditions=Conditions(profile=True))

@@ -26,7 +26,7 @@ def at_entry(function, code):
 def flipping_a_bit(table, skipped_lines, column):
     """Of one value in a table, some lines after its label."""
     lines = rf"(?:.*\n){{{skipped_lines}}}"
-    return rf"^(rlwe_{table}\w*:.*\n{lines}\s*\.\w+\s+(?:\w+, ){{{column}}})(\w+)", r"\1\2 ^ 1"
+    return rf"^(rlwe_{table}\w*:.*\n{lines}\s*\.\w+\s+(?:\w+, +){{{column}}})(\w+)", r"\1\2 ^ 1"
 
 
 # The check that must fail, what it must say, the pattern and its replacement, and how to run it.
@@ -61,7 +61,7 @@ FAULTS = {
         "constant time",
         "rlwe_sample takes",
         r"neg +value +; borrows.*",
-        "rcall 8f $ .subsection 1 $ 8: neg value $ ret $ .subsection 0",
+        "rjmp 8f $ rjmp 6f $ 8: neg value $ 6:",
         {},
     ),
     "a branch on a seed": (
@@ -83,7 +83,7 @@ FAULTS = {
     "an engine not wiped": (
         "wiping",
         "in the AES engine",
-        r"sts +AES_CTRL.*(?=[^:]*\.size +rlwe_prg_end)",
+        r"(?<=rlwe_prg_end:\n) +control AES_RESET_bm",
         "",
         {"mcu": XMEGA},
     ),
