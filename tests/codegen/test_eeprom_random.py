@@ -124,8 +124,12 @@ def test_each_power_up_moves_on_and_wears_all_cells_alike(program):
 
 @pytest.mark.parametrize(
     ("ring", "generation"),
-    [(RING, 1), (RING, RING.slots - 1), (Ring(0, 2), 1), (Ring(0, 2), 2)],
-    ids=["forwards", "wrapping", "two slots, wrapping", "two slots, forwards"],
+    [
+        pytest.param(RING, RING.slots - 1, id="wrapping"),
+        pytest.param(RING, 1, id="forwards", marks=pytest.mark.slow),
+        pytest.param(Ring(0, 2), 1, id="two slots, wrapping", marks=pytest.mark.slow),
+        pytest.param(Ring(0, 2), 2, id="two slots, forwards", marks=pytest.mark.slow),
+    ],
 )
 def test_a_cut_at_any_write_repeats_nothing_and_loses_nothing(program, ring, generation):
     image, eeprom = program(ring=ring), eeprom_at(generation, ring)
