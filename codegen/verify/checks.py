@@ -187,7 +187,10 @@ def _constant_time(session: Session) -> str:
 
 
 def _wiping(session: Session) -> str:
-    cases = _secret_cases(session, session.effort.count(0, 2))
+    # Without optimisation, C keeps an accessor's argument in its frame.
+    cases = [
+        c for c in _secret_cases(session, session.effort.count(0, 2)) if c.function != "poly_set"
+    ]
     if session.is_avr:  # an error leaves by another way
         refused = [*session.inputs.failed_randomness(), *session.inputs.out_of_range()]
         cases += {case.function: case for case in refused}.values()
