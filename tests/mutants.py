@@ -46,7 +46,7 @@ def instructions(library):
 
 
 def mutants_of(library, count):
-    """Each deletes an instruction, or flips one bit of it: a register, a constant, the operation."""
+    """Each deletes an instruction, or flips a bit of its operation, register or constant."""
     chance = random.Random(0)
     for address, original in chance.sample(list(instructions(library)), count):
         flipped = int.from_bytes(original, "little") ^ 1 << chance.randrange(8 * len(original))

@@ -67,9 +67,9 @@ def test_portable_matches_the_model_under_the_sanitisers(name):
 
 
 def test_the_sanitisers_catch_a_read_past_a_buffer():
-    with HostTarget(folder_of(SETS["toy"], "portable")) as target:
-        with pytest.raises(SimulationError, match="heap-buffer-overflow"):
-            Library(target).keypair_derand(bytes(15))
+    target = HostTarget(folder_of(SETS["toy"], "portable"))
+    with target, pytest.raises(SimulationError, match="heap-buffer-overflow"):
+        Library(target).keypair_derand(bytes(15))
 
 
 @pytest.mark.parametrize(

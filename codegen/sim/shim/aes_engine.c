@@ -148,7 +148,7 @@ void engine_attach(machine *m)
     avr_register_io_write(m->avr, POWER_REDUCTION, write_power, m);
 }
 
-/* Leaves the engine as an application might have, from 40 bytes of junk; without any, as at reset. */
+/* As an application might have left it, given 40 bytes of junk; without any, as at reset. */
 void engine_leave_used(machine *m, const uint8_t *junk)
 {
     aes_engine *e = &m->engine;

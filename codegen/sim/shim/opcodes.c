@@ -95,7 +95,7 @@ instruction decode(uint16_t opcode, const device *part)
     if ((high & 0xfe) == 0x96)
         return of_kind(SLOW); /* adiw, sbiw */
     if ((high & 0xfc) == 0x98)
-        return high & 1 ? port(PORT_SKIP, opcode >> 3 & 31, 1) : port(PORT_BIT, opcode >> 3 & 31, -1);
+        return port(high & 1 ? PORT_SKIP : PORT_BIT, opcode >> 3 & 31, high & 1 ? 1 : -1);
     if ((high & 0xf0) == 0xb0)
         return port(high & 8 ? PORT_WRITE : PORT_READ, (opcode & 15) | (opcode >> 5 & 0x30), 0);
     if ((high & 0xf0) == 0xc0 || (high & 0xf8) == 0xf0)
