@@ -12,7 +12,7 @@ from rlwe_ref.scheme import global_polynomial
 PROFILES = ("fast", "hs", "me", "portable")
 DEFAULT_PROFILE = "fast"
 _ALL_TECHNIQUES = Techniques()
-_SCHEME_FRAMES = 56  # the scheme's own C functions at -O0, apart from their buffers
+_SCHEME_FRAMES = 70  # the header's and the scheme's C functions at -O0, apart from their buffers
 
 
 @dataclass(frozen=True)
@@ -22,11 +22,13 @@ class Build:
     sources: tuple[Source, ...]
     poly_bytes: int
     prg_bytes: int
+    seed_bytes: int  # which the header's randomised calls keep on the stack
     kernel_stack_bytes: int  # the deepest call below the scheme's functions
 
     @property
     def stack_bytes(self) -> int:
-        return self.poly_bytes + self.prg_bytes + self.kernel_stack_bytes + _SCHEME_FRAMES
+        buffers = self.poly_bytes + self.prg_bytes + self.seed_bytes
+        return buffers + self.kernel_stack_bytes + _SCHEME_FRAMES
 
 
 @dataclass(frozen=True)
@@ -92,4 +94,4 @@ def _with_prg(params: Params, profile: str, poly_bytes: int, caller: Part, *othe
     parts = (streams, caller, *others)
     deepest = max([caller.stack_bytes + streams.stack_bytes, *(p.stack_bytes for p in others)])
     sources = tuple(source for part in parts for source in part.sources)
-    return Build(sources, poly_bytes, prg.state_bytes(params, profile), deepest)
+    return Build(sources, poly_bytes, prg.state_bytes(params, profile), params.seed_bytes, deepest)

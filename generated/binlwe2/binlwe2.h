@@ -31,10 +31,10 @@
 /* STACKBYTES bounds the stack that any call takes on AVR, interrupts and rlwe_randombytes aside. */
 #if defined(__AVR_HAVE_MUL__) && defined(__AVR_HAVE_MOVW__) && defined(__AVR_HAVE_LPMX__)
 #define BINLWE2_ASSEMBLY 1
-#define BINLWE2_STACKBYTES 949
+#define BINLWE2_STACKBYTES 979
 #else
 #define BINLWE2_ASSEMBLY 0
-#define BINLWE2_STACKBYTES 1019
+#define BINLWE2_STACKBYTES 1049
 #endif
 
 #ifndef __ASSEMBLER__

@@ -28,10 +28,10 @@
 /* STACKBYTES bounds the stack that any call takes on AVR, interrupts and rlwe_randombytes aside. */
 #if defined(__AVR_HAVE_MUL__) && defined(__AVR_HAVE_MOVW__) && defined(__AVR_HAVE_LPMX__)
 #define BINLWE3_ASSEMBLY 1
-#define BINLWE3_STACKBYTES 1237
+#define BINLWE3_STACKBYTES 1283
 #else
 #define BINLWE3_ASSEMBLY 0
-#define BINLWE3_STACKBYTES 1627
+#define BINLWE3_STACKBYTES 1673
 #endif
 
 #ifndef __ASSEMBLER__

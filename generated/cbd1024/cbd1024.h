@@ -25,10 +25,10 @@
 /* STACKBYTES bounds the stack that any call takes on AVR, interrupts and rlwe_randombytes aside. */
 #if defined(__AVR_HAVE_MUL__) && defined(__AVR_HAVE_MOVW__) && defined(__AVR_HAVE_LPMX__)
 #define CBD1024_ASSEMBLY 1
-#define CBD1024_STACKBYTES 2414
+#define CBD1024_STACKBYTES 2460
 #else
 #define CBD1024_ASSEMBLY 0
-#define CBD1024_STACKBYTES 2395
+#define CBD1024_STACKBYTES 2441
 #endif
 
 #ifndef __ASSEMBLER__

@@ -25,10 +25,10 @@
 /* STACKBYTES bounds the stack that any call takes on AVR, interrupts and rlwe_randombytes aside. */
 #if defined(__AVR_HAVE_MUL__) && defined(__AVR_HAVE_MOVW__) && defined(__AVR_HAVE_LPMX__)
 #define CBD512_ASSEMBLY 1
-#define CBD512_STACKBYTES 1390
+#define CBD512_STACKBYTES 1436
 #else
 #define CBD512_ASSEMBLY 0
-#define CBD512_STACKBYTES 1371
+#define CBD512_STACKBYTES 1417
 #endif
 
 #ifndef __ASSEMBLER__

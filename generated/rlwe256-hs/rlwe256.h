@@ -31,10 +31,10 @@
 /* STACKBYTES bounds the stack that any call takes on AVR, interrupts and rlwe_randombytes aside. */
 #if defined(__AVR_HAVE_MUL__) && defined(__AVR_HAVE_MOVW__) && defined(__AVR_HAVE_LPMX__)
 #define RLWE256_ASSEMBLY 1
-#define RLWE256_STACKBYTES 819
+#define RLWE256_STACKBYTES 849
 #else
 #define RLWE256_ASSEMBLY 0
-#define RLWE256_STACKBYTES 827
+#define RLWE256_STACKBYTES 857
 #endif
 
 #ifndef __ASSEMBLER__

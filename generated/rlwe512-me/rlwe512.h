@@ -28,10 +28,10 @@
 /* STACKBYTES bounds the stack that any call takes on AVR, interrupts and rlwe_randombytes aside. */
 #if defined(__AVR_HAVE_MUL__) && defined(__AVR_HAVE_MOVW__) && defined(__AVR_HAVE_LPMX__)
 #define RLWE512_ASSEMBLY 1
-#define RLWE512_STACKBYTES 1040
+#define RLWE512_STACKBYTES 1086
 #else
 #define RLWE512_ASSEMBLY 0
-#define RLWE512_STACKBYTES 1371
+#define RLWE512_STACKBYTES 1417
 #endif
 
 #ifndef __ASSEMBLER__
