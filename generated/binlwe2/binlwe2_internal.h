@@ -62,6 +62,10 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define NOINLINE
 #endif
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 enum { STREAM_R1 = 1, STREAM_R2, STREAM_E1, STREAM_E2, STREAM_E3 };
 
 /* The AES-CTR streams of one seed. The rest of the state belongs to the cipher. */
@@ -94,6 +98,10 @@ void binlwe2_mask(uint8_t *out, const uint8_t *key, const uint8_t *secret, const
     const uint8_t *msg, uint8_t mode);
 /* msg = decode(c1 * sk + c2) */
 void binlwe2_unmask(uint8_t *msg, const uint8_t *ct, const uint8_t *sk, uint8_t mode);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif /* __ASSEMBLER__ */
 #endif /* BINLWE2_INTERNAL_H_INCLUDED */

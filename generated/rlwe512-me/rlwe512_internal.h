@@ -62,6 +62,10 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define NOINLINE
 #endif
 
+#ifdef __cplusplus
+extern "C" {
+#endif
+
 enum { STREAM_R1 = 1, STREAM_R2, STREAM_E1, STREAM_E2, STREAM_E3 };
 
 /* The AES-CTR streams of one seed. The rest of the state belongs to the cipher. */
@@ -109,6 +113,10 @@ uint8_t rlwe512_unmask_P(rlwe512_poly *x, const uint8_t *ct, const uint8_t *sk);
 void rlwe512_decode(uint8_t *msg, rlwe512_poly *x);
 /* Zeroes a polynomial. */
 void rlwe512_poly_wipe(rlwe512_poly *a);
+
+#ifdef __cplusplus
+}
+#endif
 
 #endif /* __ASSEMBLER__ */
 #endif /* RLWE512_INTERNAL_H_INCLUDED */

@@ -244,6 +244,14 @@ def test_the_host_takes_the_portable_fallback(project, variant, compiler):
 
 
 @slow
+@each((*VARIANTS, ("blocks_of_4", "fast")))
+def test_the_c_files_link_to_the_assembly_when_compiled_as_cpp(project, variant):
+    chosen = project(variant)
+    flags = [*STRICT, "-mmcu=atmega1284p", "-Os", "-I", chosen.home, "-o", chosen.home / "cpp.elf"]
+    assert run("avr-g++", *flags, "-DKEYS_FIT_RAM", PROGRAMS / "answers.c", *chosen.sources) == ""
+
+
+@slow
 @pytest.mark.parametrize("profile", ["fast", "hs", "me", "portable"])
 @pytest.mark.parametrize("mcu", ["avrxmega3", "atxmega128a1"])
 def test_devices_that_are_only_compiled_for(tmp_path, profile, mcu):
