@@ -27,7 +27,7 @@ def build_of(params, profile, techniques=ALL_TECHNIQUES):
     streams = prg.part(params, profile)
     noise = sampler.part(params, profile, layout_of(params, profile), techniques)
     sources, stack = streams.sources + noise.sources, streams.stack_bytes + noise.stack_bytes
-    return Build(sources, 2 * params.n, prg.state_bytes(params, profile), stack)
+    return Build(sources, 2 * params.n, prg.state_bytes(params, profile), params.seed_bytes, stack)
 
 
 @cache

@@ -35,9 +35,9 @@ def probes(tmp_path_factory):
     return build(params, tmp_path_factory.mktemp("probes"), extra_sources=[PROBES]).target
 
 
-def test_a_missing_emulator_names_the_extra(monkeypatch):
+def test_a_missing_emulator_is_named(monkeypatch):
     monkeypatch.setitem(sys.modules, "unicorn", None)
-    with pytest.raises(MissingToolError, match=r"rlwe-avr\[arm\]"):
+    with pytest.raises(MissingToolError, match="pip install unicorn"):
         Core(b"")
 
 
