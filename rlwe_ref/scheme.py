@@ -17,7 +17,10 @@ from rlwe_ref.streams import Stream
 
 def keypair(params: Params) -> tuple[bytes, bytes]:
     """A public key and its secret key, from the operating system's randomness."""
-    return keypair_derand(params, secrets.token_bytes(params.seed_bytes))
+    while True:
+        public_key, secret_key = keypair_derand(params, secrets.token_bytes(params.seed_bytes))
+        if not is_blank(public_key):
+            return public_key, secret_key
 
 
 def encrypt(params: Params, message: bytes, public_key: bytes) -> bytes:

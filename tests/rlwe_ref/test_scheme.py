@@ -1,4 +1,5 @@
 import hashlib
+import itertools
 
 import pytest
 from hypothesis import given
@@ -8,7 +9,7 @@ import rlwe_ref
 from rlwe_ref import Binary, CiphertextError, InvalidKeyError, Params, Poly, RlweError, preset
 from rlwe_ref.packing import pack, unpack
 from rlwe_ref.sampling import sample
-from rlwe_ref.scheme import decode, encode, global_polynomial, noisy_message
+from rlwe_ref.scheme import decode, encode, global_polynomial, is_blank, noisy_message
 from tests import known_answers as known
 
 PARAMS = preset("rlwe256")
@@ -34,6 +35,15 @@ def test_round_trip(params, data):
 def test_every_call_draws_a_fresh_seed():
     assert rlwe_ref.keypair(PARAMS) != rlwe_ref.keypair(PARAMS)
     assert rlwe_ref.encrypt(PARAMS, MESSAGE, PK) != rlwe_ref.encrypt(PARAMS, MESSAGE, PK)
+
+
+def test_keypair_never_gives_a_key_that_encrypt_refuses(monkeypatch):
+    toy = Params(8, 17, rlwe_ref.Gaussian(sigma="0.5"))
+    seeds = (number.to_bytes(16, "little") for number in itertools.count())
+    unlucky = next(seed for seed in seeds if is_blank(rlwe_ref.keypair_derand(toy, seed)[0]))
+    draws = itertools.chain([unlucky], seeds)
+    monkeypatch.setattr("secrets.token_bytes", lambda length: next(draws))
+    assert not is_blank(rlwe_ref.keypair(toy)[0])
 
 
 @pytest.mark.parametrize("name", ["rlwe256", "binlwe2", "blocks_of_4"])
