@@ -30,7 +30,8 @@ class _Word(NamedTuple):
 def decoded_text(data: bytes) -> str | None:
     """The text in any encoding that editors and shells save, or None for binary data."""
     encoding = next((name for mark, name in _MARKS if data.startswith(mark)), None)
-    if encoding is None and data[:2].count(0) == 1:
+    # One stray zero is no UTF-16: a serial line often starts with one.
+    if encoding is None and data[:2].count(0) == 1 and 3 * data.count(0) > len(data):
         encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
     try:
         text = data.decode(encoding or "utf-8")
@@ -48,7 +49,7 @@ def parse_hex(text: str) -> bytes:
     ]
     longest = max((len(word.digits) for word in words), default=0)
     if longest <= 2:
-        return bytes(int(word.digits, 16) for word in words)
+        return bytes(int(digits, 16) for digits in _rejoined(words))
 
     digits = "".join(word.digits for word in words)
     is_one_run = longest >= _NARROWEST_WRAP and len({word.line for word in words}) == len(words)
@@ -58,6 +59,19 @@ def parse_hex(text: str) -> bytes:
         line, value = max(odd, key=lambda word: len(word.digits))
         raise NotHexError(f"{value!r:.24} on line {line} is not two digits a byte")
     return bytes.fromhex(digits)
+
+
+def _rejoined(words: list[_Word]) -> list[str]:
+    """Mends the bytes that a terminal wrapped in two, if all others have both their digits."""
+    digits = [word.digits for word in words]
+    lone = [i for i, word in enumerate(digits) if len(word) == 1]
+    keeps_zeros = any(len(word) == 2 and word[0] == "0" for word in digits)
+    halves = list(zip(lone[::2], lone[1::2], strict=False))
+    are_wrapped = all(i + 1 == j and words[i].line != words[j].line for i, j in halves)
+    if keeps_zeros and are_wrapped and len(lone) % 2 == 0:
+        for i, j in reversed(halves):
+            digits[i] += digits.pop(j)
+    return digits
 
 
 def _words(number: int, line: str) -> list[_Word]:

@@ -1,6 +1,7 @@
 """Reads a key, a message or a ciphertext: raw bytes of exactly the right length, or else hex."""
 
 import sys
+from contextlib import suppress
 from enum import Enum
 from pathlib import Path
 
@@ -43,8 +44,9 @@ def read_item(name: str, item: Item, params: Params) -> bytes:
     try:
         contents = _contents(name, item)
     except OSError as error:
+        suspect = "who may read it" if isinstance(error, PermissionError) else "the name"
         raise GeneratorError(
-            f"cannot read the {item.value} from {shown}: {error.strerror}; check the name"
+            f"cannot read the {item.value} from {shown}: {error.strerror}; check {suspect}"
         ) from None
     data = _interpreted(contents, shown, item, params)
     try:
@@ -94,11 +96,22 @@ def _interpreted(contents: bytes, shown: str, item: Item, params: Params) -> byt
         remedy = "remove the line break at its end"
     elif not contents:
         remedy = "check what should have written it"
+    elif (count := _lines_of_size(text or "", size)) > 1:
+        remedy = f"it has one on each of {count} lines, so give one line at a time"
     elif fault and item is not Item.MESSAGE:
         remedy = "keep only the hex, with two digits a byte or a space between bytes"
     else:
         remedy = _remedy_for_length(length, item, params)
     raise GeneratorError(f"{shown} has {found}{fault}, but {wanted}; {remedy}")
+
+
+def _lines_of_size(text: str, size: int) -> int:
+    """How many lines would each do by themselves, as in the log of a serial monitor."""
+    count = 0
+    for line in text.splitlines():
+        with suppress(NotHexError):
+            count += len(line) >= size and len(parse_hex(line)) == size
+    return count
 
 
 def _remedy_for_length(length: int, item: Item, params: Params) -> str:

@@ -15,6 +15,7 @@ from codegen.console import STANDARD_STREAM, warn
 from codegen.errors import GeneratorError
 from codegen.signals import signals_held
 
+_STANDARD_OUTPUT = (STANDARD_STREAM, "/dev/stdout", "/dev/fd/1")  # a stream, even into a file
 _NO_HARD_LINKS = (errno.EPERM, errno.EOPNOTSUPP, errno.ENOSYS, errno.EINVAL)  # as on FAT
 
 
@@ -32,7 +33,7 @@ class Output:
     @property
     def is_stream(self) -> bool:
         given = Path(self.name)
-        return self.name == STANDARD_STREAM or given.is_char_device() or given.is_fifo()
+        return self.name in _STANDARD_OUTPUT or given.is_char_device() or given.is_fifo()
 
 
 def encoded(data: bytes, as_hex: bool) -> bytes:
@@ -41,7 +42,7 @@ def encoded(data: bytes, as_hex: bool) -> bytes:
 
 def write_new(outputs: Sequence[Output]) -> None:
     """For keys, which are never overwritten. If one output fails, the others are taken back."""
-    places = [output.name if output.is_stream else output.path for output in outputs]
+    places = [STANDARD_STREAM if out.name in _STANDARD_OUTPUT else out.path for out in outputs]
     for output, place in zip(outputs, places, strict=True):
         if places.count(place) > 1:
             raise GeneratorError(f"two outputs are both {output.name}; give each its own file")
@@ -84,6 +85,13 @@ def write_result(output: Output, *, inputs: Sequence[str] = (), force: bool = Fa
             _publish(staged, path)
 
 
+def check_writable(name: str) -> None:
+    """A trial that leaves nothing, for a command that has long work to do before it writes."""
+    if not (output := Output(name, b"")).is_stream:
+        with _staged(output):
+            pass
+
+
 @contextmanager
 def _staged(output: Output) -> Iterator[Path]:
     """The complete file under a passing name, beside its destination."""
@@ -113,7 +121,7 @@ def _publish(staged: Path, path: Path) -> None:
 
 def _write_stream(output: Output) -> None:
     with _explained(output), ExitStack() as opened:
-        if output.name != STANDARD_STREAM:
+        if output.name not in _STANDARD_OUTPUT:
             file: BinaryIO = opened.enter_context(Path(output.name).open("wb"))
         elif sys.stdout is None:
             raise OSError(errno.EBADF, "it is closed")

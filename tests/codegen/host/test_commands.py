@@ -11,7 +11,7 @@ from codegen import generate
 from codegen.host.inputs import MAX_FILE_BYTES
 from codegen.sim import load
 from tests import known_answers as known
-from tests.command_line import refusal, run_cli
+from tests.command_line import refusal, run_cli, run_python
 
 PARAMS = rlwe_ref.preset("cbd512")
 MESSAGE = known.message(PARAMS)
@@ -87,6 +87,7 @@ def test_the_exact_length_means_raw():
         ("ct", CT[:512].hex().encode(), ["512 bytes in hex", "has 1792", "binlwe2"]),
         ("ct", PK, ["this set's public key or secret key"]),
         ("ct", b"ready\n" + CT.hex().encode(), ["line 1 has 'ready'"]),
+        ("ct", f"{CT.hex()}\r\n".encode() * 2, ["each of 2 lines"]),
         ("ct", b"\xff\x3f" + CT[2:], ["ct: the ciphertext has a coefficient >= q = 12289"]),
         ("sk", SK[:-2] + b"\xff\xff", ["sk: the secret key has a coefficient >= q", "index 510"]),
         ("pk", bytes(896), ["pk: every byte"]),
@@ -95,7 +96,7 @@ def test_the_exact_length_means_raw():
         ("msg", b"x" * 64 + b"\r\n", ["66 bytes", "line break"]),
         ("msg", b"0" * (MAX_FILE_BYTES + 1), ["has over", "has 64"]),
     ],
-    ids=range(11),
+    ids=range(12),
 )
 def test_bad_contents(name, data, phrases):
     Path(name).write_bytes(data)
@@ -125,6 +126,14 @@ def test_an_existing_file_needs_force_unless_it_is_empty():
     assert contents() == {**FILES, "pk": MESSAGE, "empty": MESSAGE}
 
 
+def test_dev_stdout_is_a_stream_even_when_it_leads_to_a_file():
+    Path("log").write_bytes(b"before ")
+    keys = ["--secret", Path("sk").absolute(), "--in", Path("ct").absolute()]
+    with Path("log").open("ab") as log:
+        run_python("-m", "codegen", *DECRYPT[:2], *keys, "--out", "/dev/stdout", stdout=log)
+    assert Path("log").read_bytes() == b"before " + MESSAGE
+
+
 def test_a_replaced_file_stays_private():
     Path("private").touch(mode=0o600)
     run_cli(*DECRYPT, "private")
@@ -147,6 +156,7 @@ def test_even_force_spares_the_inputs():
         ("new", "dangling", "never overwritten"),
         ("new", "./new", "its own file"),
         ("-", "-", "its own file"),
+        ("-", "/dev/stdout", "its own file"),
         ("no/such/folder", "new", "cannot write"),
         ("new", "no/such/folder", "cannot write"),
         ("folder/", "new", "is a folder"),

@@ -1,3 +1,4 @@
+import re
 import textwrap
 
 import pytest
@@ -19,6 +20,7 @@ FORMS = {
     "one prefix": "0x" + DATA.hex(),
     "wrapped": textwrap.fill(DATA.hex(), 16),
     "wrapped inside a byte": textwrap.fill(DATA.hex(), 15).replace("\n", "  \r\n\r\n"),
+    "spaced, and wrapped inside bytes": "\n".join(re.findall(".{1,19}", DATA.hex(" "))),
     "old line ends": textwrap.fill(DATA.hex(), 15).replace("\n", "\r"),
     "groups": DATA.hex(" ", -4),
     "Serial.print": joined("%X", " ") + " ",
@@ -70,6 +72,15 @@ def test_any_bytes_survive(data, pattern, separator):
 def test_it_does_not_guess(text, message):
     with pytest.raises(NotHexError, match=message):
         parse_hex(decoded_text(text.encode()) or text)
+
+
+def test_short_bytes_at_a_line_break_are_not_joined():
+    assert parse_hex("10 A\nB 20") == bytes([0x10, 0x0A, 0x0B, 0x20])
+    assert parse_hex("01 A\nB C 20") == bytes([0x01, 0x0A, 0x0B, 0x0C, 0x20])
+
+
+def test_a_stray_zero_is_not_taken_for_utf16():
+    assert decoded_text(b"\0" + DATA.hex().encode()) == "\0" + DATA.hex()
 
 
 def test_binary_data_is_not_text():
