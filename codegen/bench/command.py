@@ -15,6 +15,7 @@ from codegen.bench.survey import avr_jobs, preset_jobs
 from codegen.bench.techniques import reductions_table, techniques_table
 from codegen.console import warn
 from codegen.errors import GeneratorError
+from codegen.fit import ram_needs
 from codegen.plan.binary import has_assembly
 from codegen.profiles import DEFAULT_PROFILE, check_profile
 from codegen.sim.devices import CORTEX_M0, DEFAULT_MCU, device_named
@@ -58,8 +59,8 @@ def bench_set(params: Params, request: Request) -> None:
     elif result.costs:
         print(single_text(result), flush=True)
     if result.misfits:
-        smaller = "a smaller set" if profile == "me" else "a smaller set or --profile me"
-        raise GeneratorError(f"it does not fit: {_reason(result)}; use a larger device, {smaller}")
+        way_out = "--profile me, a larger device" if _me_may_fit(job) else "a larger device"
+        raise GeneratorError(f"it does not fit: {_reason(result)}; use {way_out} or a smaller set")
 
 
 def bench_presets(request: Request) -> None:
@@ -102,6 +103,13 @@ def _misfits(results: Results) -> Iterator[str]:
     for job, result in results.items():
         if result.misfits:
             yield f"{job.set_name}, {job.profile}: {_reason(result)}"
+
+
+def _me_may_fit(job: Job) -> bool:
+    if job.profile == "me" or job.mcu == CORTEX_M0:
+        return False
+    device = device_named(job.mcu)
+    return device.has_multiplier and "encrypt" in ram_needs(job.params, "me").fitting(device)
 
 
 def _reason(result: Measurement) -> str:

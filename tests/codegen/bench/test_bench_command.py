@@ -9,7 +9,7 @@ import pytest
 from codegen import generate
 from codegen.bench import command, measure, runner
 from codegen.bench.calls import case_of
-from codegen.bench.measurement import Job
+from codegen.bench.measurement import Job, Measurement
 from codegen.bench.published import KYBER_RING, published_for
 from codegen.bench.runner import run_jobs
 from codegen.sim import SimulationError, load
@@ -219,3 +219,12 @@ def test_no_set_on_a_small_device_lists_what_does_not_fit(monkeypatch):
     assert result.status == 0
     assert re.search(r"cbd1024, me: .* needs [\d,]+ bytes of RAM, and atmega328p has", result.out)
     assert "binlwe2, me:" not in result.out
+
+
+@pytest.mark.parametrize(("n", "helps"), [(256, True), (512, False)])
+def test_me_is_offered_only_where_it_fits(n, helps, monkeypatch):
+    def too_large(jobs):
+        return {job: Measurement(job, misfits={"encrypt": "too large"}) for job in jobs}
+
+    monkeypatch.setattr("codegen.bench.command.run_jobs", too_large)
+    assert ("--profile me" in refusal("bench", f"rlwe{n}", "--mcu", "atmega328p")) == helps
