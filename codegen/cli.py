@@ -1,10 +1,13 @@
 """The `rlwe-avr` command. Each module of `codegen.commands` is one subcommand."""
 
 import importlib
+import io
 import os
 import pkgutil
 import signal
 import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from typing import Annotated, NoReturn
 
 import typer
@@ -49,8 +52,12 @@ def build_app() -> typer.Typer:
 
 def main(arguments: list[str] | None = None) -> NoReturn:
     arguments = sys.argv[1:] if arguments is None else arguments
+    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name that the locale cannot spell
     try:
-        status = build_app()(arguments or ["--help"], prog_name="rlwe-avr", standalone_mode=False)
+        with _tidy_termination():
+            app = build_app()
+            status = app(arguments or ["--help"], prog_name="rlwe-avr", standalone_mode=False)
         _flush_output()
     except RlweError as error:
         _fail(str(error))
@@ -63,6 +70,18 @@ def main(arguments: list[str] | None = None) -> NoReturn:
     except OSError as error:
         _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
     sys.exit(status or 0)
+
+
+@contextmanager
+def _tidy_termination() -> Iterator[None]:
+    """`kill` and a closed terminal unwind as Ctrl-C does, which removes temporary files."""
+    with ExitStack() as restore:
+        for name in ("SIGTERM", "SIGHUP"):
+            number = getattr(signal, name, None)
+            if number and signal.getsignal(number) is signal.SIG_DFL:  # nohup ignores it
+                signal.signal(number, lambda got, _: sys.exit(128 + got))
+                restore.callback(signal.signal, number, signal.SIG_DFL)
+        yield
 
 
 def _fail(message: str) -> NoReturn:

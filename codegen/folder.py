@@ -8,7 +8,7 @@ staged manifest tells the next run which files are ours.
 import contextlib
 import shutil
 import tempfile
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from codegen.errors import GeneratorError
@@ -23,9 +23,8 @@ def update_folder(
 ) -> list[Path]:
     """Makes `sources` and the manifest the folder's generated contents."""
     files = {**sources, MANIFEST_NAME: manifest.to_bytes()}  # the manifest is renamed last
-    try:
-        if folder.exists() and not folder.is_dir():
-            raise GeneratorError(f"{folder} is a file, not a folder; choose another --out")
+    check_folder(folder)
+    with _explained(folder):
         abandoned = list(folder.glob(f"{_STAGING_PREFIX}*"))
         ours = _listed_hashes(folder, abandoned, force)
         names = [*sorted(set(ours) - set(files)), *files]
@@ -33,14 +32,29 @@ def update_folder(
             if name != MANIFEST_NAME or not _is_plain_file(folder / name):
                 _check_replaceable(folder, name, ours.get(name, set()), force)
         _replace(folder, names, files)
-    except OSError as error:
-        raise GeneratorError(
-            f"cannot write to {folder}: {error.strerror}; choose a folder that you can write to"
-        ) from None
     for staging in abandoned:
         shutil.rmtree(staging, ignore_errors=True)
     _remove_emptied_folders(folder, set(ours) - set(files))
     return [folder / name for name in files]
+
+
+def check_folder(folder: Path) -> None:
+    """Refuses a folder that cannot be written to, or made. It is quick, and leaves nothing."""
+    with _explained(folder):
+        if folder.exists() and not folder.is_dir():
+            raise GeneratorError(f"{folder} is a file, not a folder; choose another --out")
+        nearest = next(path for path in (folder, *folder.parents) if path.exists())
+        tempfile.TemporaryFile(dir=nearest).close()
+
+
+@contextlib.contextmanager
+def _explained(folder: Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise GeneratorError(
+            f"cannot write to {folder}: {error.strerror}; choose a folder that you can write to"
+        ) from None
 
 
 def _remove_emptied_folders(folder: Path, removed: set[str]) -> None:

@@ -22,10 +22,20 @@ class SetOptions:
     """What the user typed. A command receives it through a parameter of this type."""
 
     name: Annotated[
-        str | None, typer.Argument(metavar="[SET]", help=f"A preset: {', '.join(PRESETS)}.")
+        str | None,
+        typer.Argument(
+            metavar="SET", help=f"A preset: {', '.join(PRESETS)}. Or give --n, --q and one noise."
+        ),
     ] = None
-    n: Annotated[int | None, typer.Option("--n", help="Degree: a power of two, 8 to 2048.")] = None
-    q: Annotated[int | None, typer.Option("--q", help="Modulus.")] = None
+    n: Annotated[
+        int | None, typer.Option("--n", metavar="N", help="Degree: a power of two, 8 to 2048.")
+    ] = None
+    q: Annotated[
+        int | None,
+        typer.Option(
+            "--q", metavar="Q", help="Modulus: a prime to 65535, or 128 to 512 with --binary."
+        ),
+    ] = None
     s: Annotated[
         str | None, typer.Option("--s", metavar="S", help="Gaussian noise, s = sigma*sqrt(2*pi).")
     ] = None
@@ -40,7 +50,8 @@ class SetOptions:
         int | None, typer.Option("--aes", metavar="128|256", help="AES key and seed, in bits.")
     ] = None
     label: Annotated[
-        str | None, typer.Option("--label", help="Text that the global polynomial comes from.")
+        str | None,
+        typer.Option("--label", metavar="TEXT", help="Text that the global polynomial comes from."),
     ] = None
 
     @property

@@ -56,6 +56,9 @@ def _start_worker(scratch: str) -> None:
     """A worker leaves Ctrl-C and tidying up to its parent, and does not outlive it."""
     tempfile.tempdir = scratch
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(
+        signal.SIGTERM, signal.SIG_DFL
+    )  # the pool would catch an inherited handler's exit
     threading.Thread(target=_exit_with_parent, daemon=True).start()
 
 

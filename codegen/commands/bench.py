@@ -30,7 +30,10 @@ def run(
         bool, typer.Option("--functions", help="Also show the cycles spent in each function.")
     ] = False,
 ) -> None:
-    """Measure cycles, stack and flash: of one set, or of all presets beside published figures."""
+    """Measure cycles, stack and flash in a simulator.
+
+    Without a set it measures all presets, beside the published figures, which takes minutes.
+    """
     from codegen.bench import command
     from codegen.sim import SimulationError
 

@@ -12,7 +12,7 @@ def run(
     topic: Annotated[str, typer.Argument(metavar="TOPIC", help=f"One of {', '.join(TOPICS)}.")],
     chosen: SetOptions,
 ) -> None:
-    """Work through an example with real numbers, and show the assembly with its cycles.
+    """Work through an example, down to the assembly and its cycles.
 
     Without a set it takes one small enough to check by hand. For sams2, --q alone gives any
     modulus from 3 to 65535.

@@ -5,8 +5,11 @@ from typing import Annotated
 
 import typer
 
-from codegen.console import warn
+from codegen.console import STANDARD_STREAM, warn
+from codegen.errors import GeneratorError
+from codegen.folder import check_folder
 from codegen.generator import FORMATS, generate
+from codegen.manifest import read_manifest
 from codegen.options import SetOptions
 from codegen.profiles import DEFAULT_PROFILE, PROFILES
 from codegen.risks import risks_of
@@ -14,7 +17,7 @@ from codegen.risks import risks_of
 
 def run(
     chosen: SetOptions,
-    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder to write.")],
+    out: Annotated[str, typer.Option(metavar="DIR", help="The folder to write.")],
     profile: Annotated[
         str, typer.Option(metavar="|".join(PROFILES), help="Changes cost only, never bytes.")
     ] = DEFAULT_PROFILE,
@@ -34,14 +37,29 @@ def run(
 ) -> None:
     """Write the C and assembly sources for a parameter set."""
     params = chosen.params()
+    if out in ("", STANDARD_STREAM):  # an unset shell variable must not mean the current folder
+        raise GeneratorError(f"--out {out!r} names no folder; give one, or . for the current one")
+    folder = Path(out)
+    check_folder(folder)
+    earlier = _generated_files(folder)
     written = generate(
         params,
-        out,
+        folder,
         profile=profile,
         prefix=prefix,
         format=format,
         eeprom_random=eeprom_random,
         force=force,
     )
-    print(f"Wrote {len(written)} files to {out}", flush=True)
+    removed = earlier.difference(written)
+    also = f", and removed {len(removed)} of an earlier run" if removed else ""
+    print(f"Wrote {len(written)} files to {folder}{also}", flush=True)
     warn(*risks_of(params).warnings)
+
+
+def _generated_files(folder: Path) -> set[Path]:
+    try:
+        listed = [folder / name for name in read_manifest(folder).files]
+    except GeneratorError:  # none yet, or one that `generate` will complain of
+        return set()
+    return {path for path in listed if path.exists()}

@@ -25,7 +25,10 @@ def run(
         typer.Option(metavar="N", min=1, max=10**7, help="Also count failures among N messages."),
     ] = None,
 ) -> None:
-    """List the presets, or judge one set: failures, security, sizes and devices."""
+    """List the presets, or judge one set.
+
+    For a set it gives the failure rate, the security estimate, the sizes and the devices it fits.
+    """
     if chosen.is_empty and trials is None:
         print(json.dumps(describe_presets(), indent=2) if as_json else presets_text())
         return

@@ -3,19 +3,21 @@
 from codegen.console import warn
 from codegen.errors import GeneratorError
 from codegen.host.flags import Force, Out
-from codegen.host.outputs import Output, write_result
+from codegen.host.outputs import Output, check_writable, write_result
 from codegen.options import SetOptions
 from codegen.report import OPENING, report
 
 
 def run(chosen: SetOptions, out: Out, force: Force = False) -> None:
-    """Write one HTML page that pictures a set: its sampler, transform, noise and speed.
+    """Picture a set on one HTML page.
 
-    It replaces an earlier report, and any other file only with --force.
+    The page shows the sampler, the transform, the noise and the speed. It replaces an earlier
+    report, and any other file only with --force.
     """
     params = chosen.params()
+    check_writable(out)  # before the work, which takes some seconds
     if not force:
-        _check_replaceable(out)  # before the work, which takes some seconds
+        _check_replaceable(out)
     page = report(params)
     if not force:
         _check_replaceable(out)

@@ -1,5 +1,6 @@
 """One self-contained HTML page about a parameter set."""
 
+import logging
 from typing import NamedTuple
 
 from codegen.errors import MissingToolError
@@ -41,6 +42,8 @@ def report(params: Params) -> Page:
 
 
 def _require_matplotlib() -> None:
+    # It would talk of its font cache, at length where there is no home folder to keep that in.
+    logging.getLogger("matplotlib").setLevel(logging.ERROR)
     try:
         import matplotlib  # noqa: F401
     except ImportError:

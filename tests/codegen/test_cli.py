@@ -1,5 +1,9 @@
 import os
 import re
+import signal
+import subprocess
+import sys
+import time
 from pathlib import Path
 
 import pytest
@@ -7,7 +11,7 @@ import pytest
 from codegen import __version__
 from codegen.risks import SOUND_PRESETS, risks_of
 from rlwe_ref import PRESETS, Binomial, Params
-from tests.command_line import refusal, run_cli, run_python
+from tests.command_line import ROOT, refusal, run_cli, run_python
 
 COMMANDS = ["params", "generate", "keygen", "encrypt", "decrypt"]
 
@@ -129,3 +133,52 @@ def test_output_that_cannot_be_written_gives_no_traceback():
     result = run_python("-m", "codegen", "params", stdout=writer, env=buffered)
     os.close(writer)
     assert (result.returncode, result.stderr) == (1, b"")
+
+
+def test_a_name_that_the_locale_cannot_spell(tmp_path):
+    generate = ["generate", "binlwe1", "--profile", "portable", "--out", tmp_path / "é"]
+    result = run_python("-m", "codegen", *generate, env={**os.environ, "PYTHONIOENCODING": "ascii"})
+    assert (result.returncode, result.stdout[-5:]) == (0, b"\\xe9\n")
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP], ids=lambda number: number.name)
+def test_a_stopped_run_leaves_no_temporary_files(number, tmp_path):
+    with subprocess.Popen(
+        [sys.executable, "-m", "codegen", "bench", "rlwe512"],
+        cwd=ROOT,
+        env={**os.environ, "TMPDIR": str(tmp_path)},
+        stderr=subprocess.PIPE,
+        preexec_fn=lambda: signal.signal(number, signal.SIG_DFL),
+    ) as bench:
+        while bench.poll() is None and not list(tmp_path.glob("rlwe-avr-*/rlwe-avr-*")):
+            time.sleep(0.02)
+        bench.send_signal(number)
+        assert b"Traceback" not in bench.communicate()[1]
+    assert bench.returncode == 128 + number
+    assert not list(tmp_path.glob("rlwe-avr-*"))
+
+
+@pytest.mark.parametrize(
+    ("out", "message"),
+    [
+        ("", "names no folder"),
+        ("-", "names no folder"),
+        ("file", "is a file"),
+        ("file/below", "cannot write"),
+        ("/proc/new/folder", "cannot write"),
+    ],
+)
+def test_a_bad_folder_is_refused_before_the_work(out, message, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.delattr("codegen.commands.generate.generate")
+    Path("file").touch()
+    assert message in refusal("generate", "rlwe256", "--out", out)
+    assert list(Path().iterdir()) == [Path("file")]
+
+
+def test_generate_says_that_another_set_was_removed(tmp_path):
+    options = ["--profile", "portable", "--out", tmp_path]
+    assert "removed" not in run_cli("generate", "binlwe1", *options).out
+    assert "removed" not in run_cli("generate", "binlwe1", *options).out
+    count = len(list(tmp_path.glob("binlwe1*")))
+    assert f"removed {count} of an earlier run" in run_cli("generate", "binlwe2", *options).out

@@ -173,6 +173,11 @@ def test_other_places_to_write(tmp_path, stub_page):
     assert "no parameter set" in refusal("report", "--out", tmp_path / "page.html")
 
 
+def test_a_bad_place_is_refused_before_the_work(tmp_path, monkeypatch):
+    monkeypatch.delattr("codegen.commands.report.report")
+    assert "cannot write" in refusal("report", *TOY, "--out", tmp_path / "no" / "page.html")
+
+
 def test_without_matplotlib(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "matplotlib", None)
     assert "pip install matplotlib" in refusal("report", *TOY, "--out", tmp_path / "page.html")
