@@ -17,6 +17,13 @@ _NOISE_FLAGS = "--s, --sigma, --binomial or --binary"
 _SUSPECT_SIGMA = 8  # from here on, the number is more likely an s
 
 
+def _integer(text: str) -> int:
+    try:
+        return int(text)
+    except ValueError:
+        raise typer.BadParameter(f"{text!r:.40} is not a whole number in decimal digits") from None
+
+
 @dataclass(frozen=True)
 class SetOptions:
     """What the user typed. A command receives it through a parameter of this type."""
@@ -28,12 +35,18 @@ class SetOptions:
         ),
     ] = None
     n: Annotated[
-        int | None, typer.Option("--n", metavar="N", help="Degree: a power of two, 8 to 2048.")
+        int | None,
+        typer.Option(
+            "--n", metavar="N", parser=_integer, help="Degree: a power of two, 8 to 2048."
+        ),
     ] = None
     q: Annotated[
         int | None,
         typer.Option(
-            "--q", metavar="Q", help="Modulus: a prime to 65535, or 128 to 512 with --binary."
+            "--q",
+            metavar="Q",
+            parser=_integer,
+            help="Modulus: a prime to 65535, or 128 to 512 with --binary.",
         ),
     ] = None
     s: Annotated[
@@ -43,11 +56,15 @@ class SetOptions:
         str | None, typer.Option("--sigma", metavar="SIGMA", help="Gaussian noise, 0.5 to 20.")
     ] = None
     binomial: Annotated[
-        int | None, typer.Option("--binomial", metavar="K", help="Binomial noise, 1 to 16.")
+        int | None,
+        typer.Option("--binomial", metavar="K", parser=_integer, help="Binomial noise, 1 to 16."),
     ] = None
     binary: Annotated[bool, typer.Option("--binary", help="Binary noise.")] = False
     aes: Annotated[
-        int | None, typer.Option("--aes", metavar="128|256", help="AES key and seed, in bits.")
+        int | None,
+        typer.Option(
+            "--aes", metavar="128|256", parser=_integer, help="AES key and seed, in bits."
+        ),
     ] = None
     label: Annotated[
         str | None,

@@ -11,6 +11,7 @@ from codegen.folder import check_folder
 from codegen.generator import FORMATS, generate
 from codegen.manifest import read_manifest
 from codegen.options import SetOptions
+from codegen.plan.binary import has_assembly
 from codegen.profiles import DEFAULT_PROFILE, PROFILES
 from codegen.risks import risks_of
 
@@ -54,6 +55,8 @@ def run(
     removed = earlier.difference(written)
     also = f", and removed {len(removed)} of an earlier run" if removed else ""
     print(f"Wrote {len(written)} files to {folder}{also}", flush=True)
+    if profile != "portable" and params.is_binary and not has_assembly(params):
+        warn(f"binary noise has no assembly for q = {params.q}, so this is C, with no .S file")
     warn(*risks_of(params).warnings)
 
 

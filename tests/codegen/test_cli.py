@@ -25,6 +25,8 @@ COMMANDS = ["params", "generate", "keygen", "encrypt", "decrypt"]
         ("rlwe256 --n 0", "conflicts with --n"),
         ("rlwe256 rlwe512", "rlwe512"),
         ("rlwe256 --aes 192", "128 or 256"),
+        ("rlwe256 --aes x", "--aes.*'x' is not a whole number"),
+        ("--n 256 --q 0x1e01 --s 3", "--q.*'0x1e01' is not a whole number"),
         ("rlwe256 --aes 0", "128 or 256"),
         ("rlwe256 --profile quick", "use fast, hs, me, portable"),
         ("binlwe1 --profile hs", "not for binary noise"),
@@ -182,3 +184,9 @@ def test_generate_says_that_another_set_was_removed(tmp_path):
     assert "removed" not in run_cli("generate", "binlwe1", *options).out
     count = len(list(tmp_path.glob("binlwe1*")))
     assert f"removed {count} of an earlier run" in run_cli("generate", "binlwe2", *options).out
+
+
+@pytest.mark.parametrize(("q", "is_plain_c"), [(128, False), (509, True)])
+def test_generate_says_when_a_profile_has_no_assembly(q, is_plain_c, tmp_path):
+    result = run_cli("generate", "--n", 8, "--q", q, "--binary", "--out", tmp_path)
+    assert ("no .S file" in result.err) == (not list(tmp_path.glob("*.S"))) == is_plain_c
