@@ -16,7 +16,7 @@ _KEYWORDS = (
 # <prefix>.h would hide these wherever the folder is on the include path.
 _SYSTEM_HEADERS = (
     "arduino assert ctype errno features inttypes limits math stdarg stdbool stddef stdint stdio "
-    "stdlib string strings time"
+    "stdlib string strings time wchar"
 )
 
 

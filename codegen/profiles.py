@@ -47,8 +47,15 @@ class Design:
             Source("_internal.h", "scheme/internal.h.j2"),
             Source("_scheme.c", scheme, packed_a),
             *self.portable.sources,
-            *(self.assembly.sources if self.assembly else ()),
+            *self._assembly_sources,
         )
+
+    @property
+    def _assembly_sources(self) -> tuple[Source, ...]:
+        if self.assembly:
+            return self.assembly.sources
+        placeholder = Source("_no_assembly.S", "binary/no_assembly.S.j2")
+        return () if self.profile == "portable" else (placeholder,)
 
 
 def profiles_of(params: Params) -> tuple[str, ...]:

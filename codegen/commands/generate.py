@@ -56,7 +56,7 @@ def run(
     also = f", and removed {len(removed)} of an earlier run" if removed else ""
     print(f"Wrote {len(written)} files to {folder}{also}", flush=True)
     if profile != "portable" and params.is_binary and not has_assembly(params):
-        warn(f"binary noise has no assembly for q = {params.q}, so this is C, with no .S file")
+        warn(f"binary noise has no assembly for q = {params.q}, so this is portable C")
     warn(*risks_of(params).warnings)
 
 

@@ -19,7 +19,7 @@ def run(
         int, typer.Option(metavar="N", help="The firmware's RLWE_EEPROM_SLOTS.")
     ] = Ring.slots,
 ) -> None:
-    """Make one device's EEPROM secret, which the generated rlwe_randombytes runs from."""
+    """Make one device's EEPROM secret for rlwe_randombytes."""
     image = Ring(address, slots).intel_hex(secrets.token_bytes(Ring.secret_bytes))
     write_new([Output(out, image, is_secret=True)])
     say("note", "write this image once, to one device, and keep no copy: it gives away every seed")

@@ -23,7 +23,7 @@ def run(
         str | None, typer.Option(metavar="CASE", help="Run only a case that a failure printed.")
     ] = None,
 ) -> None:
-    """Check a folder, hand edits included, against the model in a simulator."""
+    """Check a folder, as it is on disk, against the model."""
     from codegen.verify import folder as verifier
     from codegen.verify.display import Display
     from codegen.verify.session import Status

@@ -16,4 +16,6 @@ class DoesNotFitError(GeneratorError):
 
     def __init__(self, what: str, memory: str, needed: int, mcu: str, available: int) -> None:
         self.summary = f"{what} needs {needed:,} bytes of {memory}, and {mcu} has {available:,}"
-        super().__init__(f"{self.summary}; use a larger device, a smaller set or the me profile")
+        super().__init__(
+            f"{self.summary}; use a larger device or a smaller set (see `rlwe-avr params`)"
+        )

@@ -189,4 +189,5 @@ def test_generate_says_that_another_set_was_removed(tmp_path):
 @pytest.mark.parametrize(("q", "is_plain_c"), [(128, False), (509, True)])
 def test_generate_says_when_a_profile_has_no_assembly(q, is_plain_c, tmp_path):
     result = run_cli("generate", "--n", 8, "--q", q, "--binary", "--out", tmp_path)
-    assert ("no .S file" in result.err) == (not list(tmp_path.glob("*.S"))) == is_plain_c
+    assert ("no assembly" in result.err) == is_plain_c
+    assert list(tmp_path.glob("*.S")), "the usual build line needs one"

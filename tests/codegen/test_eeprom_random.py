@@ -106,7 +106,7 @@ def test_it_hands_out_chacha20_within_its_stack_bound(program, folders, mcu, fla
     image = program(flag, lengths=lengths, mcu=mcu)
     firmware = power_up(image, eeprom_at(0), mcu)
     assert firmware.output == expected_output(0, lengths)
-    bound = macro(folders["binlwe2"] / "binlwe2_randombytes.h", "RLWE_RANDOM_STACKBYTES", mcu)
+    bound = macro(folders["binlwe2"] / "binlwe2_randombytes.h", "RLWE_RANDOMBYTES_STACK", mcu)
     assert stack_of_calls(firmware, image, mcu) <= bound
 
 
