@@ -7,10 +7,11 @@ the four, and in each lane the sum of that subset of one group. Four bits of the
 from dataclasses import dataclass
 from typing import ClassVar
 
+from codegen.plan.abi import CALL_SAVED, RETURN_ADDRESS
+
 PAGE = 256
 _REACH = 64  # of a displacement in ldd and std
-_FIRST_SAVED = 2
-_CALLS = 3 * 3 + 2 + 2  # three return addresses, the frame pointer and the output's address
+_CALLS = 3 * RETURN_ADDRESS + 2 + 2  # with the frame pointer and the output's address
 
 
 @dataclass(frozen=True)
@@ -83,10 +84,10 @@ class Comb:
         return self.table_offset + self.table_bytes + (PAGE - 1 if self.is_paged else 0)
 
     @property
-    def saved_registers(self) -> range:
+    def saved_registers(self) -> tuple[int, ...]:
         """The lanes, which hold a group while the table is built, then the table's address."""
         count = max(self.lanes, self.TEETH) + (0 if self.is_paged else 2)
-        return range(_FIRST_SAVED, _FIRST_SAVED + count)
+        return CALL_SAVED[:count]
 
     @property
     def stack_bytes(self) -> int:

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from codegen.plan.abi import CALL_SAVED, RETURN_ADDRESS
 from codegen.plan.parts import Part, Source, Techniques
 from codegen.plan.reduction import Correction, Reduction
 from codegen.plan.sams2 import cheapest_reduction
@@ -9,8 +10,6 @@ from rlwe_ref import Params
 from rlwe_ref.ntt import Transform, transform_of
 from rlwe_ref.storage import PackedStorage
 
-_RETURN_ADDRESS = 3  # on the devices with the most flash
-_SAVED_REGISTERS = 18
 _FEWEST_TWIDDLES_TO_SPLIT = 64  # below this, multiplying them out takes more flash than it saves
 
 
@@ -41,9 +40,9 @@ class LiuPlan:
     @property
     def stack_bytes(self) -> int:
         """The deepest chain is a kernel, then load_twiddle, then multiply."""
-        chain = 3 * _RETURN_ADDRESS + _SAVED_REGISTERS
-        in_block_product = self.block_frame_bytes + _RETURN_ADDRESS
-        in_decode = _RETURN_ADDRESS + 4  # it calls intt with its own two arguments put aside
+        chain = 3 * RETURN_ADDRESS + len(CALL_SAVED)
+        in_block_product = self.block_frame_bytes + RETURN_ADDRESS
+        in_decode = RETURN_ADDRESS + 4  # it calls intt with its own two arguments put aside
         return chain + max(in_block_product, in_decode)
 
 

@@ -3,13 +3,13 @@
 import math
 from dataclasses import dataclass
 
+from codegen.plan.abi import RETURN_ADDRESS, SAVED_BELOW_Y
 from codegen.plan.aes import Aes
 from codegen.plan.aes_registers import StateRegisters, state_registers
 from codegen.plan.parts import Part, Source
 from rlwe_ref import Params
 from rlwe_ref.streams import BLOCK_BYTES
 
-RETURN_ADDRESS = 3  # on the largest devices
 SAMPLER_CALL_BYTES = RETURN_ADDRESS + 3  # a block costs one more call, or three saved registers
 
 _PORTABLE_FRAMES = 120  # five nested calls at -O0, with a copy of the block
@@ -17,7 +17,6 @@ _PORTABLE_COUNTER = 3
 _HEADER = {"BLOCK": BLOCK_BYTES, "SENTINEL": 1, "STREAM": 1, "COUNTER_HIGH": 1, "COUNTER_LOW": 1}
 _SEED_POINTER = {"SEED": 2}
 _EARLY_KEYS = 3  # round keys 0 to 2 serve only to fill the cache
-_FAST_SAVES = 16
 _ENGINE_KEY_BYTES = 16
 
 
@@ -54,7 +53,7 @@ def part(params: Params, profile: str) -> Part:
         return Part((source,), _PORTABLE_FRAMES + params.seed_bytes)
     plan = plan_of(params, profile)
     # Only the binary scheme calls the fast AES by the C convention.
-    wrapper = RETURN_ADDRESS + _FAST_SAVES if plan.registers and params.is_binary else 0
+    wrapper = RETURN_ADDRESS + len(SAVED_BELOW_Y) if plan.registers and params.is_binary else 0
     # The name sorts next to the sampler's, so their page-aligned tables need padding only once.
     source = Source("_noise_aes.S", "avr/aes/streams.S.j2", plan)
     return Part((source,), SAMPLER_CALL_BYTES + wrapper)

@@ -3,10 +3,11 @@
 from dataclasses import dataclass
 
 from codegen.plan import binomial
+from codegen.plan.abi import CALL_SAVED, RETURN_ADDRESS
 from codegen.plan.binomial import BinomialPlan
 from codegen.plan.knuth_yao import KnuthYaoTables, tables_of
 from codegen.plan.parts import NoiseLayout, Part, Source, Techniques
-from codegen.plan.prg import RETURN_ADDRESS, SAMPLER_CALL_BYTES
+from codegen.plan.prg import SAMPLER_CALL_BYTES
 from rlwe_ref import Binomial, Gaussian, Params
 
 _PORTABLE_FRAMES = 88  # six nested calls at -O0
@@ -31,7 +32,7 @@ _AROUND_BARE_CALLS = Registers(
         "block_end": 13, "bits": 14, "rows": 15, "count": 16, "part": 17, "value": 18, "high": 19
     },
     reader="X",
-    saves=(*range(2, 18), 28, 29),
+    saves=CALL_SAVED,
 )  # fmt: skip
 # prg_block pushes r16 and Y, so those hold nothing that a binomial sampler must hide.
 _AROUND_C_CALLS = Registers(

@@ -1,0 +1,5 @@
+"""What avr-gcc's calling convention costs a kernel in stack."""
+
+RETURN_ADDRESS = 3  # bytes, on the devices with the most flash
+SAVED_BELOW_Y = tuple(range(2, 18))
+CALL_SAVED = (*SAVED_BELOW_Y, 28, 29)  # the registers that a function keeps for its caller
