@@ -41,7 +41,7 @@ avr-tools:
 	@sh .ci/install-packages gcc libc6-dev gcc-avr avr-libc libsimavr-dev libelf-dev
 
 all-tools: avr-tools
-	@sh .ci/install-packages g++ git gcc-arm-none-eabi libnewlib-arm-none-eabi \
+	@sh .ci/install-packages g++ clang git gcc-arm-none-eabi libnewlib-arm-none-eabi \
 		arduino-builder arduino-core-avr
 
 $(READY): pyproject.toml

@@ -522,7 +522,7 @@ binlwe1_unmask:
     dec     count
     brne    1b
 
-    /* Wipe the sums and the secret, and the table. */
+    /* Wipe the sums, the secret and the table. */
     clr     r1
     ldi     count, 44
 1:

@@ -490,7 +490,7 @@ binlwe2_unmask:
     dec     count
     brne    1b
 
-    /* Wipe the sums and the secret, and the table. */
+    /* Wipe the sums, the secret and the table. */
     clr     r1
     ldi     count, 44
 1:

@@ -78,10 +78,16 @@ SECTION(draw) NOINLINE static void draw(
     binlwe2_prg_end(&prg);
 }
 
+/* Never inlined, so that what the compiler spills of the key lies where wipe_stack reaches. */
+SECTION(copy_secret) NOINLINE static void copy_secret(uint8_t *sk, const uint8_t *noise)
+{
+    memcpy(sk, noise, NOISE_BYTES);
+}
+
 SECTION(keypair_derand) int binlwe2_keypair_derand(uint8_t *pk, uint8_t *sk, const uint8_t *seed)
 {
     draw(pk, seed, STREAM_R1, STREAM_R2);
-    memcpy(sk, pk + NOISE_BYTES, NOISE_BYTES);
+    copy_secret(sk, pk + NOISE_BYTES);
     binlwe2_mask(pk, global_a, sk, pk, NULL, MODE_IN_FLASH | MODE_SUBTRACT);
     wipe_stack();
     return RLWE_OK;

@@ -491,7 +491,7 @@ binlwe3_unmask:
     dec     count
     brne    1b
 
-    /* Wipe the sums and the secret, and the table. */
+    /* Wipe the sums, the secret and the table. */
     clr     r1
     ldi     count, 80
 1:

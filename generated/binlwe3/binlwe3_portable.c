@@ -22,6 +22,13 @@
 #define RUN 32u /* rows to a sum: RUN * Q fits half a word */
 #define BIAS 131072ul /* n * Q, which no product exceeds in size */
 
+/* An optimiser that knows a mask to be all zeros or all ones may branch on it, as clang does. */
+#ifdef __GNUC__
+#define HIDE(mask) __asm__("" : "+r"(mask))
+#else
+#define HIDE(mask) ((void)0)
+#endif
+
 /*
  * A product that is worked out four pairs at a time. Pair i is coefficient i in the low half of a
  * word and coefficient i + n/2 in the high half, each in [0, Q]. For the pairs from k on, the
@@ -76,6 +83,7 @@ SECTION(sum_rows) NOINLINE static void sum_rows(uint32_t *sums, const uint32_t *
     uint32_t sum0 = 0, sum1 = 0, sum2 = 0, sum3 = 0;
     do {
         uint32_t mask = 0u - (bits & 1u);
+        HIDE(mask);
         bits >>= 1;
         sum0 += row[0] & mask;
         sum1 += row[1] & mask;
@@ -106,8 +114,10 @@ SECTION(advance) NOINLINE static void advance(product *work)
     }
     for (unsigned j = 0; j < 2 * HALF; j += RUN) {
         const uint8_t *bytes = work->secret + j / 8;
-        uint32_t bits = bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16
-            | (uint32_t)bytes[3] << 24;
+        uint32_t bits = bytes[0];
+        bits |= (uint32_t)bytes[1] << 8;
+        bits |= (uint32_t)bytes[2] << 16;
+        bits |= (uint32_t)bytes[3] << 24;
         sum_rows(sums, window + HALF - j % HALF, bits);
         /* The secret's upper half reuses the rows of the lower, times x^(n/2). */
         if (j < HALF) {
@@ -146,8 +156,11 @@ SECTION(mask) NOINLINE void binlwe3_mask(uint8_t *out, const uint8_t *key, const
             uint32_t x = work.totals[i];
             if (mode & MODE_SUBTRACT)
                 x = 0u - x;
-            if (mode & MODE_MESSAGE)
-                x += (Q / 2) & (0u - bit_at(msg, k));
+            if (mode & MODE_MESSAGE) {
+                unsigned mask = 0u - bit_at(msg, k);
+                HIDE(mask);
+                x += (Q / 2) & mask;
+            }
             put(out, k, reduce(x + bit_at(addend, k)));
         }
     }

@@ -120,10 +120,19 @@ SECTION(wipe_stack) NOINLINE static void wipe_stack(void)
         *next++ = 0;
 }
 
+/* An optimiser that knows a mask to be all zeros or all ones may branch on it, as clang does. */
+#ifdef __GNUC__
+#define HIDE(mask) __asm__("" : "+r"(mask))
+#else
+#define HIDE(mask) ((void)0)
+#endif
+
 /* 0xffff if a < b, else 0. */
 SECTION(below) static uint16_t below(uint16_t a, uint16_t b)
 {
-    return (uint16_t)(((uint32_t)a - b) >> 16);
+    uint16_t mask = (uint16_t)(((uint32_t)a - b) >> 16);
+    HIDE(mask);
+    return mask;
 }
 
 SECTION(subtract) static uint16_t subtract(uint16_t a, uint16_t b)
@@ -136,20 +145,20 @@ SECTION(add) static uint16_t add(uint16_t a, uint16_t b)
     return subtract(a, (uint16_t)(Q - b));
 }
 
+#if defined(__AVR__) && !defined(__AVR_HAVE_MUL__)
+/* The compiler's own routine branches on the bits of a factor. */
 SECTION(times) static uint32_t times(uint16_t a, uint16_t b)
 {
-#if defined(__AVR__) && !defined(__AVR_HAVE_MUL__)
-    /* The compiler's own routine branches on the bits of a factor. */
     uint32_t sum = 0, addend = a;
     for (uint8_t bit = 0; bit < 16; bit++, addend <<= 1, b >>= 1) {
         volatile uint32_t mask = 0 - (uint32_t)(b & 1u);
         sum += addend & mask;
     }
     return sum;
-#else
-    return (uint32_t)a * b;
-#endif
 }
+#else
+#define times(a, b) ((uint32_t)(a) * (b))
+#endif
 
 /* a b / 2^16 modulo q. */
 SECTION(montgomery) static uint16_t montgomery(uint16_t a, uint16_t b)

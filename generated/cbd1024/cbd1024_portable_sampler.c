@@ -11,6 +11,13 @@
 
 #define Q 12289u
 
+/* An optimiser that knows a mask to be all zeros or all ones may branch on it, as clang does. */
+#ifdef __GNUC__
+#define HIDE(mask) __asm__("" : "+r"(mask))
+#else
+#define HIDE(mask) ((void)0)
+#endif
+
 /* Reads a stream in order. */
 typedef struct {
     cbd1024_prg *prg;
@@ -45,7 +52,9 @@ SECTION(next_bit) static uint8_t next_bit(source *in)
 SECTION(difference) static uint16_t difference(uint8_t a, uint8_t b)
 {
     uint16_t wrapped = (uint16_t)(a - b);
-    return (uint16_t)(wrapped + (-(unsigned)(wrapped >> 15) & Q));
+    unsigned mask = -(unsigned)(wrapped >> 15);
+    HIDE(mask);
+    return (uint16_t)(wrapped + (mask & Q));
 }
 
 /* The ones among the next k bits. */

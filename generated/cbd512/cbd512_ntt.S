@@ -1,7 +1,7 @@
 /*
  * The number-theoretic transform and its inverse, in place, with psi = 49.
  *
- * A pass loads a column of 2, 4 or 8 values, takes it through as many layers as it can in registers,
+ * A pass loads a column of 2, 4 or 8 values, takes it through one to three layers in registers,
  * and stores it. Sums stay unreduced while they fit 16 bits. The range beside a step is proven for
  * every input and every twiddle, and is in multiples of q; 16 bits hold 2.67 q.
  *

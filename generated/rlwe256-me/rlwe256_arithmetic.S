@@ -753,7 +753,7 @@ rlwe256_read_coefficient:
     or      flags, scratch
 .endm
 
-/* Exclusive-ors value into the coefficient of the string at Z, which leaves its neighbours alone. */
+/* XORs value into the coefficient of the string at Z, which leaves its neighbours alone. */
 .macro flip_coefficient
     FAR_CALL rlwe256_flip_coefficient
 .endm

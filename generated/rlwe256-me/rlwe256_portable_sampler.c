@@ -11,6 +11,13 @@
 
 #define Q 7681u
 
+/* An optimiser that knows a mask to be all zeros or all ones may branch on it, as clang does. */
+#ifdef __GNUC__
+#define HIDE(mask) __asm__("" : "+r"(mask))
+#else
+#define HIDE(mask) ((void)0)
+#endif
+
 /* Reads a stream in order. */
 typedef struct {
     rlwe256_prg *prg;
@@ -45,7 +52,9 @@ SECTION(next_bit) static uint8_t next_bit(source *in)
 SECTION(difference) static uint16_t difference(uint8_t a, uint8_t b)
 {
     uint16_t wrapped = (uint16_t)(a - b);
-    return (uint16_t)(wrapped + (-(unsigned)(wrapped >> 15) & Q));
+    unsigned mask = -(unsigned)(wrapped >> 15);
+    HIDE(mask);
+    return (uint16_t)(wrapped + (mask & Q));
 }
 
 #define INNER 0x80 /* marks an entry that holds a distance, not a magnitude */
@@ -176,8 +185,9 @@ SECTION(draw) NOINLINE void rlwe256_draw(rlwe256_poly *a, rlwe256_prg *prg)
         uint8_t signs = next_byte(&in);
         for (uint8_t j = 0; j < 8; j++, signs >>= 1) {
             uint8_t size = magnitude(&in);
-            uint8_t negative = (uint8_t)(size & -(signs & 1));
-            *next++ = difference(size ^ negative, negative);
+            uint8_t mask = (uint8_t)-(signs & 1);
+            HIDE(mask);
+            *next++ = difference((uint8_t)(size & ~mask), size & mask);
         }
     }
 }

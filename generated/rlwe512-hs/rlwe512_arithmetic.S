@@ -622,7 +622,7 @@ phase  = 14     /* and the bit */
     or      flags, scratch
 .endm
 
-/* Exclusive-ors value into the coefficient of the string at Z, which leaves its neighbours alone. */
+/* XORs value into the coefficient of the string at Z, which leaves its neighbours alone. */
 .macro flip_coefficient
     add_pair Z, offset
     mov     scratch+1, phase

@@ -757,7 +757,7 @@ rlwe512_read_coefficient:
     or      flags, scratch
 .endm
 
-/* Exclusive-ors value into the coefficient of the string at Z, which leaves its neighbours alone. */
+/* XORs value into the coefficient of the string at Z, which leaves its neighbours alone. */
 .macro flip_coefficient
     FAR_CALL rlwe512_flip_coefficient
 .endm

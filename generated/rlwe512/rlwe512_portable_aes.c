@@ -15,7 +15,7 @@
 
 #define KEY_WORDS 8
 #define ROUNDS 14
-#define REDUCTION 0x1b /* what doubling adds to a byte whose top bit falls out */
+#define REDUCTION 0x1b /* added in doubling, if the top bit falls out */
 
 #define EACH(byte) ((uint32_t)(byte) * 0x01010101u)
 #define ROW(row) ((uint32_t)0xff << 8 * (row))
@@ -59,7 +59,8 @@ static const uint8_t sbox[256] IN_FLASH(sbox) = {
     0x8c, 0xa1, 0x89, 0x0d, 0xbf, 0xe6, 0x42, 0x68, 0x41, 0x99, 0x2d, 0x0f, 0xb0, 0x54, 0xbb, 0x16,
 };
 
-#define LOOK_UP(word, row) ((uint32_t)flash_byte(&sbox[(uint8_t)((word) >> 8 * (row))]) << 8 * (row))
+#define LOOK_UP(word, row) \
+    ((uint32_t)flash_byte(&sbox[(uint8_t)((word) >> 8 * (row))]) << 8 * (row))
 
 SECTION(substituted) static uint32_t substituted(uint32_t word)
 {

@@ -9,12 +9,12 @@ import contextlib
 from dataclasses import dataclass
 from functools import cache
 
+from codegen.plan.abi import CALL_SAVED, RETURN_ADDRESS
 from codegen.plan.fast.decoder import Decoder, decoder_of
 from codegen.plan.fast.finish import Output
 from codegen.plan.fast.lazy import LazyPlan, NoiseForm, lazy_plan
 from codegen.plan.fast.network import small_ratio
 from codegen.plan.fast.products import (
-    RADIX,
     Montgomery,
     ProductPlan,
     montgomery_of,
@@ -23,11 +23,14 @@ from codegen.plan.fast.products import (
 )
 from codegen.plan.fast.ranges import NoProofError, Range
 from codegen.plan.parts import NoiseLayout, Part, Source
+from codegen.plan.portable import RADIX
 from rlwe_ref import Params
 from rlwe_ref.ntt import Transform, transform_of
 
-_KERNEL_STACK = 30  # 18 saved registers, a table pointer, and the calls down to the transform
-_GROUP_STACK = 76  # two unpacked groups and their C frames at -O0
+# A transform saves every register and a table pointer. Decoding adds a frame, but by then the
+# key stream's room is free.
+_KERNEL_STACK = RETURN_ADDRESS + len(CALL_SAVED) + 2
+_GROUP_STACK = 83  # two unpacked groups and their C frames at -O0
 
 
 @dataclass(frozen=True)

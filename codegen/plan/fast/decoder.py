@@ -23,7 +23,7 @@ class Decoder:
 def decoder_of(q: int, inputs: Range, owed: Sequence[int]) -> Decoder:
     """The least precision that gives the right bit for every possible input."""
     is_signed = inputs.low < 0
-    x = np.arange(inputs.low, inputs.high + 1)
+    x = np.arange(inputs.low, inputs.high + 1, dtype=np.int64)
     for precision in (2, 3, 4):
         parts = [_constants(q, x, x + is_signed * (1 << 15), w, precision) for w in owed]
         if all(parts):

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 
 from codegen.plan.fast.ranges import NoProofError, Range
+from codegen.plan.portable import RADIX
 from rlwe_ref import Params
 from rlwe_ref.ntt import Transform, transform_of
 from rlwe_ref.packing import pack
 from rlwe_ref.scheme import global_polynomial
-
-RADIX = 1 << 16
 
 
 @dataclass(frozen=True)
@@ -79,7 +78,7 @@ def product_plan(params: Params, fused_noise: Range | None) -> ProductPlan:
 
 def _narrowing(params: Params, inputs: Range) -> Narrowing:
     """The cheapest that works for every input."""
-    q, x = params.q, np.arange(inputs.low, inputs.high + 1)
+    q, x = params.q, np.arange(inputs.low, inputs.high + 1, dtype=np.int64)
     for overshoots in (False, True):
         for shift in range(3):
             reciprocal = (RADIX << shift) // q
