@@ -96,10 +96,6 @@ class Reduction:
     def cycles(self) -> int:
         return self.quotient_cycles + self.remainder_cycles + self.correction_cycles
 
-    @property
-    def product_cycles(self) -> int:
-        return MOVE_AND_ADD_CYCLES + self.cycles
-
     def _row_cycles(self, row: Row) -> int:
         reach = self.remainder_bytes - row.position
         if row.digit == 1:

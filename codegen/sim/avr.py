@@ -1,8 +1,7 @@
 """Calls the functions of a generated folder on a simulated AVR."""
 
 import ctypes
-from collections.abc import Iterable, Mapping, Sequence
-from functools import cached_property
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -13,7 +12,7 @@ from codegen.sim.devices import Device
 from codegen.sim.errors import DoesNotFitError, SimulationError
 from codegen.sim.image import read_image
 from codegen.sim.native import DATA_SPACE, Core, Request
-from codegen.sim.target import PLAIN, Argument, Byte, Conditions, Flash, In, InOut, Out, Run
+from codegen.sim.target import PLAIN, Argument, Byte, Conditions, Flash, In, InOut, Out, Run, Target
 
 _SAVED_REGISTERS = (*range(2, 18), 28, 29)
 _RAMPZ = 0x5B
@@ -30,7 +29,7 @@ class _StackOverflowError(SimulationError):
     pass
 
 
-class AvrTarget:
+class AvrTarget(Target):
     """A `Target` in simavr. It stays alive, so a call costs little more than its instructions.
 
     With `unlimited_ram` the device has all 64 KiB of its data space.
@@ -74,22 +73,6 @@ class AvrTarget:
         if stack > self._stack_bound:
             raise SimulationError(f"{symbol} takes {stack:,} bytes of stack, over STACKBYTES")
         raise DoesNotFitError(symbol, "RAM", needed, self.mcu, available)
-
-    def flash_bytes(self, symbols: Iterable[str]) -> int:
-        wanted = [self._symbol(name) for name in symbols]
-        return len(read_image(self.objects.link_only(wanted)).flash) - self._empty_program_bytes
-
-    def locate(self, address: int) -> str:
-        return self.image.locate(address)
-
-    @cached_property
-    def _empty_program_bytes(self) -> int:
-        return len(read_image(self.objects.link_only([])).flash)
-
-    def _symbol(self, name: str) -> str:
-        if name not in self.image.symbols:
-            raise GeneratorError(f"the folder has no function {name}; generate it again")
-        return name
 
     def _check_flash(self, what: str, needed: int) -> None:
         if needed > self.device.flash_bytes:

@@ -5,20 +5,18 @@ import struct
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
 
-from codegen.errors import GeneratorError
 from codegen.sim.build import Objects, Toolchain
 from codegen.sim.cortex_m0_core import FLASH_START, RAM_BYTES, RAM_START, Core, Fault, Trace
 from codegen.sim.cortex_m0_timing import CALL_CYCLES
 from codegen.sim.devices import CORTEX_M0
 from codegen.sim.errors import SimulationError
 from codegen.sim.image import Image, read_image
-from codegen.sim.target import PLAIN, Argument, Byte, Conditions, Flash, In, InOut, Out, Run
+from codegen.sim.target import PLAIN, Argument, Byte, Conditions, Flash, In, InOut, Out, Run, Target
 
 # Functions are called directly, so a program needs neither vectors nor start-up code.
 TOOLCHAIN = Toolchain(
@@ -42,7 +40,7 @@ class _Start:
     stack: slice
 
 
-class CortexM0Target:
+class CortexM0Target(Target):
     """A `Target` in unicorn. It ignores the conditions `interrupts` and `streams`."""
 
     mcu = CORTEX_M0
@@ -89,22 +87,6 @@ class CortexM0Target:
             cycles_at=cycles_at,
             jumps=tuple(self._jumps(trace)) if conditions.trace else (),
         )
-
-    def flash_bytes(self, symbols: Iterable[str]) -> int:
-        wanted = [self._symbol(name) for name in symbols]
-        return len(read_image(self.objects.link_only(wanted)).flash) - self._empty_program_bytes
-
-    def locate(self, address: int) -> str:
-        return self.image.locate(address)
-
-    @cached_property
-    def _empty_program_bytes(self) -> int:
-        return len(read_image(self.objects.link_only([])).flash)
-
-    def _symbol(self, name: str) -> str:
-        if name not in self.image.symbols:
-            raise GeneratorError(f"the folder has no function {name}; generate it again")
-        return name
 
     def _prepare(self, arguments: Sequence[Argument], junk: int) -> _Start:
         chance = random.Random(junk)

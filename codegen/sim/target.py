@@ -1,12 +1,14 @@
 """What `verify` and `bench` ask of a simulated processor, and how arguments are passed to it."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Protocol
+from functools import cached_property
 
+from codegen.errors import GeneratorError
 from codegen.manifest import Manifest
 from codegen.sim.build import Objects
-from codegen.sim.image import Image
+from codegen.sim.image import Image, read_image
 
 
 # Buffers compare by identity: one that is passed twice has one address.
@@ -80,30 +82,33 @@ class Run:
     jumps: tuple[tuple[int, int, int], ...] = ()  # from, to and when
 
 
-class Target(Protocol):
+class Target(ABC):
     """A generated folder and harness.c, built for one processor and ready to be called."""
 
-    @property
-    def manifest(self) -> Manifest: ...
+    manifest: Manifest
+    mcu: str
+    modelled: bool  # whether cycles come from a model of the timing, and not from simavr
+    objects: Objects
+    image: Image
 
-    @property
-    def mcu(self) -> str: ...
-
-    @property
-    def modelled(self) -> bool:
-        """Whether cycles come from a model of the timing, and not from simavr."""
-
-    @property
-    def objects(self) -> Objects: ...
-
-    @property
-    def image(self) -> Image: ...
-
+    @abstractmethod
     def call(self, symbol: str, *arguments: Argument, conditions: Conditions = PLAIN) -> Run:
         """Raises SimulationError when the code hangs, crashes, strays or breaks the ABI."""
 
     def flash_bytes(self, symbols: Iterable[str]) -> int:
         """What these functions add to an empty program, after --gc-sections."""
+        wanted = [self._symbol(name) for name in symbols]
+        return len(read_image(self.objects.link_only(wanted)).flash) - self._empty_program_bytes
 
     def locate(self, address: int) -> str:
         """A code address as function+offset."""
+        return self.image.locate(address)
+
+    @cached_property
+    def _empty_program_bytes(self) -> int:
+        return len(read_image(self.objects.link_only([])).flash)
+
+    def _symbol(self, name: str) -> str:
+        if name not in self.image.symbols:
+            raise GeneratorError(f"the folder has no function {name}; generate it again")
+        return name

@@ -46,7 +46,11 @@ class FastPlan:
     transforms: LazyPlan | ExactPlan
     products: ProductPlan
     decoder: Decoder
-    byte_noise: bool
+
+    @property
+    def byte_noise(self) -> bool:
+        lazy = self.transforms
+        return isinstance(lazy, LazyPlan) and lazy.noise_form.byte_bound is not None
 
 
 def part(params: Params) -> Part:
@@ -95,7 +99,6 @@ def _lazy(params: Params, byte_bound: int | None, *, fused: bool) -> FastPlan:
         lazy,
         product_plan(params, lazy.noise_ntt.outputs if fused else None),
         decoder_of(q, lazy.unscaled_intt.outputs, [sign * scale * w % q for w in lazy.owed]),
-        byte_noise=byte_bound is not None,
     )
 
 
@@ -105,4 +108,4 @@ def _exact(params: Params) -> FastPlan:
     twiddles = tuple(RADIX * w % q for w in transform.twiddles)
     exact = ExactPlan(transform, montgomery_of(transform), twiddles, RADIX * owed % q)
     decoder = decoder_of(q, Range(0, q - 1), [owed])
-    return FastPlan(exact, product_plan(params, None), decoder, byte_noise=False)
+    return FastPlan(exact, product_plan(params, None), decoder)
