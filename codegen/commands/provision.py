@@ -10,13 +10,23 @@ from codegen.eeprom import Ring
 from codegen.host.outputs import Output, write_new
 
 
+def _c_number(value: str | int) -> int:
+    """The number as the firmware's #define has it. A leading 0, octal in C, is refused."""
+    try:
+        return int(str(value), 0)
+    except ValueError:
+        raise typer.BadParameter(
+            f"{value!r:.40} is not a whole number such as 768 or 0x300"
+        ) from None
+
+
 def run(
     out: Annotated[str, typer.Option(metavar="FILE", help="The Intel HEX file to write, or -.")],
     address: Annotated[
-        int, typer.Option(metavar="N", help="The firmware's RLWE_EEPROM_ADDRESS.")
+        int, typer.Option(metavar="N", parser=_c_number, help="The firmware's RLWE_EEPROM_ADDRESS.")
     ] = Ring.address,
     slots: Annotated[
-        int, typer.Option(metavar="N", help="The firmware's RLWE_EEPROM_SLOTS.")
+        int, typer.Option(metavar="N", parser=_c_number, help="The firmware's RLWE_EEPROM_SLOTS.")
     ] = Ring.slots,
 ) -> None:
     """Make one device's EEPROM secret for rlwe_randombytes."""

@@ -241,7 +241,7 @@ def test_it_is_generated_only_on_request(tmp_path):
 
 @pytest.mark.parametrize("ring", [RING, Ring(16, 25)], ids=["default", "moved"])
 def test_provision_makes_a_fresh_private_image_that_the_firmware_takes(program, tmp_path, ring):
-    options = [] if ring == RING else ["--address", ring.address, "--slots", ring.slots]
+    options = [] if ring == RING else ["--address", hex(ring.address), "--slots", ring.slots]
     outputs = set()
     for path in (tmp_path / "first.hex", tmp_path / "second.hex"):
         result = run_cli("provision", "--out", path, *options)
@@ -265,6 +265,11 @@ def test_provision_never_overwrites(tmp_path):
 )
 def test_provision_refuses_an_impossible_region(option, value):
     assert f"{option} must be from" in refusal("provision", "--out", "-", option, value)
+
+
+@pytest.mark.parametrize("text", ["0300", "300h", "7.5", ""])
+def test_provision_refuses_an_address_that_c_would_read_otherwise(text):
+    assert "such as 768 or 0x300" in refusal("provision", "--out", "-", "--address", text)
 
 
 def test_the_stored_format_never_changes():
