@@ -13,12 +13,10 @@ from typing import Annotated, NoReturn
 import typer
 
 from codegen import commands
-from codegen.console import say
+from codegen.console import BAD_INPUT, say
 from codegen.options import with_set_options
 from codegen.version import __version__
 from rlwe_ref import RlweError
-
-BAD_INPUT = 2
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,8 +1,10 @@
-"""The standard streams, and what commands say on standard error."""
+"""The standard streams, the exit statuses, and what commands say on standard error."""
 
 import sys
 
 STANDARD_STREAM = "-"  # as a file name
+FAILED_CHECK = 1
+BAD_INPUT = 2
 
 
 def warn(*messages: str) -> None:

@@ -13,6 +13,7 @@ from codegen.plan.parts import Source
 from codegen.profiles import DEFAULT_PROFILE, Design, design_of
 from codegen.render import context_of, render_sources
 from rlwe_ref import Params
+from rlwe_ref.errors import quoted
 
 FORMATS = ("plain", "arduino")
 _EEPROM_RANDOM = (
@@ -38,7 +39,7 @@ def generate(
     """
     if format not in FORMATS:
         raise GeneratorError(
-            f"the format {format!r:.40} does not exist; use {' or '.join(FORMATS)}"
+            f"the format {quoted(format)} does not exist; use {' or '.join(FORMATS)}"
         )
     prefix = default_prefix(params) if prefix is None else checked_prefix(prefix)
     design = design_of(params, profile)

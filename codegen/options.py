@@ -10,6 +10,7 @@ import typer
 
 from codegen.console import warn
 from rlwe_ref import PRESETS, Binary, Binomial, Gaussian, ParameterError, Params, preset
+from rlwe_ref.errors import quoted
 from rlwe_ref.noise import WIDTH_HINT, Noise
 from rlwe_ref.params import DEFAULT_LABEL
 
@@ -21,7 +22,9 @@ def _integer(text: str) -> int:
     try:
         return int(text)
     except ValueError:
-        raise typer.BadParameter(f"{text!r:.40} is not a whole number in decimal digits") from None
+        raise typer.BadParameter(
+            f"{quoted(text)} is not a whole number in decimal digits"
+        ) from None
 
 
 @dataclass(frozen=True)

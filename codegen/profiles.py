@@ -6,6 +6,7 @@ from codegen.errors import GeneratorError
 from codegen.plan import binary, fast, liu, portable, prg, sampler
 from codegen.plan.parts import NoiseLayout, Part, Source, Techniques
 from rlwe_ref import Params
+from rlwe_ref.errors import quoted
 from rlwe_ref.packing import pack
 from rlwe_ref.scheme import global_polynomial
 
@@ -66,7 +67,7 @@ def check_profile(params: Params, profile: str) -> None:
     choices = profiles_of(params)
     if profile not in choices:
         cause = "is not for binary noise" if profile in PROFILES else "does not exist"
-        raise GeneratorError(f"the profile {profile!r:.40} {cause}; use {', '.join(choices)}")
+        raise GeneratorError(f"the profile {quoted(profile)} {cause}; use {', '.join(choices)}")
 
 
 def design_of(params: Params, profile: str, techniques: Techniques = _ALL_TECHNIQUES) -> Design:

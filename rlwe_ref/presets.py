@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from types import MappingProxyType
 
-from rlwe_ref.errors import ParameterError
+from rlwe_ref.errors import ParameterError, quoted
 from rlwe_ref.noise import Binary, Binomial, Gaussian
 from rlwe_ref.params import DEFAULT_LABEL, Params
 
@@ -26,7 +26,7 @@ PRESETS: Mapping[str, Params] = MappingProxyType(
 def preset(name: str, *, aes_bits: int | None = None, label: str = DEFAULT_LABEL) -> Params:
     """The named set, optionally with another AES key length or label."""
     if name not in PRESETS:
-        raise ParameterError(f"there is no preset {name!r:.40}; use one of {', '.join(PRESETS)}")
+        raise ParameterError(f"there is no preset {quoted(name)}; use one of {', '.join(PRESETS)}")
     base = PRESETS[name]
     return Params(base.n, base.q, base.noise, aes_bits=aes_bits, label=label)
 

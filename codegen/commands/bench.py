@@ -4,11 +4,9 @@ from typing import Annotated
 
 import typer
 
-from codegen.console import say
+from codegen.console import FAILED_CHECK, say
 from codegen.options import SetOptions
 from codegen.profiles import PROFILES
-
-_FAILED_CHECK = 1
 
 
 def run(
@@ -45,4 +43,4 @@ def run(
             command.bench_set(chosen.params(), request)
     except SimulationError as error:
         say("error", str(error))
-        raise typer.Exit(_FAILED_CHECK) from None
+        raise typer.Exit(FAILED_CHECK) from None

@@ -8,6 +8,7 @@ import typer
 from codegen.console import say
 from codegen.eeprom import Ring
 from codegen.host.outputs import Output, write_new
+from rlwe_ref.errors import quoted
 
 
 def _c_number(value: str | int) -> int:
@@ -16,7 +17,7 @@ def _c_number(value: str | int) -> int:
         return int(str(value), 0)
     except ValueError:
         raise typer.BadParameter(
-            f"{value!r:.40} is not a whole number such as 768 or 0x300"
+            f"{quoted(value)} is not a whole number such as 768 or 0x300"
         ) from None
 
 

@@ -5,10 +5,9 @@ from typing import Annotated
 
 import typer
 
+from codegen.console import FAILED_CHECK
 from codegen.sim.devices import DEFAULT_MCU
 from codegen.verify.effort import Effort
-
-FAILED_CHECK = 1
 
 
 def run(

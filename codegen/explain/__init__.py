@@ -4,6 +4,7 @@ import importlib
 
 from codegen.errors import GeneratorError
 from rlwe_ref import Gaussian, Params
+from rlwe_ref.errors import quoted
 
 TOPICS = ("scheme", "ntt", "multiply", "sams2", "sampler", "packing")
 _ABOUT_BYTES = ("multiply", "sams2")
@@ -11,7 +12,7 @@ _ABOUT_BYTES = ("multiply", "sams2")
 
 def check_topic(topic: str) -> None:
     if topic not in TOPICS:
-        raise GeneratorError(f"there is no topic {topic!r:.40}; use one of {', '.join(TOPICS)}")
+        raise GeneratorError(f"there is no topic {quoted(topic)}; use one of {', '.join(TOPICS)}")
 
 
 def toy_set(topic: str) -> Params:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from codegen.plan.reduction import Reduction, schedule
 from rlwe_ref import ParameterError
+from rlwe_ref.errors import quoted
 from rlwe_ref.modular import reciprocal_bits, sams2_remainder
 
 MODULUS_LIMITS = (3, 65535)
@@ -102,4 +103,4 @@ def _checked_largest(q: int, largest: int | None) -> int:
 
 
 def _shown(value: object) -> str:
-    return "so long a number" if type(value) is int and abs(value) >> 64 else f"{value!r:.40}"
+    return "so long a number" if type(value) is int and abs(value) >> 64 else quoted(value)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 from codegen.errors import GeneratorError
+from rlwe_ref.errors import quoted
 
 DEFAULT_MCU = "atmega1284p"
 CORTEX_M0 = "cortex-m0"
@@ -49,5 +50,7 @@ MCUS = (*DEVICES, CORTEX_M0)
 
 def device_named(mcu: str) -> Device:
     if mcu.lower() not in DEVICES:
-        raise GeneratorError(f"there is no simulator for {mcu!r:.40}; use one of {', '.join(MCUS)}")
+        raise GeneratorError(
+            f"there is no simulator for {quoted(mcu)}; use one of {', '.join(MCUS)}"
+        )
     return DEVICES[mcu.lower()]
