@@ -209,7 +209,7 @@ class KeyStreams:
     """The internal routines whose output the simulator may replace, to force chosen noise."""
 
     start: str  # (state, number of the stream)
-    blocks: tuple[str, str]  # (state), which begins with the 16 bytes that they give
+    blocks: tuple[str, str, str]  # (state), which begins with the 16 bytes that they give
 
 
 @dataclass(frozen=True)

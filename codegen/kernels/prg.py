@@ -27,18 +27,12 @@ class PrgPlan:
     registers: StateRegisters | None  # None if the state stays in RAM, for the least flash
     fields: dict[str, int]  # of the C type `prg` with AES in software: their sizes, in order
     engine_fields: dict[str, int] | None  # None if the engine cannot take the key
-
-    rounds_in_line = 4  # to a turn of the loop for an S-box in RAM
-
-    @property
-    def rounds_skipped(self) -> int:
-        """Of that loop's first turn. It runs all rounds but the two cached ones and the last."""
-        return -(self.aes.rounds - 3) % self.rounds_in_line
+    rounds_in_ram: int = 0  # to a turn of the loop for an S-box in RAM; 0 if it has no such loop
 
     @property
     def borrows(self) -> bool:
-        """Whether it has prg_borrow, and a second loop of rounds for an S-box in RAM."""
-        return "SBOX_PAGE" in self.fields
+        """Whether it has prg_borrow, and prg_block_bare_ram, which reads that S-box."""
+        return self.rounds_in_ram > 0
 
     @property
     def wipe_step(self) -> int:
@@ -46,7 +40,7 @@ class PrgPlan:
         return math.gcd(sum(self.fields.values()), 8)
 
 
-def plan_of(key_bytes: int, profile: str, *, borrows: bool = False) -> PrgPlan:
+def plan_of(key_bytes: int, profile: str, *, rounds_in_ram: int = 0) -> PrgPlan:
     aes = Aes(key_bytes)
     engine_fields = _HEADER | _SEED_POINTER if aes.key_bytes == _ENGINE_KEY_BYTES else None
     if profile == "me":
@@ -57,27 +51,26 @@ def plan_of(key_bytes: int, profile: str, *, borrows: bool = False) -> PrgPlan:
         "CACHED_STATE": BLOCK_BYTES,
         "LATE_KEYS": (aes.rounds + 1 - _EARLY_KEYS) * BLOCK_BYTES,
     }
-    return PrgPlan(
-        aes, state_registers(aes), _HEADER | (_PAGE if borrows else {}) | schedule, engine_fields
-    )
+    fields = _HEADER | (_PAGE if rounds_in_ram else {}) | schedule
+    return PrgPlan(aes, state_registers(aes), fields, engine_fields, rounds_in_ram)
 
 
 def part(
-    key_bytes: int, profile: str, *, called_from_c: bool = False, borrows: bool = False
+    key_bytes: int, profile: str, *, called_from_c: bool = False, rounds_in_ram: int = 0
 ) -> Part:
     """A sampler in assembly spares the fast AES the registers that C has it save."""
     if profile == "portable":
         source = Source("_portable_aes.c", "kernels/aes/portable.c.j2", Aes(key_bytes))
         return Part((source,), _PORTABLE_FRAMES + key_bytes)
-    plan = plan_of(key_bytes, profile, borrows=borrows)
+    plan = plan_of(key_bytes, profile, rounds_in_ram=rounds_in_ram)
     wrapper = RETURN_ADDRESS + len(SAVED_BELOW_Y) if plan.registers and called_from_c else 0
     # The name sorts next to the sampler's, so their page-aligned tables need padding only once.
     source = Source("_noise_aes.S", "kernels/aes/streams.S.j2", plan)
     return Part((source,), SAMPLER_CALL_BYTES + wrapper)
 
 
-def state_bytes(key_bytes: int, profile: str, *, borrows: bool = False) -> int:
+def state_bytes(key_bytes: int, profile: str, *, rounds_in_ram: int = 0) -> int:
     """The size of the C type `prg`."""
     if profile == "portable":
         return BLOCK_BYTES + _PORTABLE_COUNTER + key_bytes
-    return sum(plan_of(key_bytes, profile, borrows=borrows).fields.values())
+    return sum(plan_of(key_bytes, profile, rounds_in_ram=rounds_in_ram).fields.values())

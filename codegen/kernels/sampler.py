@@ -59,12 +59,18 @@ class SamplerPlan:
     q_multiples: tuple[int, ...]  # to take off a magnitude in turn, where it is that large
     packed: bool  # whether coefficients go through poly_set
     doubled: bool  # whether `noise` writes doubled bytes, and so differs from `draw`
+    borrows: bool  # whether `noise` has AES read its S-box from RAM
 
     walk_stack_bytes = _WALK_BYTES + SAMPLER_CALL_BYTES
 
     @property
     def registers(self) -> Registers:
         return _AROUND_C_CALLS if self.packed else _AROUND_BARE_CALLS
+
+    @property
+    def sboxes(self) -> tuple[str, ...]:
+        """Suffixes of the routines that fetch blocks: first for `draw`, and last for `noise`."""
+        return ("", "_ram") if self.borrows else ("",)
 
     @property
     def contracts(self) -> dict[str, Contract]:
@@ -77,7 +83,12 @@ class SamplerPlan:
 
 
 def plan_of(
-    ring: Ring, noise: Gaussian | Binomial, layout: Layout, techniques: Techniques
+    ring: Ring,
+    noise: Gaussian | Binomial,
+    layout: Layout,
+    techniques: Techniques,
+    *,
+    borrows: bool = False,
 ) -> SamplerPlan:
     """`layout` is that of `noise`, which doubles its samples if they are to be bytes."""
     packed, doubled = layout is Layout.ROWS, layout is Layout.PAIRED_BYTES
@@ -94,17 +105,24 @@ def plan_of(
         ),
         packed=packed,
         doubled=doubled,
+        borrows=borrows,
     )
 
 
 def part(
-    ring: Ring, noise: Gaussian | Binomial, profile: str, layout: Layout, techniques: Techniques
+    ring: Ring,
+    noise: Gaussian | Binomial,
+    profile: str,
+    layout: Layout,
+    techniques: Techniques,
+    *,
+    borrows: bool = False,
 ) -> Part:
     if profile == "portable":
         plan = plan_of(ring, noise, layout, Techniques())
         source = Source("_portable_sampler.c", "kernels/sampler/portable.c.j2", plan)
         return Part((source,), _PORTABLE_FRAMES, plan.contracts)
-    plan = plan_of(ring, noise, layout, techniques)
+    plan = plan_of(ring, noise, layout, techniques, borrows=borrows)
     template = "kernels/sampler/gaussian.S.j2" if plan.tables else "kernels/sampler/binomial.S.j2"
     below = _WALK_BYTES if plan.tables else RETURN_ADDRESS
     stack_bytes = RETURN_ADDRESS + len(plan.registers.saves) + below

@@ -347,20 +347,21 @@ binlwe1_prg_start:
 #define keys_end        r19 /* XL after the key of the last full round */
 #define scratch         r19 /* outside the loop of rounds */
 
-.macro load_constants
+/* Z is the prg. ZH becomes the page of the S-box that `load` reads. */
+.macro load_constants load
     ldi     ZH, hi8(binlwe1_aes_sbox)
     ldi     reduction, REDUCTION
 .endm
 
 /* result = S(byte + the next byte of the round keys), where + is XOR */
-.macro substitute result, byte, load=lpm
+.macro substitute result, byte, load
     ld      ZL, X+
     eor     ZL, \byte
     \load   \result, Z
 .endm
 
 /* AddRoundKey, SubBytes and ShiftRows. Each byte lands in a register that is already read. */
-.macro substitute_all load=lpm
+.macro substitute_all load
     substitute r2, r2, \load        ; byte 0 becomes byte 0
     substitute r3, r3, \load        ; byte 4 becomes byte 4
     substitute r16, r9, \load       ; byte 7 becomes byte 11
@@ -470,8 +471,6 @@ binlwe1_prg_start:
     substitute r5, r17, \load
     mov     r3, r5
     spread  r9, r7, r5
-    mov     keys_end, XL
-    subi    keys_end, lo8(-16 * (ROUNDS - 3))
 .endm
 
 .macro full_round load
@@ -480,57 +479,8 @@ binlwe1_prg_start:
     mix_columns 12, 14, 16, 10, moving=1
 .endm
 
-/* prg_block without the C convention: it keeps only r20 to r25 and Y, and leaves r1 dirty. */
-    .section .text.binlwe1_prg_block_bare, "ax", @progbits
-    .global binlwe1_prg_block_bare
-    .type   binlwe1_prg_block_bare, @function ; the same block, for a caller that saves its own registers
-binlwe1_prg_block_bare:
-    movw    ZL, r24
-    ldd     r0, Z + PRG_COUNTER_LOW
-    tst     r0
-    brne    .Lcached
-    rjmp    .Lfill_cache
-.Lcached:
-    ldd     scratch, Z + PRG_EARLY_KEYS + 10
-    eor     scratch, r0
-    inc     r0
-    std     Z + PRG_COUNTER_LOW, r0
-    point_at X, PRG_CACHED_COLUMN
-    load_constants
-    cached_rounds lpm
-    clt                             ; T is set while .Lfill_cache borrows the loop
-.Lround:
-    full_round lpm
-    cpse    XL, keys_end
-    rjmp    .Lround
-    brtc    .Llast_round
-    ret
-
-.Llast_round:
-    substitute_all
-.Loutput:
-    movw    ZL, r24
-    output  0, r2
-    output  4, r3
-    output  7, r9
-    output  3, r8
-    output  8, r10
-    output  11, r16
-    output  2, r6
-    output  10, r14
-    output  12, r11
-    output  13, r13
-    output  15, r17
-    output  6, r7
-    output  14, r15
-    output  1, r4
-    output  5, r5
-    output  9, r12
-    ret
-    .size   binlwe1_prg_block_bare, . - binlwe1_prg_block_bare
-
 /* Runs rounds 1 and 2 with zero coming out of the five S-boxes that change. Z is the prg. */
-.Lfill_cache:
+.macro fill_cache one_round
     clr     r0
     clr     r1
     .irp    pair, 2, 4, 6, 8, 10, 12, 14, 16
@@ -545,7 +495,7 @@ binlwe1_prg_block_bare:
     ldi     scratch, VANISHING
     eor     r15, scratch
     point_at X, PRG_EARLY_KEYS
-    rcall   .Lone_round
+    rcall   \one_round
 
     movw    ZL, XL                  ; round key 1, which CACHED_COLUMN follows by 32 bytes
     ldi     scratch, VANISHING
@@ -569,7 +519,8 @@ binlwe1_prg_block_bare:
     std     Z + 32 + 3, r8
     mov     r8, r16
     eor     r8, scratch
-    rcall   .Lone_round
+    movw    ZL, r24
+    rcall   \one_round
 
     point_at Z, PRG_CACHED_STATE
     .irp    byte, r2, r3, r9, r8, r10, r14, r6, r12, r11, r1, r15, r7, r13, r4, r5, r0
@@ -577,16 +528,82 @@ binlwe1_prg_block_bare:
     eor     scratch, \byte
     st      Z+, scratch
     .endr
+.endm
+
+/* The next block of the prg at r24. `load` reads the S-box; a turn does `in_line` rounds. */
+.macro next_block load, in_line=1
+    movw    ZL, r24
+    ldd     r0, Z + PRG_COUNTER_LOW
+    tst     r0
+    brne    .Lcached_\load
+    rjmp    .Lfill_cache_\load
+.Lcached_\load:
+    ldd     scratch, Z + PRG_EARLY_KEYS + 10
+    eor     scratch, r0
+    inc     r0
+    std     Z + PRG_COUNTER_LOW, r0
+    point_at X, PRG_CACHED_COLUMN
+    load_constants \load
+    cached_rounds \load
+    mov     keys_end, XL
+    subi    keys_end, lo8(-16 * (ROUNDS - 3))
+    clt                             ; T is set while the cache is filled
+    .rept   (ROUNDS - 3) % \in_line ; those that make no whole turn
+    full_round \load
+    .endr
+.Lturn_\load:
+    .rept   \in_line - 1
+    full_round \load
+    .endr
+.Lround_\load:
+    full_round \load
+    cpse    XL, keys_end
+    rjmp    .Lturn_\load
+    brtc    .Llast_round_\load
+    ret
+
+.Llast_round_\load:
+    substitute_all \load
+    movw    ZL, r24
+    output  0, r2
+    output  4, r3
+    output  7, r9
+    output  3, r8
+    output  8, r10
+    output  11, r16
+    output  2, r6
+    output  10, r14
+    output  12, r11
+    output  13, r13
+    output  15, r17
+    output  6, r7
+    output  14, r15
+    output  1, r4
+    output  5, r5
+    output  9, r12
+    ret
+
+.Lfill_cache_\load:
+    fill_cache .Lone_round_\load
     movw    ZL, r24
     clr     r0
-    rjmp    .Lcached
+    rjmp    .Lcached_\load
 
-.Lone_round:
-    load_constants
+.Lone_round_\load:
+    load_constants \load
     mov     keys_end, XL
     subi    keys_end, lo8(-16)
     set
-    rjmp    .Lround
+    rjmp    .Lround_\load
+.endm
+
+/* prg_block without the C convention: it keeps only r20 to r25 and Y, and leaves r1 dirty. */
+    .section .text.binlwe1_prg_block_bare, "ax", @progbits
+    .global binlwe1_prg_block_bare
+    .type   binlwe1_prg_block_bare, @function ; the same block, for a caller that saves its own registers
+binlwe1_prg_block_bare:
+    next_block lpm
+    .size   binlwe1_prg_block_bare, . - binlwe1_prg_block_bare
 
 /* void prg_block(prg *r24) */
     .section .text.binlwe1_prg_block, "ax", @progbits

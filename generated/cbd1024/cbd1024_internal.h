@@ -160,9 +160,9 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define STACK_NEED(bytes, unoptimised) (((bytes) + (unoptimised) + 3) / 4 * 4)
 #endif
 #if CBD1024_ASSEMBLY
-#define NEED_keypair_derand           STACK_NEED(2394, 24)
-#define NEED_encrypt_derand           STACK_NEED(2402, 24)
-#define NEED_encrypt_derand_P         STACK_NEED(2402, 24)
+#define NEED_keypair_derand           STACK_NEED(2362, 24)
+#define NEED_encrypt_derand           STACK_NEED(2370, 24)
+#define NEED_encrypt_derand_P         STACK_NEED(2370, 24)
 #define NEED_decrypt                  STACK_NEED(2105, 24)
 #define NEED_decrypt_P                STACK_NEED(2105, 24)
 #define NEED_sample                   STACK_NEED(346, 24)
@@ -204,7 +204,7 @@ void cbd1024_prg_init(cbd1024_prg *prg, const uint8_t *seed);
 void cbd1024_prg_start(cbd1024_prg *prg, uint8_t stream);
 /* Puts the stream's next 16 bytes into prg->block. */
 void cbd1024_prg_block(cbd1024_prg *prg);
-/* Lends 511 bytes for a faster copy of the S-box, until the next prg_start. */
+/* Lends 511 bytes for a faster copy of the S-box, which `noise` needs. */
 #if CBD1024_ASSEMBLY
 void cbd1024_prg_borrow(cbd1024_prg *prg, uint8_t *room);
 #else
@@ -260,6 +260,20 @@ void cbd1024_decode(uint8_t *msg, cbd1024_poly *x);
 uint8_t cbd1024_read_poly(cbd1024_poly *a, const uint8_t *packed);
 /* Zeroes a polynomial. */
 void cbd1024_poly_wipe(cbd1024_poly *a);
+
+#if CBD1024_ASSEMBLY
+/* The assembly has these in place of store, stash, the mul_adds, public_key and poly_wipe. */
+void cbd1024_store_key(uint8_t *sk, const cbd1024_poly *a);
+/* The addend's first words are in the output, and those that do not fit there are at `rest`. */
+void cbd1024_make_pk(uint8_t *pk, const uint8_t *rest, const cbd1024_poly *r2);
+void cbd1024_make_c1(uint8_t *ct, const uint8_t *rest, const cbd1024_poly *e1);
+/* The addend is in ct, from byte N on. They return what mul_add does. */
+int32_t cbd1024_make_c2(uint8_t *ct, const uint8_t *pk, const cbd1024_poly *e1);
+int32_t cbd1024_make_c2_P(uint8_t *ct, const uint8_t *pk, const cbd1024_poly *e1);
+/* The size is a multiple of 8 for the first, and of 16 for the second. */
+void cbd1024_copy_bytes(void *to, const void *from, size_t size);
+void cbd1024_wipe_bytes(void *secret, size_t size);
+#endif
 
 #ifdef __cplusplus
 }

@@ -10,7 +10,8 @@
  *
  *   cbd1024_add_message  adds floor(q/2) for each bit of a message
  *   cbd1024_decode       transforms back, and rounds each coefficient to a bit
- *   cbd1024_poly_wipe    zeroes a polynomial
+ *   cbd1024_copy_bytes   moves noise between the stack and an output
+ *   cbd1024_wipe_bytes   zeroes what is left of it
  */
 #include "cbd1024_internal.h"
 
@@ -31,13 +32,13 @@ cbd1024_add_message:
     movw    XL, r22
     ldi     count, lo8(128)
 1:  ld      bits, X+
-2:  .irp    j, 0, 1, 2, 3, 4, 5, 6, 7
+    .irp    j, 0, 1, 2, 3, 4, 5, 6, 7
     ldd     lo, Z + 2 * \j
     lsr     bits
     sbci    lo, 0
     std     Z + 2 * \j, lo
     .endr
-    adiw    ZL, 16
+    adiw    ZL, 2 * 8
     cpi     count, 65           ; the second half is in the high bytes
     brne    3f
     subi    ZL, lo8(1024 - 1)
@@ -134,20 +135,37 @@ cbd1024_decode:
     ret
     .size   cbd1024_decode, . - cbd1024_decode
 
-; void poly_wipe(poly *a)
-    .section .text.cbd1024_poly_wipe, "ax", @progbits
-    .global cbd1024_poly_wipe
-    .type   cbd1024_poly_wipe, @function ; zeroes a polynomial
-cbd1024_poly_wipe:
+; void copy_bytes(void *to, const void *from, size_t size): the size is a multiple of 8.
+    .section .text.cbd1024_copy_bytes, "ax", @progbits
+    .global cbd1024_copy_bytes
+    .type   cbd1024_copy_bytes, @function ; moves noise between the stack and an output
+cbd1024_copy_bytes:
+    movw    ZL, r24
+    movw    XL, r22
+    movw    r24, r20
+1:  .rept   8
+    ld      r0, X+
+    st      Z+, r0
+    .endr
+    sbiw    r24, 8
+    brne    1b
+    ret
+    .size   cbd1024_copy_bytes, . - cbd1024_copy_bytes
+
+; void wipe_bytes(void *secret, size_t size): the size is a multiple of 16.
+    .section .text.cbd1024_wipe_bytes, "ax", @progbits
+    .global cbd1024_wipe_bytes
+    .type   cbd1024_wipe_bytes, @function ; zeroes what is left of it
+cbd1024_wipe_bytes:
     movw    XL, r24
-    ldi     count, lo8(128)
+    movw    r24, r22
 1:  .rept   16
     st      X+, r1
     .endr
-    dec     count
+    sbiw    r24, 16
     brne    1b
     ret
-    .size   cbd1024_poly_wipe, . - cbd1024_poly_wipe
+    .size   cbd1024_wipe_bytes, . - cbd1024_wipe_bytes
 
 #elif defined(__linux__) && defined(__ELF__)
     .section .note.GNU-stack, "", %progbits

@@ -9,9 +9,10 @@
 /*
  * The functions of this file, which follow the macros that they are made of:
  *
- *   cbd1024_sampler_refill  fetches the next block
- *   cbd1024_draw            a polynomial of noise
- *   cbd1024_noise           a polynomial of noise, doubled, in bytes
+ *   cbd1024_sampler_refill      fetches the next block
+ *   cbd1024_sampler_refill_ram  the same, with the S-box in RAM
+ *   cbd1024_draw                a polynomial of noise
+ *   cbd1024_noise               a polynomial of noise, doubled, in bytes
  */
 #include "cbd1024_internal.h"
 
@@ -85,16 +86,17 @@ cbd1024_ones:
     restore_page
 .endm
 
-.macro fetch_block
-    FAR_CALL cbd1024_prg_block_bare
+/* With `where` = _ram, here and below, AES reads the S-box that prg_borrow has copied. */
+.macro fetch_block where
+    FAR_CALL cbd1024_prg_block_bare\where
     rewind
 .endm
 
 /* Makes sure that the reader has a byte. Only the length of what was read decides the branch. */
-.macro need_byte
+.macro need_byte where
     cpse    reader_low, block_end
     rjmp    7f
-    FAR_CALL cbd1024_sampler_refill
+    FAR_CALL cbd1024_sampler_refill\where
 7:
 .endm
 
@@ -105,6 +107,14 @@ cbd1024_sampler_refill:
     fetch_block
     ret
     .size   cbd1024_sampler_refill, . - cbd1024_sampler_refill
+
+    .section .text.cbd1024_sampler_refill_ram, "ax", @progbits
+    .global cbd1024_sampler_refill_ram
+    .type   cbd1024_sampler_refill_ram, @function ; the same, with the S-box in RAM
+cbd1024_sampler_refill_ram:
+    fetch_block _ram
+    ret
+    .size   cbd1024_sampler_refill_ram, . - cbd1024_sampler_refill_ram
 
 /* Stores high:value, which is above -q and below q, as the next coefficient in [0, q). */
 .macro put_word
@@ -201,7 +211,7 @@ cbd1024_noise:
     ldi     turns, 8
 .Lnoise_turn:
     clr     tally
-    need_byte
+    need_byte _ram
     ld      drawn, reader+
     count_field add, 0xff
     ld      drawn, reader+

@@ -12,13 +12,12 @@
  *   cbd1024_pointwise          r = a * b, all transformed
  *   cbd1024_accumulate_blocks  a stretch of pointwise_add
  *   cbd1024_pointwise_add      r += a * b, all transformed
- *   cbd1024_store              packs a secret key, twice
- *   cbd1024_stash              packs a factor, twice
- *   cbd1024_mul_add            packed = key * packed + a
- *   cbd1024_mul_add_P          packed = key * packed + a
+ *   cbd1024_store_key          packs a secret key
+ *   cbd1024_make_c2            c2 = pk * e1 + e3
+ *   cbd1024_make_c2_P          c2 = pk * e1 + e3
  *   cbd1024_mul_add_table      the same, for a key that is a table of words
- *   cbd1024_mul_add_global     packed = global_a * packed + a
- *   cbd1024_public_key         packed = a - global_a * packed
+ *   cbd1024_make_c1            c1 = global_a * e1 + e2
+ *   cbd1024_make_pk            pk = r1 - global_a * r2
  *   cbd1024_unmask             c1 * sk + c2
  *   cbd1024_unmask_P           c1 * sk + c2
  *   cbd1024_poly_add           r = a + b
@@ -480,8 +479,8 @@ cbd1024_pointwise_add:
 ; reduction of key * noise + noise, negated, gives the true sum, and reduces the addend for free.
     .set    periods, 10         ; still to go
 
-    .macro  count_periods
-    ldi     scratch, lo8(1024 / PERIOD)
+    .macro  count_periods coefficients=1024
+    ldi     scratch, lo8(\coefficients / PERIOD)
     mov     periods, scratch
     .endm
 
@@ -519,17 +518,22 @@ cbd1024_pointwise_add:
     adc     result + 1, r1
     .endm
 
-; acc = the word in its lower half + a b (+ c d), less the multiple of q that clears its low byte.
+; Takes off the multiple of q that clears the low byte of acc, and extends the sign to four bytes.
+    .macro  clear_low_byte
+    mul     acc, q_high         ; q = 1 mod 256, so the byte itself is the multiple
+    sub     acc + 1, r0
+    sbc     acc + 2, r1
+    sbc     acc + 3, acc + 3
+    .endm
+
+; acc = the word in its lower half + a b (+ c d), with its low byte cleared.
     .macro  sum_of_products a, b, c, d
     ldi     acc + 2, 0
     add_lower_products \a, \b
     .ifnb   \c
     add_lower_products \c, \d
     .endif
-    mul     acc, q_high         ; q = 1 mod 256, so the byte itself is the multiple
-    sub     acc + 1, r0
-    sbc     acc + 2, r1
-    sbc     acc + 3, acc + 3
+    clear_low_byte
     add_top_product \a, \b
     .ifnb   \c
     add_top_product \c, \d
@@ -563,6 +567,22 @@ cbd1024_pointwise_add:
     adc     total2, zero
     .endm
 
+    .macro  begin_key
+    set_all checks, key_valid
+    clr     total0
+    clr     total1
+    clr     total2
+    .endm
+
+; Returns the total, made negative if the key is not valid.
+    .macro  return_total
+    flag_unless key_valid, 0x80
+    mov     r25, scratch
+    mov     r24, total2
+    mov     r23, total1
+    mov     r22, total0
+    .endm
+
 ; Ways to bring coefficient j of a key into `left`. The global polynomial is a table of words.
     .macro  global_word j, unused
     lpm     left, Z+
@@ -588,15 +608,6 @@ cbd1024_pointwise_add:
 
     .macro  end_loop
     next_period
-    .endm
-
-    .macro  mul_add_one j, take, fetch
-    \take   \j, \fetch
-    unpack  right, from_y, \j
-    load_pair acc, X
-    sum_of_products left, right
-    finish_canonical
-    pack    result, to_y, \j
     .endm
 
     .set    c1_checks, 4
@@ -641,13 +652,8 @@ cbd1024_pointwise_add:
     next_period
     .endm
 
-    .macro  to_y_and_z register, index
-    st      Y+, \register
-    st      Z+, \register
-    .endm
-
 ; For a word x and m = x/q mod 2^16, (m q - x)/2^16 is the top half of m q: already in [0, q).
-    .macro  store_one j, unused
+    .macro  store_one j, put
     load_pair acc, X
     mul     acc, q_high
     sub     acc + 1, r0         ; now m
@@ -656,148 +662,175 @@ cbd1024_pointwise_add:
     mul     acc + 1, q_high
     add     result, r0
     adc     result + 1, r1
-    pack    result, to_y_and_z, \j
+    pack    result, \put, \j
     .endm
 
-; A factor keeps its scale, and only has to fit 14 bits. Every possible word has been checked.
-    .macro  stash_one j, unused
-    load_pair result, X
-    mul     result + 1, right
-    mov     scratch, r1         ; the quotient by q, or a little less
-    mul     scratch, q_high
-    sub     result, scratch
-    sbc     result + 1, r0
-    pack    result, to_y_and_z, \j
-    .endm
-
-; void store(uint8_t *first, uint8_t *second, const poly *a)
-    .section .text.cbd1024_store, "ax", @progbits
-    .global cbd1024_store
-    .type   cbd1024_store, @function ; packs a secret key, twice
-cbd1024_store:
-    .irp    saved, 2, 3, 6, 10, 28, 29
+; void store_key(uint8_t *sk, const poly *a)
+    .section .text.cbd1024_store_key, "ax", @progbits
+    .global cbd1024_store_key
+    .type   cbd1024_store_key, @function ; packs a secret key
+cbd1024_store_key:
+    .irp    saved, 2, 3, 6, 10
     push    r\saved
     .endr
-    movw    YL, r24
-    movw    ZL, r22
-    movw    XL, r20
+    movw    ZL, r24
+    movw    XL, r22
     count_periods
     set_constants
     clr     zero + 1
-1:  for_period store_one
+1:  for_period store_one, to_z
     next_period
-    .irp    saved, 29, 28, 10, 6, 3, 2
+    .irp    saved, 10, 6, 3, 2
     pop     r\saved
     .endr
     clr     r1
     ret
-    .size   cbd1024_store, . - cbd1024_store
+    .size   cbd1024_store_key, . - cbd1024_store_key
 
-; void stash(uint8_t *first, uint8_t *second, const poly *a)
-    .section .text.cbd1024_stash, "ax", @progbits
-    .global cbd1024_stash
-    .type   cbd1024_stash, @function ; packs a factor, twice
-cbd1024_stash:
-    .irp    saved, 2, 6, 10, 28, 29
-    push    r\saved
-    .endr
-    movw    YL, r24
-    movw    ZL, r22
-    movw    XL, r20
+; Each of the products below is key * factor + addend, packed. The factor and the addend are
+; transformed noise. The key is at Z and the addend at X, and Y takes these two pointers in turn.
+    .set    factor, 12
+    .set    packed, 14
+    .set    BYTES, PERIOD * BITS / 8 ; of a packed period
+
+    .macro  move_by pointer, distance
+    .if     \distance < 0
+    sbiw    \pointer, -(\distance)
+    .else
+    adiw    \pointer, \distance
+    .endif
+    .endm
+
+    .macro  load_factor j
+    ldd     right, Y + 2 * \j
+    ldd     right + 1, Y + 2 * \j + 1
+    .endm
+
+; As sum_of_products, for a b of 16 bits. Only two of the products fit three bytes with the addend.
+    .macro  sum_with_word a, b
+    ldi     acc + 2, 0
+    mul     \a, \b
+    add     acc, r0
+    adc     acc + 1, r1
+    adc     acc + 2, zero
+    mul     \a, \b + 1
+    add     acc + 1, r0
+    adc     acc + 2, r1
+    clear_low_byte
+    mul     \a + 1, \b
+    at_byte 1, add, adc
+    add_top_product \a, \b
+    .endm
+
+; An even j also loads the factor of the next, so that Y changes sides half as often.
+; `step` is 1 to go on to the following period, and -1 for the one before.
+    .macro  mul_add_one j, step, take, fetch
+    .if     \j % 2 == 0
+    movw    YL, factor
+    load_factor \j
+    .endif
+    \take   \j, \fetch
+    load_pair acc, X
+    sum_with_word left, right
+    finish_canonical
+    .if     \j % 2 == 0
+    load_factor (\j + 1)
+    .if     \j == PERIOD - 2
+    move_by YL, (\step * 2 * PERIOD)
+    movw    factor, YL
+    .endif
+    movw    YL, packed
+    .endif
+    pack    result, to_y, \j
+    .if     \j == PERIOD - 1
+    move_by YL, (\step * BYTES)
+    movw    packed, YL
+    .endif
+    .endm
+
+    .macro  point_beyond to, from, distance ; both pairs move
+    subi    \from, lo8(-(\distance))
+    sbci    \from + 1, hi8(-(\distance))
+    movw    \to, \from
+    .endm
+
+; For ct at r24, the key at r22 and the factor at r20. The addend lies from byte 1024 of ct on, and
+; c2 from byte 1792. Taking the periods backwards, c2 overwrites only what has been read.
+    .macro  c2_from_the_end fetch
+    point_beyond XL, 24, (3072 - 2 * PERIOD)
+    point_beyond packed, 24, (3584 - BYTES - (3072 - 2 * PERIOD))
+    point_beyond ZL, 22, (1792 - BYTES)
+    point_beyond factor, 20, (2048 - 2 * PERIOD)
     count_periods
     set_constants
-    ldi     right, 5            ; 2^16 / q
-1:  for_period stash_one
+    begin_key
+1:  for_period mul_add_one, -1, key_coefficient, \fetch
+    and     key_valid, checks
+    sbiw    XL, 2 * 2 * PERIOD
+    sbiw    ZL, 2 * BYTES
     next_period
-    .irp    saved, 29, 28, 10, 6, 2
-    pop     r\saved
-    .endr
-    clr     r1
-    ret
-    .size   cbd1024_stash, . - cbd1024_stash
+    return_total
+    .endm
 
-; int32_t mul_add(uint8_t *packed, const uint8_t *key, const poly *a)
-    .section .text.cbd1024_mul_add, "ax", @progbits
-    .global cbd1024_mul_add
-    .type   cbd1024_mul_add, @function ; packed = key * packed + a
-cbd1024_mul_add:
-    .irp    saved, 2, 3, 4, 5, 6, 7, 8, 9, 10, 16, 17, 28, 29
+; int32_t make_c2(uint8_t *ct, const uint8_t *pk, const poly *e1)
+    .section .text.cbd1024_make_c2, "ax", @progbits
+    .global cbd1024_make_c2
+    .type   cbd1024_make_c2, @function ; c2 = pk * e1 + e3
+cbd1024_make_c2:
+    .irp    saved, 2, 3, 4, 5, 6, 7, 8, 10, 12, 13, 14, 15, 16, 17, 28, 29
     push    r\saved
     .endr
-    movw    YL, r24
-    movw    ZL, r22
-    movw    XL, r20
-    begin_loop
-    set_constants
-    set_all checks, key_valid
-    clr     total0
-    clr     total1
-    clr     total2
-1:  for_period mul_add_one, key_coefficient, from_z
-    and     key_valid, checks
-    adiw    YL, PERIOD * BITS / 8
-    end_loop
-    flag_unless key_valid, 0x80
-    mov     r25, scratch
-    mov     r24, total2
-    mov     r23, total1
-    mov     r22, total0
-    .irp    saved, 29, 28, 17, 16, 10, 9, 8, 7, 6, 5, 4, 3, 2
+    c2_from_the_end from_z
+    .irp    saved, 29, 28, 17, 16, 15, 14, 13, 12, 10, 8, 7, 6, 5, 4, 3, 2
     pop     r\saved
     .endr
     clr     r1
     ret
-    .size   cbd1024_mul_add, . - cbd1024_mul_add
+    .size   cbd1024_make_c2, . - cbd1024_make_c2
 
-; int32_t mul_add_P(uint8_t *packed, const uint8_t *key, const poly *a)
-    .section .text.cbd1024_mul_add_P, "ax", @progbits
-    .global cbd1024_mul_add_P
-    .type   cbd1024_mul_add_P, @function ; packed = key * packed + a
-cbd1024_mul_add_P:
-    .irp    saved, 2, 3, 4, 5, 6, 7, 8, 9, 10, 16, 17, 28, 29
+; int32_t make_c2_P(uint8_t *ct, const uint8_t *pk, const poly *e1)
+    .section .text.cbd1024_make_c2_P, "ax", @progbits
+    .global cbd1024_make_c2_P
+    .type   cbd1024_make_c2_P, @function ; c2 = pk * e1 + e3
+cbd1024_make_c2_P:
+    .irp    saved, 2, 3, 4, 5, 6, 7, 8, 10, 12, 13, 14, 15, 16, 17, 28, 29
     push    r\saved
     .endr
-    movw    YL, r24
-    movw    ZL, r22
-    movw    XL, r20
-    begin_loop
-    set_constants
-    set_all checks, key_valid
-    clr     total0
-    clr     total1
-    clr     total2
-1:  for_period mul_add_one, key_coefficient, from_flash
-    and     key_valid, checks
-    adiw    YL, PERIOD * BITS / 8
-    end_loop
-    flag_unless key_valid, 0x80
-    mov     r25, scratch
-    mov     r24, total2
-    mov     r23, total1
-    mov     r22, total0
-    .irp    saved, 29, 28, 17, 16, 10, 9, 8, 7, 6, 5, 4, 3, 2
+    c2_from_the_end from_flash
+    .irp    saved, 29, 28, 17, 16, 15, 14, 13, 12, 10, 8, 7, 6, 5, 4, 3, 2
     pop     r\saved
     .endr
     clr     r1
     ret
-    .size   cbd1024_mul_add_P, . - cbd1024_mul_add_P
+    .size   cbd1024_make_c2_P, . - cbd1024_make_c2_P
 
-; packed = table * packed + a, for the packed polynomial at r24, a at r22 and the table at Z.
+    .set    rest, 4
+
+; For the table at Z and the factor at r20. The addend's first 1792 bytes are at r24, where the
+; result overwrites them, and its other 256 are at r22.
     .section .text.cbd1024_mul_add_table, "ax", @progbits
     .global cbd1024_mul_add_table
     .type   cbd1024_mul_add_table, @function ; the same, for a key that is a table of words
 cbd1024_mul_add_table:
-    .irp    saved, 2, 6, 10, 16, 17, 28, 29
+    .irp    saved, 2, 4, 5, 6, 10, 12, 13, 14, 15, 16, 17, 28, 29
     push    r\saved
     .endr
-    movw    YL, r24
-    movw    XL, r22
-    begin_loop
+    movw    packed, r24
+    movw    XL, r24
+    movw    rest, r22
+    movw    factor, r20
+    count_periods 896
     set_constants
-1:  for_period mul_add_one, global_word
-    adiw    YL, PERIOD * BITS / 8
-    end_loop
-    .irp    saved, 29, 28, 17, 16, 10, 6, 2
+    clt
+1:  for_period mul_add_one, 1, global_word
+    next_period
+    brts    3f
+    set
+    movw    XL, rest
+    count_periods 128
+    rjmp    1b
+3:
+    .irp    saved, 29, 28, 17, 16, 15, 14, 13, 12, 10, 6, 5, 4, 2
     pop     r\saved
     .endr
     clr     r1
@@ -896,115 +929,115 @@ cbd1024_a_words:
     .word     529,  1646,   227,   681
     .size   cbd1024_a_words, . - cbd1024_a_words
 
-; void mul_add_global(uint8_t *packed, const poly *a)
-    .section .text.cbd1024_mul_add_global, "ax", @progbits
-    .global cbd1024_mul_add_global
-    .type   cbd1024_mul_add_global, @function ; packed = global_a * packed + a
-cbd1024_mul_add_global:
+; void make_c1(uint8_t *ct, const uint8_t *rest, const poly *e1)
+    .section .text.cbd1024_make_c1, "ax", @progbits
+    .global cbd1024_make_c1
+    .type   cbd1024_make_c1, @function ; c1 = global_a * e1 + e2
+cbd1024_make_c1:
     set_pair 30, cbd1024_a_words
     FAR_JUMP cbd1024_mul_add_table
-    .size   cbd1024_mul_add_global, . - cbd1024_mul_add_global
+    .size   cbd1024_make_c1, . - cbd1024_make_c1
 
-; The global polynomial, times 2^16, which a secret key lacks.
-    .section .progmem.gcc_cbd1024_scaled_a_words, "a", @progbits
-    .type   cbd1024_scaled_a_words, @object
-cbd1024_scaled_a_words:
-    .word   11810,  6802,  4798,  9868,  3266,  3688,  3155,  1119,  5870,  3580,  1481,  3857
-    .word    5573,  5969,   642,  9763,  1405,  9176,  2450,  1906,  7238,  4214,  3194,  7538
-    .word    7160,  5183,  6193,  9682,  7054,  7017,   501,  4669, 10634,  6336,  9039,  8453
-    .word    2192,  8313,   763,   570, 10232,  8617,  5283,  5215,  6020,  9072,  9104,  6457
-    .word    1865, 10222,  6053, 11072,  6440,  6094,  3302, 11293, 11131,  8806,  8059, 11203
-    .word     484,  6856,  9352,  6097,  5310,  5579,  9462,  6345,  7049,  5419,  8262, 10046
-    .word    3279, 11944,  4846,  7244, 10885,  8141,  4909,  9388,  1613, 11108,  7849,  7492
-    .word    7763,  6609,  8359,  2217,   252,  5175,  4515,  9159,   465,   802,  9606,  2514
-    .word    3455, 11056,  7095,  7544,  9133,  2400,  2854,  9994, 10105,  1816, 10176,  4984
-    .word    2011,  6661,  8036,  7594,  3893,  6295,  8794,   449,   760,  2941,  9681,  6289
-    .word   12265,  9166, 11545,  1933,   556, 10212,  9549,  8160, 11102,  6383,  1717,  8286
-    .word     303,  4206,  3146,  6350,  4033, 10027,  2490,  5930,  5362,  4762,  2750, 10492
-    .word   10389,  4477, 11884,  7366,  8984, 10195,  5847,  8125,  4604,  6492, 11099, 10169
-    .word   10634, 10506,  9299,  8980,  8313,  3823,  5257,  9583,  8003,  2026,  2811,  4789
-    .word    6641,  7204,  3496,  7790,   222,  1159,  9230,  7802,  1623,  4891,  8958, 12265
-    .word    2276,  6239,   384,  9119,  7899, 10293,  8171,  5941, 11125,  4209,  8114, 10526
-    .word    1686,  9358, 10280,  1572, 11989, 10230,  7140,  5198, 11250,  4593, 11594,  9339
-    .word    5869,  1061, 10805, 11902,  4439,  1471,  6404, 11372, 10924,  7872, 10022,  8076
-    .word   11376,  2708,  8681,   577,  1986, 10415, 10899, 12076, 11862, 11762,  7449,  6843
-    .word     446,  5549,  4530, 12082,  2103,  4526,  1911,  2407, 10678,  2352,  4575,  8830
-    .word   10404,  4984,  2588,  2939,  7173,  2135,  9275,  2186,   694,  1013,  7388,  2787
-    .word    3194,  2597,  1941,  4067,  3727,  4979,  7597,  2622,  6561,  4962,  5693, 11762
-    .word    7775, 10053,  3544,  1790, 11358,  9699,  6282,  6263,  7196,  8905,  1136,  8144
-    .word    6433, 11244,  5472, 11150,  9920, 11661,  1124,  7288,  7847,  1691,  1801,  4572
-    .word    7575,  2217,  5194,  6610,  7892,  3371, 10648,  5967,  5337,  8147,  4465,  6216
-    .word    9987,  5860,  1493, 10345, 10999, 11313,  9675, 11775,  5539,  4086,  2272,  7167
-    .word    1187,  6268,  1071,   177,  9176, 12219, 10810,  5522,  2304,  4843,  1710,  8093
-    .word    2245,  4701,  9065,  8911,  8069, 12090, 11588, 12065,  5315,  7453,  4568,  4280
-    .word    9071,   494,  6711, 11591,  6698,  8742,  2443,  3497, 10598,  8627, 11801,  3754
-    .word   11288,  1073, 11542,   329,  9004,  6806, 10247,  2936,  1415, 12172,  7392,  6314
-    .word    6947,  6529,  9853,  9291,  9514,  2095,  3034,  4823, 10953,  1128,  1363,  7691
-    .word    9776,  7967,  1760,  5495, 10076,  6845,  1692,  3198, 10910,  8134,  9963,  8617
-    .word    7801, 11255,  6275, 10512,   855,  6693,  4852,   422,  8139,  1720,  9687,  3905
-    .word   10093,   945,  4877,  8679,  9844,  9262,  7774,  6067,  9231,  9903,  9588,  5770
-    .word    4434,  6190,  3220, 12144,  3628,  1212, 11292,  1511,  4164,  7597, 11702, 12279
-    .word    4381, 11122,  5922,  8865,  2777,  4297,  3855, 11154,  9955,  2246, 12136,  2596
-    .word   10512,  9701,  7516, 11411,  8766,  2648,  6961,  4063,  4004,  3800,  4339,  2483
-    .word    5694,  2324,  1361,  9156,  2401,  4739,  3573, 11392, 10851,  2989,  8015,   415
-    .word    8283,  6308, 10646,  6445, 11736,  6221,  7876, 10492, 10658,  2277,  9810,  2005
-    .word   11474,  9019, 12074,  5052,  5340,  5604,   764,  1765,  2250,  7826,   711,  7480
-    .word    4919,  8562,  1335,  5266,  4160,  5397,  6332,  4020,  9579, 10687,  8421,  2432
-    .word    7760,  3759,  2555,  2001,  5870,  6313,  9176,  6521,   615,  6360,  2068,  9542
-    .word    7548,  7364, 11418,  1121,  7849,  6441, 11773,  1132,  7394,  3998,  2193,  3148
-    .word   10644,  1746,  5906,  7232, 10662,  7062,  2895, 11618,  2235,  2694,  6614,  6330
-    .word    9164,    54,  4987,  4574,  3322,  7925,   661,  4507,  1746,  5504,  7410,  6887
-    .word    5273,    72,   697,  9734,  1546, 10279, 12122,  5287,  1000, 11879,  9487,   550
-    .word    7995,   851,  2115,  9424,  5073, 11313, 12205,  8523, 11568,  1006, 12114,  3371
-    .word    3452,  9907,  1860,  5159,  6426, 11596,  7582,  2793,   941, 10830,  6842,  7116
-    .word    8501, 11966,  6153,  7910, 10673,  6133, 10298,  1299, 12086,  1740,  3682,  7487
-    .word     867,  9415,   727,  6072,  8873,  5445,  5250,  8678, 10791,  3126,  9848,  8626
-    .word    3357,  4558, 10447, 12078,   545,  9728,  5807,   989,   715,  4225,  8396,  8609
-    .word    3763,  4380,  5654,  3380, 10841,  9715, 11299,  2627,  5149,  1284, 12028,  5262
-    .word    9926,  3823,  8759,  9302,  7759,  1740,  4443,  9387,  4098,  4540, 10093, 10360
-    .word    6477,  1328,  3274, 11911,  8379,  5832,   839, 10949,  4394,  1211, 11688,  1539
-    .word     692, 10475, 11083,  2682,  9708,  9513,  2789,  3921,  6927,  3552,  1278,  5284
-    .word    3963,  2242,  4905,   468, 11127,  1715,  8126,  1283,  6598,  2169,  5145,   434
-    .word    8720,  1718, 10305,  5632,  2037,  1878,  9574,  8728,  7526,  5657,  5121, 12080
-    .word    9426,  7275,  3909, 10145, 12047,  9532,  6784,  2587, 10373,  6691, 10256,  3278
-    .word    4296,   157,  8115,  9564, 10887,  8663,  1100,  9947,  3612,  2689,  4694,  7726
-    .word   11279,  6620,  5313,  8388, 10587,  3043,  1233,   695, 10302,  5016,  6905,  1623
-    .word   10591,  1879,  3672,  3097, 11101,  1719,  3699,  4574,   369,  5053,  7937,  8386
-    .word    8136,  6213,  6586,  3610,  8043, 10855,  5758, 10380,  1147, 11172,  1995,  3151
-    .word    2822,  3960,  1738, 11610, 11127,   747,  4390,   478, 12050,   232,  4516,  5971
-    .word    4399,  7488,  8517,  5406,  3218,  3430,  7500,   699, 11306, 10701,  6791,  5886
-    .word   10840,  9606,  9673, 12222, 12283,  7724,  7605,  7737,  1010,  3928,  5194,  1836
-    .word    7061,  7521,  4349,  1193,  5842,  9726,  8906,  2497,  3419,  1588,  1453, 11366
-    .word    2864, 11699,    93,  4654,  5521,  7692,  5350,   780,  1162,  2080,   847,  7004
-    .word    1851,  7907, 10371, 11918,   913,  3603,  1227,  5640,  1741,  6229, 10244,  7939
-    .word    6036,  7107,  8619,  7790,  1968,  3853, 10884,  1753,  3184,  1452,  3040,  8972
-    .word    4001,  3963, 10122,  4628,  6601,  2740,  7824,  4585, 11234,  1525,   236,  5830
-    .word    8883,  9554,  6078,  7470,  6065,  7456, 11503,  9960,   172, 11418,  2850,    72
-    .word     804,  2220,  8635,  4245,  4800, 11417, 10742,  7265,   847,  5246,   876, 12267
-    .word    6789, 12027,  4845,  6023, 12074, 12082,  4978,  6392, 11168,  2840,  2038, 11284
-    .word    9370,  5261,  4895, 12198,   882,  6846,  7468,  8230,  1725,  3378,  2214,   105
-    .word     608,  8120,  1669,  6960,  4279,  9119,  9099,  5016,  9258,   711,  4890, 11361
-    .word    6245,  4481,  3977,  2109,  9659,  5887,  8804, 11907,  5675,  5251,  8376,  1179
-    .word    3327,  4115,  4240,  2083, 10558,  2426,  5555, 10343,  7533,  2488,   411,  8337
-    .word    6842,  2672,  5678,  9339,   219,  3910, 10372,  6524,  1986, 11797,  5699,  7659
-    .word    3517, 10211,   358, 11647,  6752,  8850, 10393,  6334,  2456, 12088,  7255,  4436
-    .word   10479,  7210,   253,  5694,  2190,  7018,  5978, 10529,  6485,  6125,  7295,  8371
-    .word    3998,  1963,  2606,  9034,  8424,   953,  4728, 11767,  7639, 10073,  5084,  3656
-    .word    8723,  5432,  3785, 10331, 12171,  2883,  3778, 10263,  2390,  7890,  6909,  6722
-    .word    6193,  6116, 10746, 10436,  9934,  6099,  2446,  5393, 11933,  5056,  8904,  5405
-    .word   11324,   241, 10195,  3394,   942,  6576,   204,  1999,  7987,  4756,   391,  6018
-    .word   12139, 10310,  4545,  6342,  3524,  9482,  8569,  5184,  1756,  7453, 11372,   878
-    .word    1275, 11703,  6982,  8657
-    .size   cbd1024_scaled_a_words, . - cbd1024_scaled_a_words
+; The global polynomial, negated.
+    .section .progmem.gcc_cbd1024_minus_a_words, "a", @progbits
+    .type   cbd1024_minus_a_words, @object
+cbd1024_minus_a_words:
+    .word    9895,  8956,  5508, 11067,  8293,  6836,  5968,  2514,  5709,  9888,  4118, 10708
+    .word    1813, 11104,  7801,  7207,  7176,  7865,  8140,  8038, 12110, 11543,  2135,  9094
+    .word    7487,  3276, 11146,  9496,  5931,  5156,   862,  7788,  3530,  1188,  3999,  2353
+    .word     411,  5399, 11664,  1643,  8063,  5456,  6367,  3282,  4201,  1701,  1707,  5051
+    .word    4190,  6525,  1903,  2076,  7352,  5751, 11372,  9030,  1319,   115,   743,  7477
+    .word    3163,  7430,  7898, 11128,  5604,   278,   238,  5030,  5162,   248,    13,  6492
+    .word    2919,  8384,  5517, 10575,  2809,  8439,  7833, 10977,  7215,  5155,  5312,  4477
+    .word    6832, 11224, 10016,  4256,  9264,  9419,  6223, 10166, 10072,  7831,   265,  8152
+    .word    2952,  2073,  9779,  7559,  8625,   450, 11288,  3410,  5735,  6485,  1908,  7079
+    .word   11898,  2017,  4579,  2960,  1498,  9629,  3185, 10069,  6287,  7464, 11800, 11164
+    .word    6140,  6327,  6005,  7275,  9321,  4987,  8703,  1530,  6690,  3501,  1090,  6162
+    .word    2361,  5397,  2126,  5799, 10741,  1112,  2003,  2648,  8686,  2429,  5124, 11184
+    .word    2716,  7752, 11445, 12134,  7829,  7288,  9545,  8436, 10080, 10434,  1313,  5747
+    .word    3530,  3506,  7120,  4756,  5399,  3021,  4826,  4101,  6877,  1916, 12048,  1666
+    .word   11230,  4423,  6800,  6069,  4650,  8666,  6339,  2999,  8753,   149,  6288,  6140
+    .word    3499,  3474,    72,  4014,   713,  2698,   764,  1882,  2854, 10774,  9202,  6582
+    .word   11069,  6363,  8072,  3367,  3016,   382,  4411,  5583,  9790, 10846,  3710,   983
+    .word    8013,   967,  2794,  6840,  9281,  2580,  4273, 11349, 11265,  1476,   343, 10731
+    .word    2133,  3580,  5468, 10093,  8053,  4257,  7420, 11481,   688,  9886,  5237,   515
+    .word    4692,  7953,  8530,  9946,  8843,  5457,  8807,  8900,   466,   441,  3162,  6264
+    .word    5023,  7079,  9702, 12072,  2113,  8849,   971,  1946, 10883,   958, 10602,  5899
+    .word    2135,  1255,  1132,  6139,  3003,  6310,  8337,  5100, 11215,  8611,  7980,  9886
+    .word    3762,  2653,  6809,  4944,  6738,  7195,  2714,  9623, 10566,  5510,   213,  1527
+    .word   11191, 11325,  1026,  6699,  1860,  9099,  3283,  7511,  9920, 11838,  4178, 10074
+    .word    9869,  4256,  2510,  8920,  4552, 12153,  8141,  3423,  4841,  6904, 10822,  7310
+    .word    7249,  4171,  1048,  5780, 10511, 12106,  1046,  4512,  6415, 11519,   426,  3648
+    .word    5599, 10392,  2505, 10018,  7865,  1523,  3563,  8716,   432,   140,  4929,  8430
+    .word    1189,  7794,  5540,  3975,  2281,  3803,  5245, 12247,  6373,  8310,  7001,  6947
+    .word    4005,  4701,  9707, 10622,  2792,   103, 11979,  4496,   451,  6994,  6053,  2240
+    .word    8261, 10186,   628,  3902, 10905, 12029, 10370,  6695,  8714, 11499,  1386,  2720
+    .word    6679, 11209,  8760,   974,  3320,  2697,  2105,  9353,  5894,  6356,  5632,   674
+    .word    1833,  3798,   330,  9479, 11106,  8196,  9534,  5208,  6654, 12278,  1100,  5456
+    .word    5303, 10559,  6553,  1971,  8609,  2023,  3982, 10832,   758,  6467, 10265, 10717
+    .word    8805, 10162,  7827, 10076,  4918,  6345,  6066,  6514,  4035,  4161,  4870,  2618
+    .word    8512,  5769,  3676,  2277,  9897,  9444, 11334,  8732,  3853,  8337,   658, 10751
+    .word    7734,  9766,  8791, 11647,  4361,  4646,  3027,  9772,  7243, 11174,  8420,  3559
+    .word    1971,  2587, 10626,  7516,  6252,  6641, 11290,  3066,  3823,  6857,  6190,  5842
+    .word    5676,  3508, 10240,  4789, 10435,  6265,  1438,  2136,  7411,  7473,  3807,  2382
+    .word     785,  4255,   460,  8121,  8345,  8079,  4549, 11184,  9679,  1195,  9520,  1144
+    .word    9832,   923,  3800, 10164, 10218,  4123,  9360,  1099,  1958,  9148,  8582,  7547
+    .word    9371,  9286,  8699,  8668,   780,  1780, 10404,  3826,  1028,  4308,  2347,   456
+    .word    1455,  3009, 12000, 10360,  5709,  5024,  7865,  5063,  8564,  7337,  3460,   253
+    .word   10632,  4453,  3677, 10195,  5312,  5048,  9120,  9429,  9067,  5358, 10396,  9807
+    .word    5068,  8008,  8788,  1356,   463, 12077,  2847,  9859, 11940, 11258, 11993,  2723
+    .word   10935, 10763,   167,  5466,  2159,  2254,   892,    77,  8008,  1032,  9070,  9740
+    .word    4829,  6158,  3971,   289,  1826, 10376,  3809,  9440,  6332, 10676,  4083, 10856
+    .word     731,  5536,  5773,  1767, 10936, 12106,  9201,   830,  2169,  4797,  9952, 12153
+    .word    9864,  7234,  3421,  9416,  2741, 11391,  6030,  4364,  7089,  6639,  2819, 10551
+    .word    2362,  6852,  4994, 12236, 11986,  1918,  3467,  5620,   730,  9543,  8371,  3708
+    .word    5539, 10214,  8585,  7283,  5504,  1789,  8665,    91, 10472, 11339,  7991,  9298
+    .word    7542,  5463,  4263,  6873, 10087,  1824,  3393,  7098, 11655, 10777, 10791, 11599
+    .word    6082, 10038, 11813,  3706,  5873,  7198,  7495,  5869,  7878,  3313, 11472,  5595
+    .word     325,  3021, 10091,   208,  3759,  9543,    65,   992,  8449, 10068,  8805,  8087
+    .word    8127,   249,  2150, 10682,   803,  7238,  8606,  2821,  2360, 11748,  8336,  5665
+    .word    3202,  1196,  1310,  2039, 11037,  5624,  1291, 10720,  3603,   666,  4848,  4063
+    .word   12264,  8101,  4760,  3160, 10535,  5698,  6132,  5617, 11990,  4247,  4805,  7762
+    .word    1635, 11075, 11917,  1056,  1150, 11105,   259,  7781, 12164,  4901, 10945,  2265
+    .word    9448,   596,  1501, 11887,  4563, 11004,  1272, 12006,  2713,  6631,  1923,  5223
+    .word    6950,  6942,  6898, 11010, 10490, 10073,  9423,  1097,  9894, 10489, 11633,  6057
+    .word    4419, 10458, 10981,  4645,  1217,  5947, 10216,  8579,  6540,  7085,  5135,  8753
+    .word    4290,  8801,  6833,  4421,  8994,  8771,  6070,  5466, 10054,  7860, 11473,  9253
+    .word    7670,  1933,  2771,  2213,   740, 10484,  5688, 11163, 11736,  5167, 11895,  2895
+    .word   11282,  6887,  1862,  3713, 10535, 11661, 11576,  4698,  9940,  6188,  3919,  6496
+    .word    3129,  1404,  2365,  5622,  8284, 11396, 10623, 11652,  3656,  8919,  9722,  5712
+    .word    8177,   265,  5654,  6900,  1535, 10665,  2194,  5291,  7870,  6881,  2510,  9561
+    .word    2092, 11395,  7728,  4064,  8776,  6432,  3206, 10453, 12162,  3370,  7185,   595
+    .word     537,  7570,  6930,  5481, 11020, 10659, 11756,  9363,  1754,   390,  2463, 10530
+    .word   11868,  6859,  7321,  6843, 10156,  6052, 11751,  7202,  7239,  1936,  4993,  6865
+    .word    4204,  6709,   848,  6069,   369,  7635,  5113,  4169,   597,  9489,   570, 10899
+    .word   10735, 12264,  3434,  3940,  5078,  3586,  1467,  4700,  9787,  1054,  9261, 11846
+    .word    7042,  9472,  5748,  6009, 11122,  1398,  4461,  8012,  9249,  3677,  8215,  6158
+    .word    3223,  9633,   851,  1564,   900,  5981,   478, 11347,  2463,  5592,  9381,  1532
+    .word    2041,  1487,  7821,  9578,  3800,  9946,  8614,  7343,  2094,  6677, 11135,  5188
+    .word    3293,  7899,  3222,   751,  7846,  5892, 10617,     7,  7236,  8314, 11168,  3860
+    .word     114,  7667,  1081,  1305,  9251,  4014,   938,  7085,  3272,  8582,  2453, 12115
+    .word    1939, 10825,  4586,  7308,  1043,  3408,  4723,  7609,   296,  6361,  7715, 11742
+    .word    2928,  6148,   795,  5767,  6588,  1991,  6418, 10388,  8325,  6611, 11598, 11548
+    .word    2819,   501,  5673,   983, 11562, 11486,  5017, 10440,  8053,  2980,  6445,   668
+    .word    7572,  7291, 10820,  4488,  1266,  9340,  5789,  5796,  6605,  8411,  9809,  3904
+    .word    4269,  2888,  6960,  5676,  5019,  2852,  2657, 11959,  1984,  8061,  3672,  6946
+    .word    5358, 11889,  5097,  3230,  7724,  4019,  7031, 10655,  9881,  5729, 10170,  6830
+    .word    7012,  7163,  4550,  1169,  1514,  5917,  8389, 10373, 11201,  9160,  8208,  8941
+    .word   11146,  4219,  3551,  5029,  6471,  6520,  5067, 10996,  9150,   948,  7814,  7926
+    .word   11340, 10030,  7288,  8317,  4785,  1233,  9255,  2679,  6874,  3964,  8522,  8809
+    .word    1508,   397, 10837, 11942,  3733,  3314,  5447,   972,  9546,  8310, 11349,  4773
+    .word   11760, 10643, 12062, 11608
+    .size   cbd1024_minus_a_words, . - cbd1024_minus_a_words
 
-; void public_key(uint8_t *packed, const poly *a)
-    .section .text.cbd1024_public_key, "ax", @progbits
-    .global cbd1024_public_key
-    .type   cbd1024_public_key, @function ; packed = a - global_a * packed
-cbd1024_public_key:
-    set_pair 30, cbd1024_scaled_a_words
+; void make_pk(uint8_t *pk, const uint8_t *rest, const poly *r2)
+    .section .text.cbd1024_make_pk, "ax", @progbits
+    .global cbd1024_make_pk
+    .type   cbd1024_make_pk, @function ; pk = r1 - global_a * r2
+cbd1024_make_pk:
+    set_pair 30, cbd1024_minus_a_words
     FAR_JUMP cbd1024_mul_add_table
-    .size   cbd1024_public_key, . - cbd1024_public_key
+    .size   cbd1024_make_pk, . - cbd1024_make_pk
 
 ; uint8_t unmask(poly *x, const uint8_t *ct, const uint8_t *sk):
 ; x = -(c1 * sk + c2) / 2^16

@@ -160,9 +160,9 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define STACK_NEED(bytes, unoptimised) (((bytes) + (unoptimised) + 3) / 4 * 4)
 #endif
 #if CBD512_ASSEMBLY
-#define NEED_keypair_derand           STACK_NEED(1370, 24)
-#define NEED_encrypt_derand           STACK_NEED(1378, 24)
-#define NEED_encrypt_derand_P         STACK_NEED(1378, 24)
+#define NEED_keypair_derand           STACK_NEED(1210, 24)
+#define NEED_encrypt_derand           STACK_NEED(1218, 24)
+#define NEED_encrypt_derand_P         STACK_NEED(1218, 24)
 #define NEED_decrypt                  STACK_NEED(1081, 24)
 #define NEED_decrypt_P                STACK_NEED(1081, 24)
 #define NEED_sample                   STACK_NEED(346, 24)
@@ -204,7 +204,7 @@ void cbd512_prg_init(cbd512_prg *prg, const uint8_t *seed);
 void cbd512_prg_start(cbd512_prg *prg, uint8_t stream);
 /* Puts the stream's next 16 bytes into prg->block. */
 void cbd512_prg_block(cbd512_prg *prg);
-/* Lends 511 bytes for a faster copy of the S-box, until the next prg_start. */
+/* Lends 511 bytes for a faster copy of the S-box, which `noise` needs. */
 #if CBD512_ASSEMBLY
 void cbd512_prg_borrow(cbd512_prg *prg, uint8_t *room);
 #else
@@ -260,6 +260,20 @@ void cbd512_decode(uint8_t *msg, cbd512_poly *x);
 uint8_t cbd512_read_poly(cbd512_poly *a, const uint8_t *packed);
 /* Zeroes a polynomial. */
 void cbd512_poly_wipe(cbd512_poly *a);
+
+#if CBD512_ASSEMBLY
+/* The assembly has these in place of store, stash, the mul_adds, public_key and poly_wipe. */
+void cbd512_store_key(uint8_t *sk, const cbd512_poly *a);
+/* The addend's first words are in the output, and those that do not fit there are at `rest`. */
+void cbd512_make_pk(uint8_t *pk, const uint8_t *rest, const cbd512_poly *r2);
+void cbd512_make_c1(uint8_t *ct, const uint8_t *rest, const cbd512_poly *e1);
+/* The addend is in ct, from byte N on. They return what mul_add does. */
+int32_t cbd512_make_c2(uint8_t *ct, const uint8_t *pk, const cbd512_poly *e1);
+int32_t cbd512_make_c2_P(uint8_t *ct, const uint8_t *pk, const cbd512_poly *e1);
+/* The size is a multiple of 8 for the first, and of 16 for the second. */
+void cbd512_copy_bytes(void *to, const void *from, size_t size);
+void cbd512_wipe_bytes(void *secret, size_t size);
+#endif
 
 #ifdef __cplusplus
 }

@@ -160,13 +160,13 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define STACK_NEED(bytes, unoptimised) (((bytes) + (unoptimised) + 3) / 4 * 4)
 #endif
 #if RLWE256_ASSEMBLY
-#define NEED_keypair_derand           STACK_NEED(791, 24)
-#define NEED_encrypt_derand           STACK_NEED(799, 24)
-#define NEED_encrypt_derand_P         STACK_NEED(799, 24)
+#define NEED_keypair_derand           STACK_NEED(830, 24)
+#define NEED_encrypt_derand           STACK_NEED(838, 24)
+#define NEED_encrypt_derand_P         STACK_NEED(838, 24)
 #define NEED_decrypt                  STACK_NEED(569, 24)
 #define NEED_decrypt_P                STACK_NEED(569, 24)
-#define NEED_sample                   STACK_NEED(279, 24)
-#define NEED_sample_uniform           STACK_NEED(269, 24)
+#define NEED_sample                   STACK_NEED(287, 24)
+#define NEED_sample_uniform           STACK_NEED(277, 24)
 #define NEED_poly_unpack              STACK_NEED(51, 24)
 #else
 #define NEED_keypair_derand           STACK_NEED(799, 24)
@@ -195,7 +195,7 @@ enum { STREAM_R1 = 1, STREAM_R2, STREAM_E1, STREAM_E2, STREAM_E3 };
 /* The AES-CTR streams of one seed. The rest of the state belongs to the cipher. */
 typedef struct {
     uint8_t block[16];
-    uint8_t state[(RLWE256_ASSEMBLY ? 216 : 35) - 16];
+    uint8_t state[(RLWE256_ASSEMBLY ? 224 : 35) - 16];
 } rlwe256_prg;
 
 /* The seed must stay in place until prg_end. */
@@ -204,6 +204,12 @@ void rlwe256_prg_init(rlwe256_prg *prg, const uint8_t *seed);
 void rlwe256_prg_start(rlwe256_prg *prg, uint8_t stream);
 /* Puts the stream's next 16 bytes into prg->block. */
 void rlwe256_prg_block(rlwe256_prg *prg);
+/* Lends 511 bytes for a faster copy of the S-box, which `noise` needs. */
+#if RLWE256_ASSEMBLY
+void rlwe256_prg_borrow(rlwe256_prg *prg, uint8_t *room);
+#else
+#define rlwe256_prg_borrow(prg, room) ((void)0)
+#endif
 /* Wipes the state, and the AES engine if that was used. */
 void rlwe256_prg_end(rlwe256_prg *prg);
 
@@ -254,6 +260,20 @@ void rlwe256_decode(uint8_t *msg, rlwe256_poly *x);
 uint8_t rlwe256_read_poly(rlwe256_poly *a, const uint8_t *packed);
 /* Zeroes a polynomial. */
 void rlwe256_poly_wipe(rlwe256_poly *a);
+
+#if RLWE256_ASSEMBLY
+/* The assembly has these in place of store, stash, the mul_adds, public_key and poly_wipe. */
+void rlwe256_store_key(uint8_t *sk, const rlwe256_poly *a);
+/* The addend's first words are in the output, and those that do not fit there are at `rest`. */
+void rlwe256_make_pk(uint8_t *pk, const uint8_t *rest, const rlwe256_poly *r2);
+void rlwe256_make_c1(uint8_t *ct, const uint8_t *rest, const rlwe256_poly *e1);
+/* The addend is in ct, from byte N on. They return what mul_add does. */
+int32_t rlwe256_make_c2(uint8_t *ct, const uint8_t *pk, const rlwe256_poly *e1);
+int32_t rlwe256_make_c2_P(uint8_t *ct, const uint8_t *pk, const rlwe256_poly *e1);
+/* The size is a multiple of 8 for the first, and of 16 for the second. */
+void rlwe256_copy_bytes(void *to, const void *from, size_t size);
+void rlwe256_wipe_bytes(void *secret, size_t size);
+#endif
 
 #ifdef __cplusplus
 }

@@ -10,7 +10,8 @@
  *
  *   rlwe256_add_message  adds floor(q/2) for each bit of a message
  *   rlwe256_decode       transforms back, and rounds each coefficient to a bit
- *   rlwe256_poly_wipe    zeroes a polynomial
+ *   rlwe256_copy_bytes   moves noise between the stack and an output
+ *   rlwe256_wipe_bytes   zeroes what is left of it
  */
 #include "rlwe256_internal.h"
 
@@ -31,16 +32,13 @@ rlwe256_add_message:
     movw    XL, r22
     ldi     count, lo8(32)
 1:  ld      bits, X+
-    ldi     r23, 2
-2:  .irp    j, 0, 1, 2, 3
+    .irp    j, 0, 1, 2, 3, 4, 5, 6, 7
     ldd     lo, Z + 2 * \j
     lsr     bits
     sbci    lo, 0
     std     Z + 2 * \j, lo
     .endr
-    adiw    ZL, 8
-    dec     r23
-    brne    2b
+    adiw    ZL, 2 * 8
     cpi     count, 17           ; the second half is in the high bytes
     brne    3f
     subi    ZL, lo8(256 - 1)
@@ -137,20 +135,37 @@ rlwe256_decode:
     ret
     .size   rlwe256_decode, . - rlwe256_decode
 
-; void poly_wipe(poly *a)
-    .section .text.rlwe256_poly_wipe, "ax", @progbits
-    .global rlwe256_poly_wipe
-    .type   rlwe256_poly_wipe, @function ; zeroes a polynomial
-rlwe256_poly_wipe:
+; void copy_bytes(void *to, const void *from, size_t size): the size is a multiple of 8.
+    .section .text.rlwe256_copy_bytes, "ax", @progbits
+    .global rlwe256_copy_bytes
+    .type   rlwe256_copy_bytes, @function ; moves noise between the stack and an output
+rlwe256_copy_bytes:
+    movw    ZL, r24
+    movw    XL, r22
+    movw    r24, r20
+1:  .rept   8
+    ld      r0, X+
+    st      Z+, r0
+    .endr
+    sbiw    r24, 8
+    brne    1b
+    ret
+    .size   rlwe256_copy_bytes, . - rlwe256_copy_bytes
+
+; void wipe_bytes(void *secret, size_t size): the size is a multiple of 16.
+    .section .text.rlwe256_wipe_bytes, "ax", @progbits
+    .global rlwe256_wipe_bytes
+    .type   rlwe256_wipe_bytes, @function ; zeroes what is left of it
+rlwe256_wipe_bytes:
     movw    XL, r24
-    ldi     count, lo8(32)
+    movw    r24, r22
 1:  .rept   16
     st      X+, r1
     .endr
-    dec     count
+    sbiw    r24, 16
     brne    1b
     ret
-    .size   rlwe256_poly_wipe, . - rlwe256_poly_wipe
+    .size   rlwe256_wipe_bytes, . - rlwe256_wipe_bytes
 
 #elif defined(__linux__) && defined(__ELF__)
     .section .note.GNU-stack, "", %progbits

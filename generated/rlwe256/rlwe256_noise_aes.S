@@ -11,11 +11,13 @@
 /*
  * The functions of this file, which follow the macros that they are made of:
  *
- *   rlwe256_prg_init        sets the streams up for a seed
- *   rlwe256_prg_start       turns to the beginning of a stream
- *   rlwe256_prg_block       the next 16 bytes of the stream
- *   rlwe256_prg_end         wipes the state
- *   rlwe256_prg_block_bare  the same block, for a caller that saves its own registers
+ *   rlwe256_prg_init            sets the streams up for a seed
+ *   rlwe256_prg_start           turns to the beginning of a stream
+ *   rlwe256_prg_block           the next 16 bytes of the stream
+ *   rlwe256_prg_borrow          does nothing, since the engine has its own S-box
+ *   rlwe256_prg_end             wipes the state
+ *   rlwe256_prg_block_bare      the same block, for a caller that saves its own registers
+ *   rlwe256_prg_block_bare_ram  the same again, with the S-box that prg_borrow has copied
  */
 #include "rlwe256_internal.h"
 
@@ -129,6 +131,17 @@ rlwe256_prg_block:
     .global rlwe256_prg_block_bare
     .set    rlwe256_prg_block_bare, rlwe256_prg_block
 
+    .global rlwe256_prg_block_bare_ram
+    .set    rlwe256_prg_block_bare_ram, rlwe256_prg_block
+
+    .section .text.rlwe256_prg_borrow, "ax", @progbits
+    .global rlwe256_prg_borrow
+    .type   rlwe256_prg_borrow, @function ; does nothing, since the engine has its own S-box
+rlwe256_prg_borrow:
+
+    ret
+    .size   rlwe256_prg_borrow, . - rlwe256_prg_borrow
+
 /* void prg_end(prg *r24). A reset clears the engine's key and state. */
     .section .text.rlwe256_prg_end, "ax", @progbits
     .global rlwe256_prg_end
@@ -166,11 +179,12 @@ rlwe256_prg_end:
 #define PRG_STREAM         17
 #define PRG_COUNTER_HIGH   18
 #define PRG_COUNTER_LOW    19
-#define PRG_EARLY_KEYS     20
-#define PRG_CACHED_COLUMN  68
-#define PRG_CACHED_STATE   72
-#define PRG_LATE_KEYS      88
-#define PRG_BYTES          216
+#define PRG_SBOX_PAGE      20
+#define PRG_EARLY_KEYS     28
+#define PRG_CACHED_COLUMN  76
+#define PRG_CACHED_STATE   80
+#define PRG_LATE_KEYS      96
+#define PRG_BYTES          224
 
 /* On a page of its own, so that a look-up only sets ZL. */
     .section .progmem.gcc_rlwe256_aes_sbox, "a", @progbits
@@ -342,25 +356,53 @@ rlwe256_prg_start:
     ret
     .size   rlwe256_prg_start, . - rlwe256_prg_start
 
+/* void prg_borrow(prg *r24, uint8_t *room r22): ld takes a cycle less than lpm. */
+    .section .text.rlwe256_prg_borrow, "ax", @progbits
+    .global rlwe256_prg_borrow
+    .type   rlwe256_prg_borrow, @function ; copies the S-box to a page of RAM
+rlwe256_prg_borrow:
+    subi    r22, lo8(-255)          ; the first whole page
+    sbci    r23, hi8(-255)
+    movw    ZL, r24
+    std     Z + PRG_SBOX_PAGE, r23
+    clr     XL
+    mov     XH, r23
+    declare_table aes_sbox_copy, X, 256
+    clr     ZL
+    ldi     ZH, hi8(rlwe256_aes_sbox)
+1:  .rept   16
+    lpm     r0, Z+
+    st      X+, r0
+    .endr
+    cpse    XL, r1
+    rjmp    1b
+    ret
+    .size   rlwe256_prg_borrow, . - rlwe256_prg_borrow
+
 #define spare           0 /* a pair */
 #define reduction       r18
 #define keys_end        r19 /* XL after the key of the last full round */
 #define scratch         r19 /* outside the loop of rounds */
 
-.macro load_constants
+/* Z is the prg. ZH becomes the page of the S-box that `load` reads. */
+.macro load_constants load
+    .ifc    \load, ld
+    ldd     ZH, Z + PRG_SBOX_PAGE
+    .else
     ldi     ZH, hi8(rlwe256_aes_sbox)
+    .endif
     ldi     reduction, REDUCTION
 .endm
 
 /* result = S(byte + the next byte of the round keys), where + is XOR */
-.macro substitute result, byte, load=lpm
+.macro substitute result, byte, load
     ld      ZL, X+
     eor     ZL, \byte
     \load   \result, Z
 .endm
 
 /* AddRoundKey, SubBytes and ShiftRows. Each byte lands in a register that is already read. */
-.macro substitute_all load=lpm
+.macro substitute_all load
     substitute r2, r2, \load        ; byte 0 becomes byte 0
     substitute r3, r3, \load        ; byte 4 becomes byte 4
     substitute r16, r9, \load       ; byte 7 becomes byte 11
@@ -470,8 +512,6 @@ rlwe256_prg_start:
     substitute r5, r17, \load
     mov     r3, r5
     spread  r9, r7, r5
-    mov     keys_end, XL
-    subi    keys_end, lo8(-16 * (ROUNDS - 3))
 .endm
 
 .macro full_round load
@@ -480,57 +520,8 @@ rlwe256_prg_start:
     mix_columns 12, 14, 16, 10, moving=1
 .endm
 
-/* prg_block without the C convention: it keeps only r20 to r25 and Y, and leaves r1 dirty. */
-    .section .text.rlwe256_prg_block_bare, "ax", @progbits
-    .global rlwe256_prg_block_bare
-    .type   rlwe256_prg_block_bare, @function ; the same block, for a caller that saves its own registers
-rlwe256_prg_block_bare:
-    movw    ZL, r24
-    ldd     r0, Z + PRG_COUNTER_LOW
-    tst     r0
-    brne    .Lcached
-    rjmp    .Lfill_cache
-.Lcached:
-    ldd     scratch, Z + PRG_EARLY_KEYS + 10
-    eor     scratch, r0
-    inc     r0
-    std     Z + PRG_COUNTER_LOW, r0
-    point_at X, PRG_CACHED_COLUMN
-    load_constants
-    cached_rounds lpm
-    clt                             ; T is set while .Lfill_cache borrows the loop
-.Lround:
-    full_round lpm
-    cpse    XL, keys_end
-    rjmp    .Lround
-    brtc    .Llast_round
-    ret
-
-.Llast_round:
-    substitute_all
-.Loutput:
-    movw    ZL, r24
-    output  0, r2
-    output  4, r3
-    output  7, r9
-    output  3, r8
-    output  8, r10
-    output  11, r16
-    output  2, r6
-    output  10, r14
-    output  12, r11
-    output  13, r13
-    output  15, r17
-    output  6, r7
-    output  14, r15
-    output  1, r4
-    output  5, r5
-    output  9, r12
-    ret
-    .size   rlwe256_prg_block_bare, . - rlwe256_prg_block_bare
-
 /* Runs rounds 1 and 2 with zero coming out of the five S-boxes that change. Z is the prg. */
-.Lfill_cache:
+.macro fill_cache one_round
     clr     r0
     clr     r1
     .irp    pair, 2, 4, 6, 8, 10, 12, 14, 16
@@ -545,7 +536,7 @@ rlwe256_prg_block_bare:
     ldi     scratch, VANISHING
     eor     r15, scratch
     point_at X, PRG_EARLY_KEYS
-    rcall   .Lone_round
+    rcall   \one_round
 
     movw    ZL, XL                  ; round key 1, which CACHED_COLUMN follows by 32 bytes
     ldi     scratch, VANISHING
@@ -569,7 +560,8 @@ rlwe256_prg_block_bare:
     std     Z + 32 + 3, r8
     mov     r8, r16
     eor     r8, scratch
-    rcall   .Lone_round
+    movw    ZL, r24
+    rcall   \one_round
 
     point_at Z, PRG_CACHED_STATE
     .irp    byte, r2, r3, r9, r8, r10, r14, r6, r12, r11, r1, r15, r7, r13, r4, r5, r0
@@ -577,16 +569,89 @@ rlwe256_prg_block_bare:
     eor     scratch, \byte
     st      Z+, scratch
     .endr
+.endm
+
+/* The next block of the prg at r24. `load` reads the S-box; a turn does `in_line` rounds. */
+.macro next_block load, in_line=1
+    movw    ZL, r24
+    ldd     r0, Z + PRG_COUNTER_LOW
+    tst     r0
+    brne    .Lcached_\load
+    rjmp    .Lfill_cache_\load
+.Lcached_\load:
+    ldd     scratch, Z + PRG_EARLY_KEYS + 10
+    eor     scratch, r0
+    inc     r0
+    std     Z + PRG_COUNTER_LOW, r0
+    point_at X, PRG_CACHED_COLUMN
+    load_constants \load
+    cached_rounds \load
+    mov     keys_end, XL
+    subi    keys_end, lo8(-16 * (ROUNDS - 3))
+    clt                             ; T is set while the cache is filled
+    .rept   (ROUNDS - 3) % \in_line ; those that make no whole turn
+    full_round \load
+    .endr
+.Lturn_\load:
+    .rept   \in_line - 1
+    full_round \load
+    .endr
+.Lround_\load:
+    full_round \load
+    cpse    XL, keys_end
+    rjmp    .Lturn_\load
+    brtc    .Llast_round_\load
+    ret
+
+.Llast_round_\load:
+    substitute_all \load
+    movw    ZL, r24
+    output  0, r2
+    output  4, r3
+    output  7, r9
+    output  3, r8
+    output  8, r10
+    output  11, r16
+    output  2, r6
+    output  10, r14
+    output  12, r11
+    output  13, r13
+    output  15, r17
+    output  6, r7
+    output  14, r15
+    output  1, r4
+    output  5, r5
+    output  9, r12
+    ret
+
+.Lfill_cache_\load:
+    fill_cache .Lone_round_\load
     movw    ZL, r24
     clr     r0
-    rjmp    .Lcached
+    rjmp    .Lcached_\load
 
-.Lone_round:
-    load_constants
+.Lone_round_\load:
+    load_constants \load
     mov     keys_end, XL
     subi    keys_end, lo8(-16)
     set
-    rjmp    .Lround
+    rjmp    .Lround_\load
+.endm
+
+/* prg_block without the C convention: it keeps only r20 to r25 and Y, and leaves r1 dirty. */
+    .section .text.rlwe256_prg_block_bare, "ax", @progbits
+    .global rlwe256_prg_block_bare
+    .type   rlwe256_prg_block_bare, @function ; the same block, for a caller that saves its own registers
+rlwe256_prg_block_bare:
+    next_block lpm
+    .size   rlwe256_prg_block_bare, . - rlwe256_prg_block_bare
+
+    .section .text.rlwe256_prg_block_bare_ram, "ax", @progbits
+    .global rlwe256_prg_block_bare_ram
+    .type   rlwe256_prg_block_bare_ram, @function ; the same again, with the S-box that prg_borrow has copied
+rlwe256_prg_block_bare_ram:
+    next_block ld
+    .size   rlwe256_prg_block_bare_ram, . - rlwe256_prg_block_bare_ram
 
 /* void prg_block(prg *r24) */
     .section .text.rlwe256_prg_block, "ax", @progbits

@@ -12,13 +12,12 @@
  *   rlwe256_pointwise          r = a * b, all transformed
  *   rlwe256_accumulate_blocks  a stretch of pointwise_add
  *   rlwe256_pointwise_add      r += a * b, all transformed
- *   rlwe256_store              packs a secret key, twice
- *   rlwe256_stash              packs a factor, twice
- *   rlwe256_mul_add            packed = key * packed + a
- *   rlwe256_mul_add_P          packed = key * packed + a
+ *   rlwe256_store_key          packs a secret key
+ *   rlwe256_make_c2            c2 = pk * e1 + e3
+ *   rlwe256_make_c2_P          c2 = pk * e1 + e3
  *   rlwe256_mul_add_table      the same, for a key that is a table of words
- *   rlwe256_mul_add_global     packed = global_a * packed + a
- *   rlwe256_public_key         packed = a - global_a * packed
+ *   rlwe256_make_c1            c1 = global_a * e1 + e2
+ *   rlwe256_make_pk            pk = r1 - global_a * r2
  *   rlwe256_unmask             c1 * sk + c2
  *   rlwe256_unmask_P           c1 * sk + c2
  *   rlwe256_poly_add           r = a + b
@@ -480,8 +479,8 @@ rlwe256_pointwise_add:
 ; reduction of key * noise + noise, negated, gives the true sum, and reduces the addend for free.
     .set    periods, 10         ; still to go
 
-    .macro  count_periods
-    ldi     scratch, lo8(256 / PERIOD)
+    .macro  count_periods coefficients=256
+    ldi     scratch, lo8(\coefficients / PERIOD)
     mov     periods, scratch
     .endm
 
@@ -519,17 +518,22 @@ rlwe256_pointwise_add:
     adc     result + 1, r1
     .endm
 
-; acc = the word in its lower half + a b (+ c d), less the multiple of q that clears its low byte.
+; Takes off the multiple of q that clears the low byte of acc, and extends the sign to four bytes.
+    .macro  clear_low_byte
+    mul     acc, q_high         ; q = 1 mod 256, so the byte itself is the multiple
+    sub     acc + 1, r0
+    sbc     acc + 2, r1
+    sbc     acc + 3, acc + 3
+    .endm
+
+; acc = the word in its lower half + a b (+ c d), with its low byte cleared.
     .macro  sum_of_products a, b, c, d
     ldi     acc + 2, 0
     add_lower_products \a, \b
     .ifnb   \c
     add_lower_products \c, \d
     .endif
-    mul     acc, q_high         ; q = 1 mod 256, so the byte itself is the multiple
-    sub     acc + 1, r0
-    sbc     acc + 2, r1
-    sbc     acc + 3, acc + 3
+    clear_low_byte
     add_top_product \a, \b
     .ifnb   \c
     add_top_product \c, \d
@@ -563,6 +567,22 @@ rlwe256_pointwise_add:
     adc     total2, zero
     .endm
 
+    .macro  begin_key
+    set_all checks, key_valid
+    clr     total0
+    clr     total1
+    clr     total2
+    .endm
+
+; Returns the total, made negative if the key is not valid.
+    .macro  return_total
+    flag_unless key_valid, 0x80
+    mov     r25, scratch
+    mov     r24, total2
+    mov     r23, total1
+    mov     r22, total0
+    .endm
+
 ; Ways to bring coefficient j of a key into `left`. The global polynomial is a table of words.
     .macro  global_word j, unused
     lpm     left, Z+
@@ -588,15 +608,6 @@ rlwe256_pointwise_add:
 
     .macro  end_loop
     next_period
-    .endm
-
-    .macro  mul_add_one j, take, fetch
-    \take   \j, \fetch
-    unpack  right, from_y, \j
-    load_pair acc, X
-    sum_of_products left, right
-    finish_canonical
-    pack    result, to_y, \j
     .endm
 
     .set    c1_checks, 4
@@ -641,13 +652,8 @@ rlwe256_pointwise_add:
     next_period
     .endm
 
-    .macro  to_y_and_z register, index
-    st      Y+, \register
-    st      Z+, \register
-    .endm
-
 ; For a word x and m = x/q mod 2^16, (m q - x)/2^16 is the top half of m q: already in [0, q).
-    .macro  store_one j, unused
+    .macro  store_one j, put
     load_pair acc, X
     mul     acc, q_high
     sub     acc + 1, r0         ; now m
@@ -656,149 +662,175 @@ rlwe256_pointwise_add:
     mul     acc + 1, q_high
     add     result, r0
     adc     result + 1, r1
-    pack    result, to_y_and_z, \j
+    pack    result, \put, \j
     .endm
 
-; A factor keeps its scale, and only has to fit 13 bits. Every possible word has been checked.
-    .macro  stash_one j, unused
-    load_pair result, X
-    mul     result + 1, right
-    lsr     r1
-    mov     scratch, r1         ; the quotient by q, or a little less
-    mul     scratch, q_high
-    sub     result, scratch
-    sbc     result + 1, r0
-    pack    result, to_y_and_z, \j
-    .endm
-
-; void store(uint8_t *first, uint8_t *second, const poly *a)
-    .section .text.rlwe256_store, "ax", @progbits
-    .global rlwe256_store
-    .type   rlwe256_store, @function ; packs a secret key, twice
-rlwe256_store:
-    .irp    saved, 2, 3, 6, 10, 28, 29
+; void store_key(uint8_t *sk, const poly *a)
+    .section .text.rlwe256_store_key, "ax", @progbits
+    .global rlwe256_store_key
+    .type   rlwe256_store_key, @function ; packs a secret key
+rlwe256_store_key:
+    .irp    saved, 2, 3, 6, 10
     push    r\saved
     .endr
-    movw    YL, r24
-    movw    ZL, r22
-    movw    XL, r20
+    movw    ZL, r24
+    movw    XL, r22
     count_periods
     set_constants
     clr     zero + 1
-1:  for_period store_one
+1:  for_period store_one, to_z
     next_period
-    .irp    saved, 29, 28, 10, 6, 3, 2
+    .irp    saved, 10, 6, 3, 2
     pop     r\saved
     .endr
     clr     r1
     ret
-    .size   rlwe256_store, . - rlwe256_store
+    .size   rlwe256_store_key, . - rlwe256_store_key
 
-; void stash(uint8_t *first, uint8_t *second, const poly *a)
-    .section .text.rlwe256_stash, "ax", @progbits
-    .global rlwe256_stash
-    .type   rlwe256_stash, @function ; packs a factor, twice
-rlwe256_stash:
-    .irp    saved, 2, 6, 10, 28, 29
-    push    r\saved
-    .endr
-    movw    YL, r24
-    movw    ZL, r22
-    movw    XL, r20
+; Each of the products below is key * factor + addend, packed. The factor and the addend are
+; transformed noise. The key is at Z and the addend at X, and Y takes these two pointers in turn.
+    .set    factor, 12
+    .set    packed, 14
+    .set    BYTES, PERIOD * BITS / 8 ; of a packed period
+
+    .macro  move_by pointer, distance
+    .if     \distance < 0
+    sbiw    \pointer, -(\distance)
+    .else
+    adiw    \pointer, \distance
+    .endif
+    .endm
+
+    .macro  load_factor j
+    ldd     right, Y + 2 * \j
+    ldd     right + 1, Y + 2 * \j + 1
+    .endm
+
+; As sum_of_products, for a b of 16 bits. Only two of the products fit three bytes with the addend.
+    .macro  sum_with_word a, b
+    ldi     acc + 2, 0
+    mul     \a, \b
+    add     acc, r0
+    adc     acc + 1, r1
+    adc     acc + 2, zero
+    mul     \a, \b + 1
+    add     acc + 1, r0
+    adc     acc + 2, r1
+    clear_low_byte
+    mul     \a + 1, \b
+    at_byte 1, add, adc
+    add_top_product \a, \b
+    .endm
+
+; An even j also loads the factor of the next, so that Y changes sides half as often.
+; `step` is 1 to go on to the following period, and -1 for the one before.
+    .macro  mul_add_one j, step, take, fetch
+    .if     \j % 2 == 0
+    movw    YL, factor
+    load_factor \j
+    .endif
+    \take   \j, \fetch
+    load_pair acc, X
+    sum_with_word left, right
+    finish_canonical
+    .if     \j % 2 == 0
+    load_factor (\j + 1)
+    .if     \j == PERIOD - 2
+    move_by YL, (\step * 2 * PERIOD)
+    movw    factor, YL
+    .endif
+    movw    YL, packed
+    .endif
+    pack    result, to_y, \j
+    .if     \j == PERIOD - 1
+    move_by YL, (\step * BYTES)
+    movw    packed, YL
+    .endif
+    .endm
+
+    .macro  point_beyond to, from, distance ; both pairs move
+    subi    \from, lo8(-(\distance))
+    sbci    \from + 1, hi8(-(\distance))
+    movw    \to, \from
+    .endm
+
+; For ct at r24, the key at r22 and the factor at r20. The addend lies from byte 256 of ct on, and
+; c2 from byte 416. Taking the periods backwards, c2 overwrites only what has been read.
+    .macro  c2_from_the_end fetch
+    point_beyond XL, 24, (768 - 2 * PERIOD)
+    point_beyond packed, 24, (832 - BYTES - (768 - 2 * PERIOD))
+    point_beyond ZL, 22, (416 - BYTES)
+    point_beyond factor, 20, (512 - 2 * PERIOD)
     count_periods
     set_constants
-    ldi     right, 17           ; 2^17 / q
-1:  for_period stash_one
+    begin_key
+1:  for_period mul_add_one, -1, key_coefficient, \fetch
+    and     key_valid, checks
+    sbiw    XL, 2 * 2 * PERIOD
+    sbiw    ZL, 2 * BYTES
     next_period
-    .irp    saved, 29, 28, 10, 6, 2
-    pop     r\saved
-    .endr
-    clr     r1
-    ret
-    .size   rlwe256_stash, . - rlwe256_stash
+    return_total
+    .endm
 
-; int32_t mul_add(uint8_t *packed, const uint8_t *key, const poly *a)
-    .section .text.rlwe256_mul_add, "ax", @progbits
-    .global rlwe256_mul_add
-    .type   rlwe256_mul_add, @function ; packed = key * packed + a
-rlwe256_mul_add:
-    .irp    saved, 2, 3, 4, 5, 6, 7, 8, 9, 10, 16, 17, 28, 29
+; int32_t make_c2(uint8_t *ct, const uint8_t *pk, const poly *e1)
+    .section .text.rlwe256_make_c2, "ax", @progbits
+    .global rlwe256_make_c2
+    .type   rlwe256_make_c2, @function ; c2 = pk * e1 + e3
+rlwe256_make_c2:
+    .irp    saved, 2, 3, 4, 5, 6, 7, 8, 10, 12, 13, 14, 15, 16, 17, 28, 29
     push    r\saved
     .endr
-    movw    YL, r24
-    movw    ZL, r22
-    movw    XL, r20
-    begin_loop
-    set_constants
-    set_all checks, key_valid
-    clr     total0
-    clr     total1
-    clr     total2
-1:  for_period mul_add_one, key_coefficient, from_z
-    and     key_valid, checks
-    adiw    YL, PERIOD * BITS / 8
-    end_loop
-    flag_unless key_valid, 0x80
-    mov     r25, scratch
-    mov     r24, total2
-    mov     r23, total1
-    mov     r22, total0
-    .irp    saved, 29, 28, 17, 16, 10, 9, 8, 7, 6, 5, 4, 3, 2
+    c2_from_the_end from_z
+    .irp    saved, 29, 28, 17, 16, 15, 14, 13, 12, 10, 8, 7, 6, 5, 4, 3, 2
     pop     r\saved
     .endr
     clr     r1
     ret
-    .size   rlwe256_mul_add, . - rlwe256_mul_add
+    .size   rlwe256_make_c2, . - rlwe256_make_c2
 
-; int32_t mul_add_P(uint8_t *packed, const uint8_t *key, const poly *a)
-    .section .text.rlwe256_mul_add_P, "ax", @progbits
-    .global rlwe256_mul_add_P
-    .type   rlwe256_mul_add_P, @function ; packed = key * packed + a
-rlwe256_mul_add_P:
-    .irp    saved, 2, 3, 4, 5, 6, 7, 8, 9, 10, 16, 17, 28, 29
+; int32_t make_c2_P(uint8_t *ct, const uint8_t *pk, const poly *e1)
+    .section .text.rlwe256_make_c2_P, "ax", @progbits
+    .global rlwe256_make_c2_P
+    .type   rlwe256_make_c2_P, @function ; c2 = pk * e1 + e3
+rlwe256_make_c2_P:
+    .irp    saved, 2, 3, 4, 5, 6, 7, 8, 10, 12, 13, 14, 15, 16, 17, 28, 29
     push    r\saved
     .endr
-    movw    YL, r24
-    movw    ZL, r22
-    movw    XL, r20
-    begin_loop
-    set_constants
-    set_all checks, key_valid
-    clr     total0
-    clr     total1
-    clr     total2
-1:  for_period mul_add_one, key_coefficient, from_flash
-    and     key_valid, checks
-    adiw    YL, PERIOD * BITS / 8
-    end_loop
-    flag_unless key_valid, 0x80
-    mov     r25, scratch
-    mov     r24, total2
-    mov     r23, total1
-    mov     r22, total0
-    .irp    saved, 29, 28, 17, 16, 10, 9, 8, 7, 6, 5, 4, 3, 2
+    c2_from_the_end from_flash
+    .irp    saved, 29, 28, 17, 16, 15, 14, 13, 12, 10, 8, 7, 6, 5, 4, 3, 2
     pop     r\saved
     .endr
     clr     r1
     ret
-    .size   rlwe256_mul_add_P, . - rlwe256_mul_add_P
+    .size   rlwe256_make_c2_P, . - rlwe256_make_c2_P
 
-; packed = table * packed + a, for the packed polynomial at r24, a at r22 and the table at Z.
+    .set    rest, 4
+
+; For the table at Z and the factor at r20. The addend's first 416 bytes are at r24, where the
+; result overwrites them, and its other 96 are at r22.
     .section .text.rlwe256_mul_add_table, "ax", @progbits
     .global rlwe256_mul_add_table
     .type   rlwe256_mul_add_table, @function ; the same, for a key that is a table of words
 rlwe256_mul_add_table:
-    .irp    saved, 2, 6, 10, 16, 17, 28, 29
+    .irp    saved, 2, 4, 5, 6, 10, 12, 13, 14, 15, 16, 17, 28, 29
     push    r\saved
     .endr
-    movw    YL, r24
-    movw    XL, r22
-    begin_loop
+    movw    packed, r24
+    movw    XL, r24
+    movw    rest, r22
+    movw    factor, r20
+    count_periods 208
     set_constants
-1:  for_period mul_add_one, global_word
-    adiw    YL, PERIOD * BITS / 8
-    end_loop
-    .irp    saved, 29, 28, 17, 16, 10, 6, 2
+    clt
+1:  for_period mul_add_one, 1, global_word
+    next_period
+    brts    3f
+    set
+    movw    XL, rest
+    count_periods 48
+    rjmp    1b
+3:
+    .irp    saved, 29, 28, 17, 16, 15, 14, 13, 12, 10, 6, 5, 4, 2
     pop     r\saved
     .endr
     clr     r1
@@ -833,51 +865,51 @@ rlwe256_a_words:
     .word    1443,  5555,  5410,   387
     .size   rlwe256_a_words, . - rlwe256_a_words
 
-; void mul_add_global(uint8_t *packed, const poly *a)
-    .section .text.rlwe256_mul_add_global, "ax", @progbits
-    .global rlwe256_mul_add_global
-    .type   rlwe256_mul_add_global, @function ; packed = global_a * packed + a
-rlwe256_mul_add_global:
+; void make_c1(uint8_t *ct, const uint8_t *rest, const poly *e1)
+    .section .text.rlwe256_make_c1, "ax", @progbits
+    .global rlwe256_make_c1
+    .type   rlwe256_make_c1, @function ; c1 = global_a * e1 + e2
+rlwe256_make_c1:
     set_pair 30, rlwe256_a_words
     FAR_JUMP rlwe256_mul_add_table
-    .size   rlwe256_mul_add_global, . - rlwe256_mul_add_global
+    .size   rlwe256_make_c1, . - rlwe256_make_c1
 
-; The global polynomial, times 2^16, which a secret key lacks.
-    .section .progmem.gcc_rlwe256_scaled_a_words, "a", @progbits
-    .type   rlwe256_scaled_a_words, @object
-rlwe256_scaled_a_words:
-    .word    1078,  6891,  7680,  2886,  2748,  5842,  1602,   187,  1364,  3902,   178,  6651
-    .word    3407,  4577,  7679,  5250,  4716,  5792,  1943,  4238,  1464,  3666,  6628,  2057
-    .word     291,  1692,  3460,  5947,  5621,   936,  3497,  7332,  2536,  5707,  4955,  3818
-    .word    1501,  6681,  7166,  2628,  5679,  4093,  3788,  5915,  1804,  3719,   417,  1212
-    .word    5153,  1504,  5927,    93,  4908,   566,  1319,   679,  5339,  5188,  6305,  5847
-    .word    1573,  1920,    88,  1732,  7167,  5605,  4258,  5345,  4773,  4469,  7679,  5145
-    .word     368,  3938,  3946,  3199,  2377,  3829,   567,   415,   735,   329,   526,  7592
-    .word    6991,  6963,  4280,  6499,  3994,  3089,  1143,  4369,  4024,  4579,  7160,  2251
-    .word    7358,  2522,  1612,  6611,  7620,  1760,  2959,  3859,   431,  4477,  2118,  3812
-    .word    4306,  6716,  2423,  2592,  4477,  6274,  5695,  7471,  3673,  3540,  6975,  7197
-    .word    4972,  3657,  6175,  3031,  1675,  6745,  3163,   482,   115,  1721,  5796,  4891
-    .word    1424,   143,  4838,   267,  6748,   760,   173,  1051,  1889,  5465,  2971,  4256
-    .word    4099,  3062,  7473,  1972,  6203,  5762,  4880,   843,  3728,  4139,  4324,  3651
-    .word    4885,  1815,  2210,  4220,  3113,  1650,  7013,  1571,  3016,  7116,  7205,   588
-    .word      79,   946,  3328,  6761,  5252,  3638,  1461,  4587,  4727,  5737,  1279,  2867
-    .word    3249,   812,  7674,  5322,  1503,  3798,  5467,  4947,  3212,   868,  5014,  6928
-    .word    5217,  1553,  2093,  5431,  6135,  1106,  5915,  4174,   441,  1775,    93,  5156
-    .word    2960,  7493,  2976,  3225,  5968,  2040,  6395,  4789,  2831,  4506,  3250,  2226
-    .word    4967,  1856,  3140,  2079,  5554,  2920,  7207,  1643,  6655,  3130,  4880,  6784
-    .word    2066,  4413,  2242,  1763,  1498,  1340,   311,  4448,  6891,  6702,  4243,  2434
-    .word    7454,  3019,  2391,  7192,  7295,  2932,  4012,  2553,  1583,  6058,   639,   182
-    .word    7657,  3804,  2481,  7451
-    .size   rlwe256_scaled_a_words, . - rlwe256_scaled_a_words
+; The global polynomial, negated.
+    .section .progmem.gcc_rlwe256_minus_a_words, "a", @progbits
+    .type   rlwe256_minus_a_words, @object
+rlwe256_minus_a_words:
+    .word    5287,  4348,   900,  6459,    82,  3685,  2228,   682,  1360,  6098,  1101,  5280
+    .word    6100,  5397,  1800,  6496,  3193,  2599,  2568,  3257,  3532,  3430,  2937,  7502
+    .word    6935,  5719,  4486,  1357,  2879,  2510,  1910,  6860,  6538,  2289,  3161,  4888
+    .word     956,  1323,  2640,   548,  4446,  3180,  1164,  7114,  4772,  1816,  1069,  7583
+    .word    1624,  5937,  3995,   791,  7056,  5227,  3455,  3380,  3206,   848,  1759,  6866
+    .word    5285,   225,  5291,   443,  1740,  1917,   619,  5487,  5660,  2744,  1800,  1143
+    .word    6764,  4422,  4903,  1275,  3699,  2669,  4327,  2869,  6747,  3459,  2822,  3290
+    .word    6520,   996,  3862,  3822,   108,   422,   554,   572,  3832,  3597,   359,  1884
+    .word    6503,  3776,   909,  2875,  1133,  5967,  2207,  6393,  3831,  3225,  6369,  2607
+    .word    3505,   547,   704,  2224,  3225,  6616,  5408,  4656,  4811,  1615,  5558,  5464
+    .word    3223,  3849,  3544,  6536,  5657,  5171,  2951,  4017,  4034,  2662,  6680,  6994
+    .word    1127,  1877,   927,  5492,  2471,  7290,  5601,  6544,  5082,  5021,  6769,  2419
+    .word    5461,  1679,  2856,  7192,  1387,  6556,  1532,  1719,  1397,   185,  2667,  1568
+    .word    4713,  2553,   379,  4095,  1865,  5114,  2082,  7085,  4674,  1554,  5945,   789
+    .word    5710,  1191,   390,  6133,  4696,  5587,  6232,  4078,   974,  6013,  1050,   516
+    .word    2361,  6576,  6300,  3144,  6837,  7526,  3221,  2680,  4937,  2262,  3828,  1772
+    .word    5472,   242,  5826,  4897,  1139,  3130,  7114,  7090,  2512,   148,   791,  6605
+    .word    1307,   218,  2269,   918,  5500,  7440,  5250,  6622,  2192,   168,  1461,  1341
+    .word      42,  4058,   608,  3064,  1731,  6583,  4145,  3733,  1680,  1927,  1532,   795
+    .word    7083,  7058,  2303,  3267,  3656,  7598,  4297,  6282,  4348,  5466,  6438,  6166
+    .word    4594,  1974,  6461,  2283,  1755,  3464,  6951,  6600,  3966,  1310,   975,  5182
+    .word    6238,  2126,  2271,  7294
+    .size   rlwe256_minus_a_words, . - rlwe256_minus_a_words
 
-; void public_key(uint8_t *packed, const poly *a)
-    .section .text.rlwe256_public_key, "ax", @progbits
-    .global rlwe256_public_key
-    .type   rlwe256_public_key, @function ; packed = a - global_a * packed
-rlwe256_public_key:
-    set_pair 30, rlwe256_scaled_a_words
+; void make_pk(uint8_t *pk, const uint8_t *rest, const poly *r2)
+    .section .text.rlwe256_make_pk, "ax", @progbits
+    .global rlwe256_make_pk
+    .type   rlwe256_make_pk, @function ; pk = r1 - global_a * r2
+rlwe256_make_pk:
+    set_pair 30, rlwe256_minus_a_words
     FAR_JUMP rlwe256_mul_add_table
-    .size   rlwe256_public_key, . - rlwe256_public_key
+    .size   rlwe256_make_pk, . - rlwe256_make_pk
 
 ; uint8_t unmask(poly *x, const uint8_t *ct, const uint8_t *sk):
 ; x = -(c1 * sk + c2) / 2^16

@@ -242,17 +242,17 @@ rlwe512_ky_matrix:
     restore_page
 .endm
 
-.macro fetch_block
+.macro fetch_block where
     movw    r24, prg
     FAR_CALL rlwe512_prg_block
     rewind
 .endm
 
 /* Makes sure that the reader has a byte. Only the length of what was read decides the branch. */
-.macro need_byte
+.macro need_byte where
     cpse    reader_low, block_end
     rjmp    7f
-    FAR_CALL rlwe512_sampler_refill
+    FAR_CALL rlwe512_sampler_refill\where
 7:
 .endm
 
@@ -310,24 +310,21 @@ rlwe512_sampler_refill:
 .endm
 
 /* Finishes a walk from the entry in `value`, and leaves its magnitude in `value`. */
-    .section .text.rlwe512_ky_walk, "ax", @progbits
-    .global rlwe512_ky_walk
-    .type   rlwe512_ky_walk, @function ; finishes a walk that the first table has not
-rlwe512_ky_walk:
+.macro finish_walk where
     mov     count, reader_low
     dec     count
     cpse    count, block_end
-    rjmp    .Linner
-    fetch_block                     ; that was the sentinel
+    rjmp    .Linner\where
+    fetch_block \where              ; that was the sentinel
     look_up_first
     declassify_bit long_walk, value, INNER_BIT
     sbrs    value, INNER_BIT
     ret
-.Linner:
+.Linner\where:
     declassify walk, value
     mov     tally, value
     cbr     tally, 1 << INNER_BIT
-    need_byte
+    need_byte \where
     ld      part, reader+
     declassify walk, part
     ldi     count, 32
@@ -341,7 +338,7 @@ rlwe512_ky_walk:
     sbci    ZH, hi8(-(rlwe512_ky_second))
     lpm     value, Z
     sbrs    value, INNER_BIT
-    rjmp    .Lfound
+    rjmp    .Lfound\where
     swap    part                    ; three bits are left
     lsr     part
     andi    part, 7
@@ -353,16 +350,16 @@ rlwe512_ky_walk:
     ldi     ZH, hi8(rlwe512_ky_matrix)
 
 /* Each one in a column is a leaf, and the walk ends in the one that the distance counts up to. */
-.Lcolumn:
+.Lcolumn\where:
     lpm     count, Z
     ldi     value, 0                ; the result of a walk that ends in no row
     cpi     count, END
-    breq    .Lfound
+    breq    .Lfound\where
     lsr     bits
     brne    1f
     push    ZL                      ; that was the marker
     push    ZH
-    need_byte
+    need_byte \where
     pop     ZH
     pop     ZL
     ld      bits, reader+
@@ -374,25 +371,32 @@ rlwe512_ky_walk:
     lsl     value
     lsl     value
     lsl     value
-.Leight_rows:
+.Leight_rows\where:
     lpm     rows, Z+
     tst     rows
-    breq    .Lskip
+    breq    .Lskip\where
     count_rows
     sub     tally, count
-    brcs    .Lamong_these
-.Lskip:
+    brcs    .Lamong_these\where
+.Lskip\where:
     subi    value, 8
-    brne    .Leight_rows
-    rjmp    .Lcolumn
-.Lamong_these:
+    brne    .Leight_rows\where
+    rjmp    .Lcolumn\where
+.Lamong_these\where:
     add     tally, count
 1:  dec     value
     lsl     rows
     sbci    tally, 0
     brcc    1b
-.Lfound:
+.Lfound\where:
     restore_page
+.endm
+
+    .section .text.rlwe512_ky_walk, "ax", @progbits
+    .global rlwe512_ky_walk
+    .type   rlwe512_ky_walk, @function ; finishes a walk that the first table has not
+rlwe512_ky_walk:
+    finish_walk
     ret
     .size   rlwe512_ky_walk, . - rlwe512_ky_walk
 

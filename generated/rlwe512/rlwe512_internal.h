@@ -160,9 +160,9 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define STACK_NEED(bytes, unoptimised) (((bytes) + (unoptimised) + 3) / 4 * 4)
 #endif
 #if RLWE512_ASSEMBLY
-#define NEED_keypair_derand           STACK_NEED(1375, 24)
-#define NEED_encrypt_derand           STACK_NEED(1383, 24)
-#define NEED_encrypt_derand_P         STACK_NEED(1383, 24)
+#define NEED_keypair_derand           STACK_NEED(1215, 24)
+#define NEED_encrypt_derand           STACK_NEED(1223, 24)
+#define NEED_encrypt_derand_P         STACK_NEED(1223, 24)
 #define NEED_decrypt                  STACK_NEED(1081, 24)
 #define NEED_decrypt_P                STACK_NEED(1081, 24)
 #define NEED_sample                   STACK_NEED(351, 24)
@@ -204,7 +204,7 @@ void rlwe512_prg_init(rlwe512_prg *prg, const uint8_t *seed);
 void rlwe512_prg_start(rlwe512_prg *prg, uint8_t stream);
 /* Puts the stream's next 16 bytes into prg->block. */
 void rlwe512_prg_block(rlwe512_prg *prg);
-/* Lends 511 bytes for a faster copy of the S-box, until the next prg_start. */
+/* Lends 511 bytes for a faster copy of the S-box, which `noise` needs. */
 #if RLWE512_ASSEMBLY
 void rlwe512_prg_borrow(rlwe512_prg *prg, uint8_t *room);
 #else
@@ -260,6 +260,20 @@ void rlwe512_decode(uint8_t *msg, rlwe512_poly *x);
 uint8_t rlwe512_read_poly(rlwe512_poly *a, const uint8_t *packed);
 /* Zeroes a polynomial. */
 void rlwe512_poly_wipe(rlwe512_poly *a);
+
+#if RLWE512_ASSEMBLY
+/* The assembly has these in place of store, stash, the mul_adds, public_key and poly_wipe. */
+void rlwe512_store_key(uint8_t *sk, const rlwe512_poly *a);
+/* The addend's first words are in the output, and those that do not fit there are at `rest`. */
+void rlwe512_make_pk(uint8_t *pk, const uint8_t *rest, const rlwe512_poly *r2);
+void rlwe512_make_c1(uint8_t *ct, const uint8_t *rest, const rlwe512_poly *e1);
+/* The addend is in ct, from byte N on. They return what mul_add does. */
+int32_t rlwe512_make_c2(uint8_t *ct, const uint8_t *pk, const rlwe512_poly *e1);
+int32_t rlwe512_make_c2_P(uint8_t *ct, const uint8_t *pk, const rlwe512_poly *e1);
+/* The size is a multiple of 8 for the first, and of 16 for the second. */
+void rlwe512_copy_bytes(void *to, const void *from, size_t size);
+void rlwe512_wipe_bytes(void *secret, size_t size);
+#endif
 
 #ifdef __cplusplus
 }

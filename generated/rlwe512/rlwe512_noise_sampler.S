@@ -10,10 +10,12 @@
 /*
  * The functions of this file, which follow the macros that they are made of:
  *
- *   rlwe512_sampler_refill  fetches the next block
- *   rlwe512_ky_walk         finishes a walk that the first table has not
- *   rlwe512_draw            a polynomial of noise
- *   rlwe512_noise           a polynomial of noise, doubled, in bytes
+ *   rlwe512_sampler_refill      fetches the next block
+ *   rlwe512_sampler_refill_ram  the same, with the S-box in RAM
+ *   rlwe512_ky_walk             finishes a walk that the first table has not
+ *   rlwe512_ky_walk_ram         the same, with the S-box in RAM
+ *   rlwe512_draw                a polynomial of noise
+ *   rlwe512_noise               a polynomial of noise, doubled, in bytes
  */
 #include "rlwe512_internal.h"
 
@@ -242,16 +244,17 @@ rlwe512_ky_matrix:
     restore_page
 .endm
 
-.macro fetch_block
-    FAR_CALL rlwe512_prg_block_bare
+/* With `where` = _ram, here and below, AES reads the S-box that prg_borrow has copied. */
+.macro fetch_block where
+    FAR_CALL rlwe512_prg_block_bare\where
     rewind
 .endm
 
 /* Makes sure that the reader has a byte. Only the length of what was read decides the branch. */
-.macro need_byte
+.macro need_byte where
     cpse    reader_low, block_end
     rjmp    7f
-    FAR_CALL rlwe512_sampler_refill
+    FAR_CALL rlwe512_sampler_refill\where
 7:
 .endm
 
@@ -262,6 +265,14 @@ rlwe512_sampler_refill:
     fetch_block
     ret
     .size   rlwe512_sampler_refill, . - rlwe512_sampler_refill
+
+    .section .text.rlwe512_sampler_refill_ram, "ax", @progbits
+    .global rlwe512_sampler_refill_ram
+    .type   rlwe512_sampler_refill_ram, @function ; the same, with the S-box in RAM
+rlwe512_sampler_refill_ram:
+    fetch_block _ram
+    ret
+    .size   rlwe512_sampler_refill_ram, . - rlwe512_sampler_refill_ram
 
 /* Stores high:value, which is above -q and below q, as the next coefficient in [0, q). */
 .macro put_word
@@ -302,24 +313,21 @@ rlwe512_sampler_refill:
 .endm
 
 /* Finishes a walk from the entry in `value`, and leaves its magnitude in `value`. */
-    .section .text.rlwe512_ky_walk, "ax", @progbits
-    .global rlwe512_ky_walk
-    .type   rlwe512_ky_walk, @function ; finishes a walk that the first table has not
-rlwe512_ky_walk:
+.macro finish_walk where
     mov     count, reader_low
     dec     count
     cpse    count, block_end
-    rjmp    .Linner
-    fetch_block                     ; that was the sentinel
+    rjmp    .Linner\where
+    fetch_block \where              ; that was the sentinel
     look_up_first
     declassify_bit long_walk, value, INNER_BIT
     sbrs    value, INNER_BIT
     ret
-.Linner:
+.Linner\where:
     declassify walk, value
     mov     tally, value
     cbr     tally, 1 << INNER_BIT
-    need_byte
+    need_byte \where
     ld      part, reader+
     declassify walk, part
     ldi     count, 32
@@ -333,7 +341,7 @@ rlwe512_ky_walk:
     sbci    ZH, hi8(-(rlwe512_ky_second))
     lpm     value, Z
     sbrs    value, INNER_BIT
-    rjmp    .Lfound
+    rjmp    .Lfound\where
     swap    part                    ; three bits are left
     lsr     part
     andi    part, 7
@@ -345,16 +353,16 @@ rlwe512_ky_walk:
     ldi     ZH, hi8(rlwe512_ky_matrix)
 
 /* Each one in a column is a leaf, and the walk ends in the one that the distance counts up to. */
-.Lcolumn:
+.Lcolumn\where:
     lpm     count, Z
     ldi     value, 0                ; the result of a walk that ends in no row
     cpi     count, END
-    breq    .Lfound
+    breq    .Lfound\where
     lsr     bits
     brne    1f
     push    ZL                      ; that was the marker
     push    ZH
-    need_byte
+    need_byte \where
     pop     ZH
     pop     ZL
     ld      bits, reader+
@@ -366,27 +374,42 @@ rlwe512_ky_walk:
     lsl     value
     lsl     value
     lsl     value
-.Leight_rows:
+.Leight_rows\where:
     lpm     rows, Z+
     tst     rows
-    breq    .Lskip
+    breq    .Lskip\where
     count_rows
     sub     tally, count
-    brcs    .Lamong_these
-.Lskip:
+    brcs    .Lamong_these\where
+.Lskip\where:
     subi    value, 8
-    brne    .Leight_rows
-    rjmp    .Lcolumn
-.Lamong_these:
+    brne    .Leight_rows\where
+    rjmp    .Lcolumn\where
+.Lamong_these\where:
     add     tally, count
 1:  dec     value
     lsl     rows
     sbci    tally, 0
     brcc    1b
-.Lfound:
+.Lfound\where:
     restore_page
+.endm
+
+    .section .text.rlwe512_ky_walk, "ax", @progbits
+    .global rlwe512_ky_walk
+    .type   rlwe512_ky_walk, @function ; finishes a walk that the first table has not
+rlwe512_ky_walk:
+    finish_walk
     ret
     .size   rlwe512_ky_walk, . - rlwe512_ky_walk
+
+    .section .text.rlwe512_ky_walk_ram, "ax", @progbits
+    .global rlwe512_ky_walk_ram
+    .type   rlwe512_ky_walk_ram, @function ; the same, with the S-box in RAM
+rlwe512_ky_walk_ram:
+    finish_walk _ram
+    ret
+    .size   rlwe512_ky_walk_ram, . - rlwe512_ky_walk_ram
 
 /* value = the next magnitude */
 .macro magnitude
@@ -471,7 +494,7 @@ rlwe512_noise:
     ldi     count, 0x1f             ; the sentinel, just after the block
     st      reader, count
 .Lnoise_group:
-    need_byte
+    need_byte _ram
     ld      drawn, reader+
     .irp    j, 0, 1, 2, 3, 4, 5, 6, 7
     magnitude
@@ -489,7 +512,7 @@ rlwe512_noise:
     subi    YL, lo8(512 - 1)
     sbci    YH, hi8(512 - 1)
     rjmp    .Lnoise_group
-9:  FAR_JUMP rlwe512_ky_walk
+9:  FAR_JUMP rlwe512_ky_walk_ram
 1:
     clr     r1                      ; what the calls left below the stack tells of the long walks
     ldi     count, 14

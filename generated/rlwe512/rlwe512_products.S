@@ -12,13 +12,12 @@
  *   rlwe512_pointwise          r = a * b, all transformed
  *   rlwe512_accumulate_blocks  a stretch of pointwise_add
  *   rlwe512_pointwise_add      r += a * b, all transformed
- *   rlwe512_store              packs a secret key, twice
- *   rlwe512_stash              packs a factor, twice
- *   rlwe512_mul_add            packed = key * packed + a
- *   rlwe512_mul_add_P          packed = key * packed + a
+ *   rlwe512_store_key          packs a secret key
+ *   rlwe512_make_c2            c2 = pk * e1 + e3
+ *   rlwe512_make_c2_P          c2 = pk * e1 + e3
  *   rlwe512_mul_add_table      the same, for a key that is a table of words
- *   rlwe512_mul_add_global     packed = global_a * packed + a
- *   rlwe512_public_key         packed = a - global_a * packed
+ *   rlwe512_make_c1            c1 = global_a * e1 + e2
+ *   rlwe512_make_pk            pk = r1 - global_a * r2
  *   rlwe512_unmask             c1 * sk + c2
  *   rlwe512_unmask_P           c1 * sk + c2
  *   rlwe512_poly_add           r = a + b
@@ -480,8 +479,8 @@ rlwe512_pointwise_add:
 ; reduction of key * noise + noise, negated, gives the true sum, and reduces the addend for free.
     .set    periods, 10         ; still to go
 
-    .macro  count_periods
-    ldi     scratch, lo8(512 / PERIOD)
+    .macro  count_periods coefficients=512
+    ldi     scratch, lo8(\coefficients / PERIOD)
     mov     periods, scratch
     .endm
 
@@ -519,17 +518,22 @@ rlwe512_pointwise_add:
     adc     result + 1, r1
     .endm
 
-; acc = the word in its lower half + a b (+ c d), less the multiple of q that clears its low byte.
+; Takes off the multiple of q that clears the low byte of acc, and extends the sign to four bytes.
+    .macro  clear_low_byte
+    mul     acc, q_high         ; q = 1 mod 256, so the byte itself is the multiple
+    sub     acc + 1, r0
+    sbc     acc + 2, r1
+    sbc     acc + 3, acc + 3
+    .endm
+
+; acc = the word in its lower half + a b (+ c d), with its low byte cleared.
     .macro  sum_of_products a, b, c, d
     ldi     acc + 2, 0
     add_lower_products \a, \b
     .ifnb   \c
     add_lower_products \c, \d
     .endif
-    mul     acc, q_high         ; q = 1 mod 256, so the byte itself is the multiple
-    sub     acc + 1, r0
-    sbc     acc + 2, r1
-    sbc     acc + 3, acc + 3
+    clear_low_byte
     add_top_product \a, \b
     .ifnb   \c
     add_top_product \c, \d
@@ -563,6 +567,22 @@ rlwe512_pointwise_add:
     adc     total2, zero
     .endm
 
+    .macro  begin_key
+    set_all checks, key_valid
+    clr     total0
+    clr     total1
+    clr     total2
+    .endm
+
+; Returns the total, made negative if the key is not valid.
+    .macro  return_total
+    flag_unless key_valid, 0x80
+    mov     r25, scratch
+    mov     r24, total2
+    mov     r23, total1
+    mov     r22, total0
+    .endm
+
 ; Ways to bring coefficient j of a key into `left`. The global polynomial is a table of words.
     .macro  global_word j, unused
     lpm     left, Z+
@@ -588,15 +608,6 @@ rlwe512_pointwise_add:
 
     .macro  end_loop
     next_period
-    .endm
-
-    .macro  mul_add_one j, take, fetch
-    \take   \j, \fetch
-    unpack  right, from_y, \j
-    load_pair acc, X
-    sum_of_products left, right
-    finish_canonical
-    pack    result, to_y, \j
     .endm
 
     .set    c1_checks, 4
@@ -641,13 +652,8 @@ rlwe512_pointwise_add:
     next_period
     .endm
 
-    .macro  to_y_and_z register, index
-    st      Y+, \register
-    st      Z+, \register
-    .endm
-
 ; For a word x and m = x/q mod 2^16, (m q - x)/2^16 is the top half of m q: already in [0, q).
-    .macro  store_one j, unused
+    .macro  store_one j, put
     load_pair acc, X
     mul     acc, q_high
     sub     acc + 1, r0         ; now m
@@ -656,148 +662,175 @@ rlwe512_pointwise_add:
     mul     acc + 1, q_high
     add     result, r0
     adc     result + 1, r1
-    pack    result, to_y_and_z, \j
+    pack    result, \put, \j
     .endm
 
-; A factor keeps its scale, and only has to fit 14 bits. Every possible word has been checked.
-    .macro  stash_one j, unused
-    load_pair result, X
-    mul     result + 1, right
-    mov     scratch, r1         ; the quotient by q, or a little less
-    mul     scratch, q_high
-    sub     result, scratch
-    sbc     result + 1, r0
-    pack    result, to_y_and_z, \j
-    .endm
-
-; void store(uint8_t *first, uint8_t *second, const poly *a)
-    .section .text.rlwe512_store, "ax", @progbits
-    .global rlwe512_store
-    .type   rlwe512_store, @function ; packs a secret key, twice
-rlwe512_store:
-    .irp    saved, 2, 3, 6, 10, 28, 29
+; void store_key(uint8_t *sk, const poly *a)
+    .section .text.rlwe512_store_key, "ax", @progbits
+    .global rlwe512_store_key
+    .type   rlwe512_store_key, @function ; packs a secret key
+rlwe512_store_key:
+    .irp    saved, 2, 3, 6, 10
     push    r\saved
     .endr
-    movw    YL, r24
-    movw    ZL, r22
-    movw    XL, r20
+    movw    ZL, r24
+    movw    XL, r22
     count_periods
     set_constants
     clr     zero + 1
-1:  for_period store_one
+1:  for_period store_one, to_z
     next_period
-    .irp    saved, 29, 28, 10, 6, 3, 2
+    .irp    saved, 10, 6, 3, 2
     pop     r\saved
     .endr
     clr     r1
     ret
-    .size   rlwe512_store, . - rlwe512_store
+    .size   rlwe512_store_key, . - rlwe512_store_key
 
-; void stash(uint8_t *first, uint8_t *second, const poly *a)
-    .section .text.rlwe512_stash, "ax", @progbits
-    .global rlwe512_stash
-    .type   rlwe512_stash, @function ; packs a factor, twice
-rlwe512_stash:
-    .irp    saved, 2, 6, 10, 28, 29
-    push    r\saved
-    .endr
-    movw    YL, r24
-    movw    ZL, r22
-    movw    XL, r20
+; Each of the products below is key * factor + addend, packed. The factor and the addend are
+; transformed noise. The key is at Z and the addend at X, and Y takes these two pointers in turn.
+    .set    factor, 12
+    .set    packed, 14
+    .set    BYTES, PERIOD * BITS / 8 ; of a packed period
+
+    .macro  move_by pointer, distance
+    .if     \distance < 0
+    sbiw    \pointer, -(\distance)
+    .else
+    adiw    \pointer, \distance
+    .endif
+    .endm
+
+    .macro  load_factor j
+    ldd     right, Y + 2 * \j
+    ldd     right + 1, Y + 2 * \j + 1
+    .endm
+
+; As sum_of_products, for a b of 16 bits. Only two of the products fit three bytes with the addend.
+    .macro  sum_with_word a, b
+    ldi     acc + 2, 0
+    mul     \a, \b
+    add     acc, r0
+    adc     acc + 1, r1
+    adc     acc + 2, zero
+    mul     \a, \b + 1
+    add     acc + 1, r0
+    adc     acc + 2, r1
+    clear_low_byte
+    mul     \a + 1, \b
+    at_byte 1, add, adc
+    add_top_product \a, \b
+    .endm
+
+; An even j also loads the factor of the next, so that Y changes sides half as often.
+; `step` is 1 to go on to the following period, and -1 for the one before.
+    .macro  mul_add_one j, step, take, fetch
+    .if     \j % 2 == 0
+    movw    YL, factor
+    load_factor \j
+    .endif
+    \take   \j, \fetch
+    load_pair acc, X
+    sum_with_word left, right
+    finish_canonical
+    .if     \j % 2 == 0
+    load_factor (\j + 1)
+    .if     \j == PERIOD - 2
+    move_by YL, (\step * 2 * PERIOD)
+    movw    factor, YL
+    .endif
+    movw    YL, packed
+    .endif
+    pack    result, to_y, \j
+    .if     \j == PERIOD - 1
+    move_by YL, (\step * BYTES)
+    movw    packed, YL
+    .endif
+    .endm
+
+    .macro  point_beyond to, from, distance ; both pairs move
+    subi    \from, lo8(-(\distance))
+    sbci    \from + 1, hi8(-(\distance))
+    movw    \to, \from
+    .endm
+
+; For ct at r24, the key at r22 and the factor at r20. The addend lies from byte 512 of ct on, and
+; c2 from byte 896. Taking the periods backwards, c2 overwrites only what has been read.
+    .macro  c2_from_the_end fetch
+    point_beyond XL, 24, (1536 - 2 * PERIOD)
+    point_beyond packed, 24, (1792 - BYTES - (1536 - 2 * PERIOD))
+    point_beyond ZL, 22, (896 - BYTES)
+    point_beyond factor, 20, (1024 - 2 * PERIOD)
     count_periods
     set_constants
-    ldi     right, 5            ; 2^16 / q
-1:  for_period stash_one
+    begin_key
+1:  for_period mul_add_one, -1, key_coefficient, \fetch
+    and     key_valid, checks
+    sbiw    XL, 2 * 2 * PERIOD
+    sbiw    ZL, 2 * BYTES
     next_period
-    .irp    saved, 29, 28, 10, 6, 2
-    pop     r\saved
-    .endr
-    clr     r1
-    ret
-    .size   rlwe512_stash, . - rlwe512_stash
+    return_total
+    .endm
 
-; int32_t mul_add(uint8_t *packed, const uint8_t *key, const poly *a)
-    .section .text.rlwe512_mul_add, "ax", @progbits
-    .global rlwe512_mul_add
-    .type   rlwe512_mul_add, @function ; packed = key * packed + a
-rlwe512_mul_add:
-    .irp    saved, 2, 3, 4, 5, 6, 7, 8, 9, 10, 16, 17, 28, 29
+; int32_t make_c2(uint8_t *ct, const uint8_t *pk, const poly *e1)
+    .section .text.rlwe512_make_c2, "ax", @progbits
+    .global rlwe512_make_c2
+    .type   rlwe512_make_c2, @function ; c2 = pk * e1 + e3
+rlwe512_make_c2:
+    .irp    saved, 2, 3, 4, 5, 6, 7, 8, 10, 12, 13, 14, 15, 16, 17, 28, 29
     push    r\saved
     .endr
-    movw    YL, r24
-    movw    ZL, r22
-    movw    XL, r20
-    begin_loop
-    set_constants
-    set_all checks, key_valid
-    clr     total0
-    clr     total1
-    clr     total2
-1:  for_period mul_add_one, key_coefficient, from_z
-    and     key_valid, checks
-    adiw    YL, PERIOD * BITS / 8
-    end_loop
-    flag_unless key_valid, 0x80
-    mov     r25, scratch
-    mov     r24, total2
-    mov     r23, total1
-    mov     r22, total0
-    .irp    saved, 29, 28, 17, 16, 10, 9, 8, 7, 6, 5, 4, 3, 2
+    c2_from_the_end from_z
+    .irp    saved, 29, 28, 17, 16, 15, 14, 13, 12, 10, 8, 7, 6, 5, 4, 3, 2
     pop     r\saved
     .endr
     clr     r1
     ret
-    .size   rlwe512_mul_add, . - rlwe512_mul_add
+    .size   rlwe512_make_c2, . - rlwe512_make_c2
 
-; int32_t mul_add_P(uint8_t *packed, const uint8_t *key, const poly *a)
-    .section .text.rlwe512_mul_add_P, "ax", @progbits
-    .global rlwe512_mul_add_P
-    .type   rlwe512_mul_add_P, @function ; packed = key * packed + a
-rlwe512_mul_add_P:
-    .irp    saved, 2, 3, 4, 5, 6, 7, 8, 9, 10, 16, 17, 28, 29
+; int32_t make_c2_P(uint8_t *ct, const uint8_t *pk, const poly *e1)
+    .section .text.rlwe512_make_c2_P, "ax", @progbits
+    .global rlwe512_make_c2_P
+    .type   rlwe512_make_c2_P, @function ; c2 = pk * e1 + e3
+rlwe512_make_c2_P:
+    .irp    saved, 2, 3, 4, 5, 6, 7, 8, 10, 12, 13, 14, 15, 16, 17, 28, 29
     push    r\saved
     .endr
-    movw    YL, r24
-    movw    ZL, r22
-    movw    XL, r20
-    begin_loop
-    set_constants
-    set_all checks, key_valid
-    clr     total0
-    clr     total1
-    clr     total2
-1:  for_period mul_add_one, key_coefficient, from_flash
-    and     key_valid, checks
-    adiw    YL, PERIOD * BITS / 8
-    end_loop
-    flag_unless key_valid, 0x80
-    mov     r25, scratch
-    mov     r24, total2
-    mov     r23, total1
-    mov     r22, total0
-    .irp    saved, 29, 28, 17, 16, 10, 9, 8, 7, 6, 5, 4, 3, 2
+    c2_from_the_end from_flash
+    .irp    saved, 29, 28, 17, 16, 15, 14, 13, 12, 10, 8, 7, 6, 5, 4, 3, 2
     pop     r\saved
     .endr
     clr     r1
     ret
-    .size   rlwe512_mul_add_P, . - rlwe512_mul_add_P
+    .size   rlwe512_make_c2_P, . - rlwe512_make_c2_P
 
-; packed = table * packed + a, for the packed polynomial at r24, a at r22 and the table at Z.
+    .set    rest, 4
+
+; For the table at Z and the factor at r20. The addend's first 896 bytes are at r24, where the
+; result overwrites them, and its other 128 are at r22.
     .section .text.rlwe512_mul_add_table, "ax", @progbits
     .global rlwe512_mul_add_table
     .type   rlwe512_mul_add_table, @function ; the same, for a key that is a table of words
 rlwe512_mul_add_table:
-    .irp    saved, 2, 6, 10, 16, 17, 28, 29
+    .irp    saved, 2, 4, 5, 6, 10, 12, 13, 14, 15, 16, 17, 28, 29
     push    r\saved
     .endr
-    movw    YL, r24
-    movw    XL, r22
-    begin_loop
+    movw    packed, r24
+    movw    XL, r24
+    movw    rest, r22
+    movw    factor, r20
+    count_periods 448
     set_constants
-1:  for_period mul_add_one, global_word
-    adiw    YL, PERIOD * BITS / 8
-    end_loop
-    .irp    saved, 29, 28, 17, 16, 10, 6, 2
+    clt
+1:  for_period mul_add_one, 1, global_word
+    next_period
+    brts    3f
+    set
+    movw    XL, rest
+    count_periods 64
+    rjmp    1b
+3:
+    .irp    saved, 29, 28, 17, 16, 15, 14, 13, 12, 10, 6, 5, 4, 2
     pop     r\saved
     .endr
     clr     r1
@@ -853,72 +886,72 @@ rlwe512_a_words:
     .word    1657,  7836,  8612,  2094,  6977,  7241,  3169,  2860
     .size   rlwe512_a_words, . - rlwe512_a_words
 
-; void mul_add_global(uint8_t *packed, const poly *a)
-    .section .text.rlwe512_mul_add_global, "ax", @progbits
-    .global rlwe512_mul_add_global
-    .type   rlwe512_mul_add_global, @function ; packed = global_a * packed + a
-rlwe512_mul_add_global:
+; void make_c1(uint8_t *ct, const uint8_t *rest, const poly *e1)
+    .section .text.rlwe512_make_c1, "ax", @progbits
+    .global rlwe512_make_c1
+    .type   rlwe512_make_c1, @function ; c1 = global_a * e1 + e2
+rlwe512_make_c1:
     set_pair 30, rlwe512_a_words
     FAR_JUMP rlwe512_mul_add_table
-    .size   rlwe512_mul_add_global, . - rlwe512_mul_add_global
+    .size   rlwe512_make_c1, . - rlwe512_make_c1
 
-; The global polynomial, times 2^16, which a secret key lacks.
-    .section .progmem.gcc_rlwe512_scaled_a_words, "a", @progbits
-    .type   rlwe512_scaled_a_words, @object
-rlwe512_scaled_a_words:
-    .word   11810,  6802,  4798,  9868,  3266,  3688,  3155,  1119,  5870,  3580,  1481,  3857
-    .word    5573,  5969,   642,  9763,  1405,  9176,  2450,  1906,  7238,  4214,  3194,  7538
-    .word    7160,  5183,  6193,  9682,  7054,  7017,   501,  4669, 10634,  6336,  9039,  8453
-    .word    2192,  8313,   763,   570, 10232,  8617,  5283,  5215,  6020,  9072,  9104,  6457
-    .word    1865, 10222,  6053, 11072,  6440,  6094,  3302, 11293, 11131,  8806,  8059, 11203
-    .word     484,  6856,  9352,  6097,  5310,  5579,  9462,  6345,  7049,  5419,  8262, 10046
-    .word    3279, 11944,  4846,  7244, 10885,  8141,  4909,  9388,  1613, 11108,  7849,  7492
-    .word    7763,  6609,  8359,  2217,   252,  5175,  4515,  9159,   465,   802,  9606,  2514
-    .word    3455, 11056,  7095,  7544,  9133,  2400,  2854,  9994, 10105,  1816, 10176,  4984
-    .word    2011,  6661,  8036,  7594,  3893,  6295,  8794,   449,   760,  2941,  9681,  6289
-    .word   12265,  9166, 11545,  1933,   556, 10212,  9549,  8160, 11102,  6383,  1717,  8286
-    .word     303,  4206,  3146,  6350,  4033, 10027,  2490,  5930,  5362,  4762,  2750, 10492
-    .word   10389,  4477, 11884,  7366,  8984, 10195,  5847,  8125,  4604,  6492, 11099, 10169
-    .word   10634, 10506,  9299,  8980,  8313,  3823,  5257,  9583,  8003,  2026,  2811,  4789
-    .word    6641,  7204,  3496,  7790,   222,  1159,  9230,  7802,  1623,  4891,  8958, 12265
-    .word    2276,  6239,   384,  9119,  7899, 10293,  8171,  5941, 11125,  4209,  8114, 10526
-    .word    1686,  9358, 10280,  1572, 11989, 10230,  7140,  5198, 11250,  4593, 11594,  9339
-    .word    5869,  1061, 10805, 11902,  4439,  1471,  6404, 11372, 10924,  7872, 10022,  8076
-    .word   11376,  2708,  8681,   577,  1986, 10415, 10899, 12076, 11862, 11762,  7449,  6843
-    .word     446,  5549,  4530, 12082,  2103,  4526,  1911,  2407, 10678,  2352,  4575,  8830
-    .word   10404,  4984,  2588,  2939,  7173,  2135,  9275,  2186,   694,  1013,  7388,  2787
-    .word    3194,  2597,  1941,  4067,  3727,  4979,  7597,  2622,  6561,  4962,  5693, 11762
-    .word    7775, 10053,  3544,  1790, 11358,  9699,  6282,  6263,  7196,  8905,  1136,  8144
-    .word    6433, 11244,  5472, 11150,  9920, 11661,  1124,  7288,  7847,  1691,  1801,  4572
-    .word    7575,  2217,  5194,  6610,  7892,  3371, 10648,  5967,  5337,  8147,  4465,  6216
-    .word    9987,  5860,  1493, 10345, 10999, 11313,  9675, 11775,  5539,  4086,  2272,  7167
-    .word    1187,  6268,  1071,   177,  9176, 12219, 10810,  5522,  2304,  4843,  1710,  8093
-    .word    2245,  4701,  9065,  8911,  8069, 12090, 11588, 12065,  5315,  7453,  4568,  4280
-    .word    9071,   494,  6711, 11591,  6698,  8742,  2443,  3497, 10598,  8627, 11801,  3754
-    .word   11288,  1073, 11542,   329,  9004,  6806, 10247,  2936,  1415, 12172,  7392,  6314
-    .word    6947,  6529,  9853,  9291,  9514,  2095,  3034,  4823, 10953,  1128,  1363,  7691
-    .word    9776,  7967,  1760,  5495, 10076,  6845,  1692,  3198, 10910,  8134,  9963,  8617
-    .word    7801, 11255,  6275, 10512,   855,  6693,  4852,   422,  8139,  1720,  9687,  3905
-    .word   10093,   945,  4877,  8679,  9844,  9262,  7774,  6067,  9231,  9903,  9588,  5770
-    .word    4434,  6190,  3220, 12144,  3628,  1212, 11292,  1511,  4164,  7597, 11702, 12279
-    .word    4381, 11122,  5922,  8865,  2777,  4297,  3855, 11154,  9955,  2246, 12136,  2596
-    .word   10512,  9701,  7516, 11411,  8766,  2648,  6961,  4063,  4004,  3800,  4339,  2483
-    .word    5694,  2324,  1361,  9156,  2401,  4739,  3573, 11392, 10851,  2989,  8015,   415
-    .word    8283,  6308, 10646,  6445, 11736,  6221,  7876, 10492, 10658,  2277,  9810,  2005
-    .word   11474,  9019, 12074,  5052,  5340,  5604,   764,  1765,  2250,  7826,   711,  7480
-    .word    4919,  8562,  1335,  5266,  4160,  5397,  6332,  4020,  9579, 10687,  8421,  2432
-    .word    7760,  3759,  2555,  2001,  5870,  6313,  9176,  6521,   615,  6360,  2068,  9542
-    .word    7548,  7364, 11418,  1121,  7849,  6441, 11773,  1132
-    .size   rlwe512_scaled_a_words, . - rlwe512_scaled_a_words
+; The global polynomial, negated.
+    .section .progmem.gcc_rlwe512_minus_a_words, "a", @progbits
+    .type   rlwe512_minus_a_words, @object
+rlwe512_minus_a_words:
+    .word    9895,  8956,  5508, 11067,  8293,  6836,  5968,  2514,  5709,  9888,  4118, 10708
+    .word    1813, 11104,  7801,  7207,  7176,  7865,  8140,  8038, 12110, 11543,  2135,  9094
+    .word    7487,  3276, 11146,  9496,  5931,  5156,   862,  7788,  3530,  1188,  3999,  2353
+    .word     411,  5399, 11664,  1643,  8063,  5456,  6367,  3282,  4201,  1701,  1707,  5051
+    .word    4190,  6525,  1903,  2076,  7352,  5751, 11372,  9030,  1319,   115,   743,  7477
+    .word    3163,  7430,  7898, 11128,  5604,   278,   238,  5030,  5162,   248,    13,  6492
+    .word    2919,  8384,  5517, 10575,  2809,  8439,  7833, 10977,  7215,  5155,  5312,  4477
+    .word    6832, 11224, 10016,  4256,  9264,  9419,  6223, 10166, 10072,  7831,   265,  8152
+    .word    2952,  2073,  9779,  7559,  8625,   450, 11288,  3410,  5735,  6485,  1908,  7079
+    .word   11898,  2017,  4579,  2960,  1498,  9629,  3185, 10069,  6287,  7464, 11800, 11164
+    .word    6140,  6327,  6005,  7275,  9321,  4987,  8703,  1530,  6690,  3501,  1090,  6162
+    .word    2361,  5397,  2126,  5799, 10741,  1112,  2003,  2648,  8686,  2429,  5124, 11184
+    .word    2716,  7752, 11445, 12134,  7829,  7288,  9545,  8436, 10080, 10434,  1313,  5747
+    .word    3530,  3506,  7120,  4756,  5399,  3021,  4826,  4101,  6877,  1916, 12048,  1666
+    .word   11230,  4423,  6800,  6069,  4650,  8666,  6339,  2999,  8753,   149,  6288,  6140
+    .word    3499,  3474,    72,  4014,   713,  2698,   764,  1882,  2854, 10774,  9202,  6582
+    .word   11069,  6363,  8072,  3367,  3016,   382,  4411,  5583,  9790, 10846,  3710,   983
+    .word    8013,   967,  2794,  6840,  9281,  2580,  4273, 11349, 11265,  1476,   343, 10731
+    .word    2133,  3580,  5468, 10093,  8053,  4257,  7420, 11481,   688,  9886,  5237,   515
+    .word    4692,  7953,  8530,  9946,  8843,  5457,  8807,  8900,   466,   441,  3162,  6264
+    .word    5023,  7079,  9702, 12072,  2113,  8849,   971,  1946, 10883,   958, 10602,  5899
+    .word    2135,  1255,  1132,  6139,  3003,  6310,  8337,  5100, 11215,  8611,  7980,  9886
+    .word    3762,  2653,  6809,  4944,  6738,  7195,  2714,  9623, 10566,  5510,   213,  1527
+    .word   11191, 11325,  1026,  6699,  1860,  9099,  3283,  7511,  9920, 11838,  4178, 10074
+    .word    9869,  4256,  2510,  8920,  4552, 12153,  8141,  3423,  4841,  6904, 10822,  7310
+    .word    7249,  4171,  1048,  5780, 10511, 12106,  1046,  4512,  6415, 11519,   426,  3648
+    .word    5599, 10392,  2505, 10018,  7865,  1523,  3563,  8716,   432,   140,  4929,  8430
+    .word    1189,  7794,  5540,  3975,  2281,  3803,  5245, 12247,  6373,  8310,  7001,  6947
+    .word    4005,  4701,  9707, 10622,  2792,   103, 11979,  4496,   451,  6994,  6053,  2240
+    .word    8261, 10186,   628,  3902, 10905, 12029, 10370,  6695,  8714, 11499,  1386,  2720
+    .word    6679, 11209,  8760,   974,  3320,  2697,  2105,  9353,  5894,  6356,  5632,   674
+    .word    1833,  3798,   330,  9479, 11106,  8196,  9534,  5208,  6654, 12278,  1100,  5456
+    .word    5303, 10559,  6553,  1971,  8609,  2023,  3982, 10832,   758,  6467, 10265, 10717
+    .word    8805, 10162,  7827, 10076,  4918,  6345,  6066,  6514,  4035,  4161,  4870,  2618
+    .word    8512,  5769,  3676,  2277,  9897,  9444, 11334,  8732,  3853,  8337,   658, 10751
+    .word    7734,  9766,  8791, 11647,  4361,  4646,  3027,  9772,  7243, 11174,  8420,  3559
+    .word    1971,  2587, 10626,  7516,  6252,  6641, 11290,  3066,  3823,  6857,  6190,  5842
+    .word    5676,  3508, 10240,  4789, 10435,  6265,  1438,  2136,  7411,  7473,  3807,  2382
+    .word     785,  4255,   460,  8121,  8345,  8079,  4549, 11184,  9679,  1195,  9520,  1144
+    .word    9832,   923,  3800, 10164, 10218,  4123,  9360,  1099,  1958,  9148,  8582,  7547
+    .word    9371,  9286,  8699,  8668,   780,  1780, 10404,  3826,  1028,  4308,  2347,   456
+    .word    1455,  3009, 12000, 10360,  5709,  5024,  7865,  5063,  8564,  7337,  3460,   253
+    .word   10632,  4453,  3677, 10195,  5312,  5048,  9120,  9429
+    .size   rlwe512_minus_a_words, . - rlwe512_minus_a_words
 
-; void public_key(uint8_t *packed, const poly *a)
-    .section .text.rlwe512_public_key, "ax", @progbits
-    .global rlwe512_public_key
-    .type   rlwe512_public_key, @function ; packed = a - global_a * packed
-rlwe512_public_key:
-    set_pair 30, rlwe512_scaled_a_words
+; void make_pk(uint8_t *pk, const uint8_t *rest, const poly *r2)
+    .section .text.rlwe512_make_pk, "ax", @progbits
+    .global rlwe512_make_pk
+    .type   rlwe512_make_pk, @function ; pk = r1 - global_a * r2
+rlwe512_make_pk:
+    set_pair 30, rlwe512_minus_a_words
     FAR_JUMP rlwe512_mul_add_table
-    .size   rlwe512_public_key, . - rlwe512_public_key
+    .size   rlwe512_make_pk, . - rlwe512_make_pk
 
 ; uint8_t unmask(poly *x, const uint8_t *ct, const uint8_t *sk):
 ; x = -(c1 * sk + c2) / 2^16

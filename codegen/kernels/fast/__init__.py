@@ -22,6 +22,7 @@ from codegen.kernels.fast.products import (
     Montgomery,
     ProductPlan,
     can_fuse,
+    fused,
     montgomery_of,
     product_plan,
     unmasked_range,
@@ -35,6 +36,9 @@ from rlwe_ref.ntt import Transform
 _KERNEL_STACK = RETURN_ADDRESS + len(CALL_SAVED) + 2
 _PRECISION_IN_REACH = 3  # up to which a branch reaches back over two decoded coefficients
 _GROUP_STACK = 100  # two unpacked groups and their C frames at -O0
+# What takes transformed noise, by the form in which the factor of the products waits.
+_PACKED_FACTOR_STEPS = ("store", "mul_add", "mul_add_global", "public_key")
+WORD_FACTOR_STEPS = ("store_key", "make_pk", "make_c1", "make_c2")
 
 
 @dataclass(frozen=True)
@@ -65,9 +69,9 @@ class FastPlan:
         return isinstance(lazy, LazyPlan) and lazy.noise_form.byte_bound is not None
 
     @property
-    def added_in_line(self) -> int:
-        """Bits of a message to a turn of the loop that adds them to one-byte noise."""
-        return 8 if self.ring.n > TIGHT_FLASH_N else 4
+    def rounds_in_line(self) -> int:
+        """Rounds of AES to a turn of the loop that draws the scheme's noise."""
+        return 3 if self.ring.n > TIGHT_FLASH_N else 1
 
     @property
     def decoded_in_line(self) -> int:
@@ -92,11 +96,14 @@ class FastPlan:
             assert noise
             fresh = replace(noise, values=Range(noise.values.low + 1, noise.values.high))
             contracts["add_message"] = Contract(fresh, noise)
-        if self.products.narrowing:
+        if self.products.is_fused:
             addend = Contract(Form(Range(0, RADIX - 1), (-RADIX % q,)), None)
             unmasked = Form(unmasked_range(q, lazy.transform.block_size), (pow(-RADIX, -1, q),))
-            contracts |= dict.fromkeys(("store", "mul_add", "mul_add_global", "public_key"), addend)
-            contracts["stash"] = Contract(Form(lazy.noise_ntt.outputs, (-RADIX % q,)), None)
+            if self.products.word_factor:
+                contracts |= dict.fromkeys(WORD_FACTOR_STEPS, addend)
+            else:
+                contracts |= dict.fromkeys(_PACKED_FACTOR_STEPS, addend)
+                contracts["stash"] = Contract(Form(lazy.noise_ntt.outputs, (-RADIX % q,)), None)
             contracts["unmask"] = Contract(None, unmasked)
             contracts["decode"] = Contract(
                 replace(unmasked, values=lazy.unscaled_intt.inputs), None
@@ -111,7 +118,7 @@ def part(plan: FastPlan) -> Part:
         Source("_products.S", "kernels/fast/products.S.j2", plan.products),
         Source("_message.S", "kernels/fast/message.S.j2", plan),
     ]
-    if plan.products.narrowing:
+    if plan.products.is_fused:
         return Part(tuple(sources), _KERNEL_STACK, plan.contracts)
     sources.append(Source("_groups.c", "kernels/fast/groups.c.j2", plan.products))
     return Part(tuple(sources), _KERNEL_STACK + _GROUP_STACK, plan.contracts)
@@ -126,17 +133,17 @@ def plan_of(transform: Transform, noise_bound: int, global_a: tuple[int, ...]) -
     byte_bound = doubled if in_bytes and small_ratio(transform) else None
     if can_fuse(transform):
         with contextlib.suppress(NoProofError):
-            return _lazy(transform, global_a, byte_bound, fused=True)
+            return _lazy(transform, global_a, byte_bound, is_fused=True)
     with contextlib.suppress(NoProofError):
-        return _lazy(transform, global_a, byte_bound, fused=False)
+        return _lazy(transform, global_a, byte_bound, is_fused=False)
     return _exact(transform, global_a)
 
 
 def _lazy(
-    transform: Transform, global_a: tuple[int, ...], byte_bound: int | None, *, fused: bool
+    transform: Transform, global_a: tuple[int, ...], byte_bound: int | None, *, is_fused: bool
 ) -> FastPlan:
     q = transform.q
-    if fused:
+    if is_fused:
         # Every product loses a factor −2^16: noise gets it first, and decoding makes up for it.
         scale, unmasked, output = (
             -RADIX % q,
@@ -146,9 +153,12 @@ def _lazy(
     else:
         scale, unmasked, output = 1, Range(0, q - 1), Output.CANONICAL
     lazy = lazy_plan(transform, NoiseForm(byte_bound, scale, output), unmasked)
+    products = product_plan(transform, global_a)
+    if is_fused:
+        products = fused(products, lazy.noise_ntt.outputs, byte_noise=byte_bound is not None)
     return FastPlan(
         lazy,
-        product_plan(transform, global_a, lazy.noise_ntt.outputs if fused else None),
+        products,
         decoder_of(q, lazy.unscaled_intt.outputs, [scale * w % q for w in lazy.owed]),
     )
 
@@ -159,4 +169,4 @@ def _exact(transform: Transform, global_a: tuple[int, ...]) -> FastPlan:
     twiddles = tuple(RADIX * w % q for w in transform.twiddles)
     exact = ExactPlan(transform, montgomery_of(transform), twiddles, RADIX * owed % q)
     decoder = decoder_of(q, Range(0, q - 1), [owed])
-    return FastPlan(exact, product_plan(transform, global_a, None), decoder)
+    return FastPlan(exact, product_plan(transform, global_a), decoder)

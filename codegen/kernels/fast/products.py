@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from rlwe_ref.ntt import Transform
 from rlwe_ref.packing import pack
 
 _LONGEST_PERIOD = 8
+_LEAST_WORD_FACTOR_N = 256  # the outputs of a smaller set cannot hold the state of AES
 TIGHT_FLASH_N = 256  # above this, flash buys cycles: such a set needs a large chip anyway
 
 
@@ -40,6 +41,13 @@ class Narrowing:
 
 
 @dataclass(frozen=True)
+class WordFactor:
+    """The factor of the scheme's products stays in words, and the addends are in the output."""
+
+    spill_bytes: int  # by which a polynomial of words is longer than a packed one
+
+
+@dataclass(frozen=True)
 class ProductPlan:
     transform: Transform
     montgomery: Montgomery
@@ -47,7 +55,13 @@ class ProductPlan:
     roots: tuple[int, ...]  # of the blocks, times 2^16; empty for a complete transform
     global_a: tuple[int, ...]
     keypair_a: tuple[int, ...]  # the multiple of it that makes mul_add give a public key
-    narrowing: Narrowing | None  # only where the products are fused with the packing
+    # Products that are fused with the packing have one of these two.
+    narrowing: Narrowing | None = None
+    word_factor: WordFactor | None = None
+
+    @property
+    def is_fused(self) -> bool:
+        return bool(self.narrowing or self.word_factor)
 
     @property
     def total_bytes(self) -> int:
@@ -89,21 +103,37 @@ def unmasked_range(q: int, terms: int = 1) -> Range:
     return Range(-((reach + (q - 1) * (terms * (q - 1) + 1)) // RADIX), reach // RADIX)
 
 
-def product_plan(
-    transform: Transform, global_a: Sequence[int], fused_noise: Range | None
-) -> ProductPlan:
-    """`fused_noise` is the range of transformed noise, if the products are to take it as it is."""
+def product_plan(transform: Transform, global_a: Sequence[int]) -> ProductPlan:
+    """For unpacked factors in [0, q)."""
     q, ring = transform.q, Ring(transform.n, transform.q)
-    # A fused product divides by −2^16, and a secret key has no such factor to lose.
-    scale = RADIX if fused_noise else -1
     return ProductPlan(
         transform,
         montgomery_of(transform),
         period=_LONGEST_PERIOD if ring.n > TIGHT_FLASH_N else 8 // math.gcd(ring.bits, 8),
         roots=tuple(RADIX * root % q for root in transform.roots if transform.block_size > 1),
         global_a=tuple(global_a),
-        keypair_a=tuple(scale * value % q for value in global_a),
-        narrowing=_narrowing(ring, fused_noise) if fused_noise else None,
+        keypair_a=tuple(-value % q for value in global_a),
+    )
+
+
+def fused(plan: ProductPlan, noise: Range, *, byte_noise: bool) -> ProductPlan:
+    """For transformed noise as it is, in the range `noise`."""
+    ring = plan.ring
+    if byte_noise and _has_room_for_words(plan):
+        return replace(plan, word_factor=WordFactor(2 * ring.n - ring.packed_bytes))
+    # A fused product divides by −2^16, and a packed secret key has no such factor to lose.
+    keypair_a = tuple(RADIX * value % ring.q for value in plan.global_a)
+    return replace(plan, keypair_a=keypair_a, narrowing=_narrowing(ring, noise))
+
+
+def _has_room_for_words(plan: ProductPlan) -> bool:
+    """Whether word_factor.S.j2 pays, and never overwrites a word that it has yet to read."""
+    ring, period = plan.ring, plan.period
+    last_of_c2 = 2 * ring.packed_bytes - period * ring.bits // 8
+    clears_e3 = last_of_c2 >= 3 * ring.n  # each earlier period is further from its addend
+    is_even = period % 2 == 0 and ring.packed_bytes % (2 * period) == 0
+    return (
+        plan.transform.block_size == 1 and ring.n >= _LEAST_WORD_FACTOR_N and clears_e3 and is_even
     )
 
 

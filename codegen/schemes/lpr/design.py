@@ -18,6 +18,14 @@ _INLINE_FRAME = 20  # at -O0
 
 
 @dataclass(frozen=True)
+class Room:
+    """The bytes that follow the polynomial on the stack."""
+
+    spill_bytes: int  # hold what has no place in an output for a while
+    size: int  # which, with the polynomial's upper half, is enough to borrow
+
+
+@dataclass(frozen=True)
 class Build:
     """One way to compile a folder: with its assembly, or as plain C."""
 
@@ -27,6 +35,7 @@ class Build:
     inline_bytes: int  # what the header's randomised calls add to the stack
     stack_needs: Mapping[str, StackNeed]
     borrows: bool = False  # whether AES keeps its S-box in the half of a polynomial that is empty
+    room: Room | None = None  # only if noise is drawn into the outputs
 
     @property
     def stack_bytes(self) -> int:

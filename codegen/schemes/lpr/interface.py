@@ -52,7 +52,7 @@ def encryption(params: Params) -> Interface:
             Result.ERR_USAGE,
             Result.ERR_STACK,
         ),
-        key_streams=KeyStreams("prg_start", ("prg_block", "prg_block_bare")),
+        key_streams=KeyStreams("prg_start", ("prg_block", "prg_block_bare", "prg_block_bare_ram")),
     )
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -12,8 +12,9 @@ from codegen.kernels.fast import FastPlan
 from codegen.kernels.parts import plan_among
 from codegen.prove.arithmetic.bench import Claim
 from codegen.prove.arithmetic.kernels import Factors, Input, Kernel, Result, Variants
-from codegen.prove.arithmetic.storage import packed, storage_of
+from codegen.prove.arithmetic.storage import packed, storage_of, words
 from codegen.prove.contract import Reach
+from codegen.prove.symbolic.addresses import Address
 from codegen.schemes.scheme import Design
 from rlwe_ref import Params, Poly
 from rlwe_ref.ntt import Vector, transform_of
@@ -21,8 +22,8 @@ from rlwe_ref.packing import unpack
 from rlwe_ref.scheme import decode, global_polynomial
 
 _OTHERS = (
-    "all other code: the AES streams, the samplers, add_message, poly_wipe, the checks of keys and "
-    "of ranges, and the C between kernels"
+    "all other code: the AES streams, the samplers, add_message, copying and wiping, the checks of "
+    "keys and of ranges, and the C between kernels"
 )
 _TRANSFORMS = {"ntt": False, "intt": True, "noise_transform": False, "intt_unscaled": True}
 
@@ -30,12 +31,17 @@ _TRANSFORMS = {"ntt": False, "intt": True, "noise_transform": False, "intt_unsca
 def reach_of(params: Params, design: Design, runs_assembly: bool) -> Reach:
     sources = design.sources if runs_assembly else ()
     if fast := plan_among(sources, FastPlan):
-        claims = _Claims(params, fast.contracts, is_fused=bool(fast.products.narrowing))
-        return Reach([*claims.transforms(), *claims.elementwise(), *claims.products()], [_OTHERS])
+        claims = _Claims(params, fast.contracts, is_fused=fast.products.is_fused)
+        in_words = fast.products.word_factor
+        packing = claims.key_packing() if in_words else claims.stashing()
+        steps = claims.word_factor() if in_words else claims.packed_factor()
+        kernels = [*claims.transforms(), *packing, *claims.elementwise(), *claims.products()]
+        return Reach([*kernels, *steps], [_OTHERS])
     if plan := plan_among(sources, liu.LiuPlan):
         claims = _Claims(params, liu.part(plan).contracts, is_fused=False)
         products = "the products: pointwise, public_key, mul_add, unmask and their like"
-        return Reach([*claims.transforms(), *claims.elementwise()], [products, _OTHERS])
+        kernels = [*claims.transforms(), *claims.stashing(), *claims.elementwise()]
+        return Reach(kernels, [products, _OTHERS])
     return Reach([], ["the portable C"])
 
 
@@ -61,16 +67,15 @@ class _Claims:
         )
         yield replace(decoding, wipes=("a",))
 
+    def stashing(self) -> Iterator[Claim]:
+        yield self._packing("store", "first second")
+        yield self._packing("stash", "first second", self._stashed)
+
+    def key_packing(self) -> Iterator[Claim]:
+        yield self._packing("store_key", "sk")
+
     def elementwise(self) -> Iterator[Claim]:
-        canonical = self._ring.canonical
-        for name, form, outputs in (
-            ("store", canonical, ("first", "second")),
-            ("stash", self._stashed, ("first", "second")),
-            ("poly_pack", canonical, ("out",)),
-        ):
-            copies = [self._packed_result(buffer, form) for buffer in outputs]
-            arguments = " ".join((*outputs, "a"))
-            yield self._kernel(name, "a, packed", arguments, [self._taken(name)], copies, np.copy)
+        yield self._packing("poly_pack", "out")
         unpacked = [self._given("read_poly", "r")]
         yield self._kernel(
             "read_poly", "a, unpacked", "r a", [self._packed("a")], unpacked, np.copy
@@ -91,19 +96,6 @@ class _Claims:
             "pointwise_add", "r + a * b", "r a b", inputs, sums, lambda r, a, b: r + multiply(a, b)
         )
         yield replace(kernel, factors=Factors("a", "b", block))
-        yield from self._with_global_a()
-
-        inputs = [self._packed("e", self._stashed), self._packed("key"), self._taken("mul_add")]
-        sums = [self._packed_result("e")]
-        kernel = self._kernel(
-            "mul_add",
-            "key * e + a",
-            "e key a",
-            inputs,
-            sums,
-            lambda e, key, a: multiply(key, e) + a,
-        )
-        yield from _with_flash_twin(replace(kernel, factors=Factors("key", "e", block)))
 
         c1, c2 = (replace(self._packed(name), buffer="ct") for name in ("c1", "c2"))
         inputs = [c1, replace(c2, offset=c2.storage.size), self._packed("key")]
@@ -118,15 +110,65 @@ class _Claims:
         )
         yield from _with_flash_twin(replace(kernel, factors=Factors("key", "c1", block)))
 
-    def _with_global_a(self) -> Iterator[Claim]:
-        global_a = np.array(list(global_polynomial(self.params)))
-        times_a = partial(transform_of(self.params).multiply, global_a)
+    def packed_factor(self) -> Iterator[Claim]:
         for name, formula, form, model in (
-            ("public_key", "a - global_a * e", None, lambda e, a: a - times_a(e)),
-            ("mul_add_global", "a + global_a * e", self._stashed, lambda e, a: a + times_a(e)),
+            ("public_key", "a - global_a * e", None, lambda e, a: a - self._times_a(e)),
+            ("mul_add_global", "a + global_a * e", self._stashed, self._plus_times_a),
         ):
             inputs = [self._packed("e", form), self._taken(name)]
             yield self._kernel(name, formula, "e a", inputs, [self._packed_result("e")], model)
+        inputs = [self._packed("e", self._stashed), self._packed("key"), self._taken("mul_add")]
+        yield from self._with_key("mul_add", "e key a", inputs, self._packed_result("e"))
+
+    def word_factor(self) -> Iterator[Claim]:
+        """Each addend lies where word_factor.j2 leaves it, partly under the result."""
+        n, size = self.params.n, self._ring.packed_bytes
+        e, a = self._taken("make_pk", "e"), self._taken("make_pk")
+        head = replace(a, storage=words(size // 2), buffer="pk")
+        rest = replace(a, name="rest", storage=words(n - size // 2))
+        yield self._kernel(
+            "make_pk",
+            "(a, then rest) - global_a * e",
+            "pk rest e",
+            [e, head, rest],
+            [self._packed_result("pk")],
+            lambda e, head, rest: np.concatenate([head, rest]) - self._times_a(e),
+        )
+
+        e, a = self._taken("make_c1", "e"), replace(self._taken("make_c1"), buffer="ct")
+        c1 = self._packed_result("ct")
+        kernel = self._kernel("make_c1", "a + global_a * e", "", [e, a], [c1], self._plus_times_a)
+        yield replace(kernel, arguments=("ct", Address("ct", size), "e"))
+
+        e, a = self._taken("make_c2", "e"), replace(self._taken("make_c2"), buffer="ct", offset=n)
+        inputs = [e, self._packed("key"), a]
+        yield from self._with_key("make_c2", "ct key e", inputs, replace(c1, offset=size))
+
+    def _with_key(
+        self, name: str, arguments: str, inputs: list[Input], result: Result
+    ) -> Iterator[Kernel]:
+        transform = transform_of(self.params)
+        kernel = self._kernel(
+            name,
+            "key * e + a",
+            arguments,
+            inputs,
+            [result],
+            lambda e, key, a: transform.multiply(key, e) + a,
+        )
+        return _with_flash_twin(replace(kernel, factors=Factors("key", "e", transform.block_size)))
+
+    @cached_property
+    def _times_a(self) -> Callable[[Vector], Vector]:
+        global_a = np.array(list(global_polynomial(self.params)))
+        return partial(transform_of(self.params).multiply, global_a)
+
+    def _plus_times_a(self, e: Vector, a: Vector) -> Vector:
+        return a + self._times_a(e)
+
+    def _packing(self, name: str, outputs: str, form: Form | None = None) -> Kernel:
+        copies = [self._packed_result(buffer, form) for buffer in outputs.split()]
+        return self._kernel(name, "a, packed", f"{outputs} a", [self._taken(name)], copies, np.copy)
 
     def _of_two(self, name: str, formula: str, model: Callable[..., Vector], output: str) -> Kernel:
         inputs, result = [self._taken(name, operand) for operand in "ab"], self._given(name, output)

@@ -3,7 +3,14 @@
 from codegen.kernels import fast, key_checks, liu, portable, prg, sampler
 from codegen.kernels.contract import Layout, Ring, check_chain
 from codegen.kernels.parts import StackNeed, Techniques
-from codegen.schemes.lpr.design import Build, LprDesign, inline_bytes, key_checks_of, scheme_needs
+from codegen.schemes.lpr.design import (
+    Build,
+    LprDesign,
+    Room,
+    inline_bytes,
+    key_checks_of,
+    scheme_needs,
+)
 from codegen.schemes.ringlwe import RingLwe
 from rlwe_ref import Binomial, Gaussian, Params
 from rlwe_ref.ntt import transform_of
@@ -11,15 +18,13 @@ from rlwe_ref.scheme import global_polynomial
 
 # The ways that a polynomial takes through scheme.c.j2.
 _CHAINS = (
-    ("noise", "noise_transform", "store"),
-    ("noise_transform", "public_key"),
-    ("noise_transform", "stash"),
-    ("noise", "add_message", "noise_transform", "mul_add"),
-    ("noise_transform", "mul_add_global"),
+    ("noise", "noise_transform"),
+    ("noise", "add_message", "noise_transform"),
     ("unmask", "decode"),
     ("draw", "ntt", "pointwise", "pointwise_add", "intt", "poly_add", "poly_sub", "poly_pack"),
     ("read_poly", "ntt"),
 )
+_STASHING_STEPS = ("store", "public_key", "stash", "mul_add", "mul_add_global")
 
 # The C functions of scheme.c.j2, with their return addresses and the registers that they save.
 _KEYPAIR_FRAMES = 28
@@ -42,27 +47,35 @@ def fast_plan(params: Params) -> fast.FastPlan:
 def _build(params: Params, profile: str, techniques: Techniques) -> Build:
     assert isinstance(params.noise, Gaussian | Binomial)
     transform, layout, poly_bytes = transform_of(params), Layout.WORDS, 2 * params.n
+    room = None
     if profile == "portable":
         arithmetic = portable.part(transform)
     elif profile == "fast":
         arithmetic, layout = fast.part(fast_plan(params)), fast_plan(params).noise_layout
+        room = _room(params)
     else:
         plan = liu.plan_of(transform, techniques, packed=profile == "me")
         arithmetic, poly_bytes = liu.part(plan), plan.poly_bytes
         layout = Layout.ROWS if plan.packing else Layout.WORDS
-    noise = sampler.part(Ring(params.n, params.q), params.noise, profile, layout, techniques)
-    for chain in _CHAINS:
-        check_chain({**noise.contracts, **arithmetic.contracts}, *chain)
     # Paired bytes leave the upper half of their polynomial empty while they are drawn.
-    borrows = layout is Layout.PAIRED_BYTES and poly_bytes // 2 >= prg.ROOM_TO_BORROW
-    streams = prg.part(params.seed_bytes, profile, borrows=borrows)
-    prg_bytes = prg.state_bytes(params.seed_bytes, profile, borrows=borrows)
+    empty = poly_bytes // 2 + (room.size if room else 0)
+    borrows = layout is Layout.PAIRED_BYTES and empty >= prg.ROOM_TO_BORROW
+    ring = Ring(params.n, params.q)
+    noise = sampler.part(ring, params.noise, profile, layout, techniques, borrows=borrows)
+    steps = fast.WORD_FACTOR_STEPS if room else _STASHING_STEPS
+    for chain in (*_CHAINS, *(("noise_transform", step) for step in steps)):
+        check_chain({**noise.contracts, **arithmetic.contracts}, *chain)
+    rounds_in_ram = fast_plan(params).rounds_in_line if borrows else 0
+    streams = prg.part(params.seed_bytes, profile, rounds_in_ram=rounds_in_ram)
+    prg_bytes = prg.state_bytes(params.seed_bytes, profile, rounds_in_ram=rounds_in_ram)
+    assert not room or prg_bytes <= 2 * (ring.packed_bytes - ring.n)  # beside e2 and e3, in ct
+    workspace = poly_bytes + (room.size if room else prg_bytes)
     drawing = noise.stack_bytes + streams.stack_bytes
     keys = key_checks.part(key_checks_of(params, profile), portable=profile == "portable")
     deepest = max(drawing, arithmetic.stack_bytes, keys.stack_bytes)
     needs = scheme_needs(
-        keypair=StackNeed(poly_bytes + prg_bytes, deepest + _KEYPAIR_FRAMES, _UNOPTIMISED),
-        encrypt=StackNeed(poly_bytes + prg_bytes, deepest + _ENCRYPT_FRAMES, _UNOPTIMISED),
+        keypair=StackNeed(workspace, deepest + _KEYPAIR_FRAMES, _UNOPTIMISED),
+        encrypt=StackNeed(workspace, deepest + _ENCRYPT_FRAMES, _UNOPTIMISED),
         decrypt=StackNeed(poly_bytes, arithmetic.stack_bytes + _DECRYPT_FRAMES, _UNOPTIMISED),
     )
     needs["sample"] = StackNeed(prg_bytes, drawing + _KEYPAIR_FRAMES, _UNOPTIMISED)
@@ -72,4 +85,13 @@ def _build(params: Params, profile: str, techniques: Techniques) -> Build:
     if profile == "portable":
         needs |= dict.fromkeys(portable.PUBLIC, StackNeed(0, arithmetic.stack_bytes))
     sources = (*streams.sources, *noise.sources, *arithmetic.sources, *keys.sources)
-    return Build(sources, poly_bytes, prg_bytes, inline_bytes(params, profile), needs, borrows)
+    return Build(
+        sources, poly_bytes, prg_bytes, inline_bytes(params, profile), needs, borrows, room
+    )
+
+
+def _room(params: Params) -> Room | None:
+    factor = fast_plan(params).products.word_factor
+    return factor and Room(
+        factor.spill_bytes, max(factor.spill_bytes, prg.ROOM_TO_BORROW - params.n)
+    )

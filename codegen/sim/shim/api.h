@@ -49,7 +49,7 @@ typedef struct {
     uint64_t max_cycles;
     uint32_t entry, code_end, stack_top, stack_floor, interrupts;
     /* Forced key streams: eight of stream_bytes each and then zeros, in place of prg_block's. */
-    uint32_t start_entry, block_entries[2], stream_bytes;
+    uint32_t start_entry, block_entries[3], stream_bytes;
     const uint8_t *streams;
     /* Optional records: cycles by word address, and the target and time of each jump. */
     uint32_t *cycles_at, *jumps, max_jumps;

@@ -112,6 +112,14 @@ static void interrupt(machine *m, const request *r, watch *w)
     }
 }
 
+static int begins_block(const request *r, uint32_t pc)
+{
+    for (size_t i = 0; i < sizeof r->block_entries / sizeof *r->block_entries; i++)
+        if (pc == r->block_entries[i])
+            return 1;
+    return 0;
+}
+
 /* The real prg_block runs, and its block is replaced as it returns. */
 static void force_streams(machine *m, const request *r, watch *w)
 {
@@ -126,7 +134,7 @@ static void force_streams(machine *m, const request *r, watch *w)
     if (avr->pc == r->start_entry) {
         w->stream = avr->data[22] % 8;
         w->stream_used = 0;
-    } else if (!w->block && (avr->pc == r->block_entries[0] || avr->pc == r->block_entries[1])) {
+    } else if (!w->block && begins_block(r, avr->pc)) {
         w->block = pair(avr->data + 24);
         w->block_sp = sp;
     }
