@@ -309,6 +309,8 @@ SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
         cbd1024_add_message(e3, msg);
         cbd1024_noise_transform(e3);
         int32_t total = cbd1024_make_c2(ct, pk, &work.poly);
+        if (total >= 0)
+            flags = cbd1024_is_secret_key(pk, 0, (uint32_t)total);
         cbd1024_copy_bytes(work.spill, ct + PACKED, SPILL);
         cbd1024_noise_transform(e2);
         cbd1024_make_c1(ct, ct + PACKED, &work.poly);
@@ -323,10 +325,10 @@ SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
         next_transform(&work, STREAM_E3, msg);
         cbd1024_prg_end(&work.prg);
         int32_t total = cbd1024_mul_add(ct + CBD1024_PUBLICKEYBYTES, pk, &work.poly);
-        cbd1024_poly_wipe(&work.poly);
-#endif
         if (total >= 0)
             flags = cbd1024_is_secret_key(pk, 0, (uint32_t)total);
+        cbd1024_poly_wipe(&work.poly);
+#endif
     }
     return result(ct, CBD1024_CIPHERTEXTBYTES, flags);
 }
@@ -391,6 +393,8 @@ SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
         cbd1024_add_message(e3, msg);
         cbd1024_noise_transform(e3);
         int32_t total = cbd1024_make_c2_P(ct, pk, &work.poly);
+        if (total >= 0)
+            flags = cbd1024_is_secret_key(pk, 1, (uint32_t)total);
         cbd1024_copy_bytes(work.spill, ct + PACKED, SPILL);
         cbd1024_noise_transform(e2);
         cbd1024_make_c1(ct, ct + PACKED, &work.poly);
@@ -405,10 +409,10 @@ SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
         next_transform(&work, STREAM_E3, msg);
         cbd1024_prg_end(&work.prg);
         int32_t total = cbd1024_mul_add_P(ct + CBD1024_PUBLICKEYBYTES, pk, &work.poly);
-        cbd1024_poly_wipe(&work.poly);
-#endif
         if (total >= 0)
             flags = cbd1024_is_secret_key(pk, 1, (uint32_t)total);
+        cbd1024_poly_wipe(&work.poly);
+#endif
     }
     return result(ct, CBD1024_CIPHERTEXTBYTES, flags);
 }

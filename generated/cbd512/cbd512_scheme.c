@@ -253,6 +253,8 @@ SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
         cbd512_add_message(e3, msg);
         cbd512_noise_transform(e3);
         int32_t total = cbd512_make_c2(ct, pk, &work.poly);
+        if (total >= 0)
+            flags = cbd512_is_secret_key(pk, 0, (uint32_t)total);
         cbd512_copy_bytes(work.spill, ct + PACKED, SPILL);
         cbd512_noise_transform(e2);
         cbd512_make_c1(ct, ct + PACKED, &work.poly);
@@ -267,10 +269,10 @@ SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
         next_transform(&work, STREAM_E3, msg);
         cbd512_prg_end(&work.prg);
         int32_t total = cbd512_mul_add(ct + CBD512_PUBLICKEYBYTES, pk, &work.poly);
-        cbd512_poly_wipe(&work.poly);
-#endif
         if (total >= 0)
             flags = cbd512_is_secret_key(pk, 0, (uint32_t)total);
+        cbd512_poly_wipe(&work.poly);
+#endif
     }
     return result(ct, CBD512_CIPHERTEXTBYTES, flags);
 }
@@ -335,6 +337,8 @@ SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
         cbd512_add_message(e3, msg);
         cbd512_noise_transform(e3);
         int32_t total = cbd512_make_c2_P(ct, pk, &work.poly);
+        if (total >= 0)
+            flags = cbd512_is_secret_key(pk, 1, (uint32_t)total);
         cbd512_copy_bytes(work.spill, ct + PACKED, SPILL);
         cbd512_noise_transform(e2);
         cbd512_make_c1(ct, ct + PACKED, &work.poly);
@@ -349,10 +353,10 @@ SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
         next_transform(&work, STREAM_E3, msg);
         cbd512_prg_end(&work.prg);
         int32_t total = cbd512_mul_add_P(ct + CBD512_PUBLICKEYBYTES, pk, &work.poly);
-        cbd512_poly_wipe(&work.poly);
-#endif
         if (total >= 0)
             flags = cbd512_is_secret_key(pk, 1, (uint32_t)total);
+        cbd512_poly_wipe(&work.poly);
+#endif
     }
     return result(ct, CBD512_CIPHERTEXTBYTES, flags);
 }

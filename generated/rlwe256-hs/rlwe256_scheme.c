@@ -179,9 +179,9 @@ SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
         next_transform(&work, STREAM_E3, msg);
         rlwe256_prg_end(&work.prg);
         int32_t total = rlwe256_mul_add(ct + RLWE256_PUBLICKEYBYTES, pk, &work.poly);
-        rlwe256_poly_wipe(&work.poly);
         if (total >= 0)
             flags = rlwe256_is_secret_key(pk, 0, (uint32_t)total);
+        rlwe256_poly_wipe(&work.poly);
     }
     return result(ct, RLWE256_CIPHERTEXTBYTES, flags);
 }
@@ -247,9 +247,9 @@ SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
         next_transform(&work, STREAM_E3, msg);
         rlwe256_prg_end(&work.prg);
         int32_t total = rlwe256_mul_add_P(ct + RLWE256_PUBLICKEYBYTES, pk, &work.poly);
-        rlwe256_poly_wipe(&work.poly);
         if (total >= 0)
             flags = rlwe256_is_secret_key(pk, 1, (uint32_t)total);
+        rlwe256_poly_wipe(&work.poly);
     }
     return result(ct, RLWE256_CIPHERTEXTBYTES, flags);
 }

@@ -223,6 +223,8 @@ SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
         rlwe256_add_message(e3, msg);
         rlwe256_noise_transform(e3);
         int32_t total = rlwe256_make_c2(ct, pk, &work.poly);
+        if (total >= 0)
+            flags = rlwe256_is_secret_key(pk, 0, (uint32_t)total);
         rlwe256_copy_bytes(work.spill, ct + PACKED, SPILL);
         rlwe256_noise_transform(e2);
         rlwe256_make_c1(ct, ct + PACKED, &work.poly);
@@ -237,10 +239,10 @@ SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
         next_transform(&work, STREAM_E3, msg);
         rlwe256_prg_end(&work.prg);
         int32_t total = rlwe256_mul_add(ct + RLWE256_PUBLICKEYBYTES, pk, &work.poly);
-        rlwe256_poly_wipe(&work.poly);
-#endif
         if (total >= 0)
             flags = rlwe256_is_secret_key(pk, 0, (uint32_t)total);
+        rlwe256_poly_wipe(&work.poly);
+#endif
     }
     return result(ct, RLWE256_CIPHERTEXTBYTES, flags);
 }
@@ -305,6 +307,8 @@ SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
         rlwe256_add_message(e3, msg);
         rlwe256_noise_transform(e3);
         int32_t total = rlwe256_make_c2_P(ct, pk, &work.poly);
+        if (total >= 0)
+            flags = rlwe256_is_secret_key(pk, 1, (uint32_t)total);
         rlwe256_copy_bytes(work.spill, ct + PACKED, SPILL);
         rlwe256_noise_transform(e2);
         rlwe256_make_c1(ct, ct + PACKED, &work.poly);
@@ -319,10 +323,10 @@ SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
         next_transform(&work, STREAM_E3, msg);
         rlwe256_prg_end(&work.prg);
         int32_t total = rlwe256_mul_add_P(ct + RLWE256_PUBLICKEYBYTES, pk, &work.poly);
-        rlwe256_poly_wipe(&work.poly);
-#endif
         if (total >= 0)
             flags = rlwe256_is_secret_key(pk, 1, (uint32_t)total);
+        rlwe256_poly_wipe(&work.poly);
+#endif
     }
     return result(ct, RLWE256_CIPHERTEXTBYTES, flags);
 }

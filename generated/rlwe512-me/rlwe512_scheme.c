@@ -209,9 +209,9 @@ SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
         next_transform(&work, STREAM_E3, msg);
         rlwe512_prg_end(&work.prg);
         int32_t total = rlwe512_mul_add(ct + RLWE512_PUBLICKEYBYTES, pk, &work.poly);
-        rlwe512_poly_wipe(&work.poly);
         if (total >= 0)
             flags = rlwe512_is_secret_key(pk, 0, (uint32_t)total);
+        rlwe512_poly_wipe(&work.poly);
     }
     return result(ct, RLWE512_CIPHERTEXTBYTES, flags);
 }
@@ -277,9 +277,9 @@ SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
         next_transform(&work, STREAM_E3, msg);
         rlwe512_prg_end(&work.prg);
         int32_t total = rlwe512_mul_add_P(ct + RLWE512_PUBLICKEYBYTES, pk, &work.poly);
-        rlwe512_poly_wipe(&work.poly);
         if (total >= 0)
             flags = rlwe512_is_secret_key(pk, 1, (uint32_t)total);
+        rlwe512_poly_wipe(&work.poly);
     }
     return result(ct, RLWE512_CIPHERTEXTBYTES, flags);
 }

@@ -253,6 +253,8 @@ SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
         rlwe512_add_message(e3, msg);
         rlwe512_noise_transform(e3);
         int32_t total = rlwe512_make_c2(ct, pk, &work.poly);
+        if (total >= 0)
+            flags = rlwe512_is_secret_key(pk, 0, (uint32_t)total);
         rlwe512_copy_bytes(work.spill, ct + PACKED, SPILL);
         rlwe512_noise_transform(e2);
         rlwe512_make_c1(ct, ct + PACKED, &work.poly);
@@ -267,10 +269,10 @@ SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
         next_transform(&work, STREAM_E3, msg);
         rlwe512_prg_end(&work.prg);
         int32_t total = rlwe512_mul_add(ct + RLWE512_PUBLICKEYBYTES, pk, &work.poly);
-        rlwe512_poly_wipe(&work.poly);
-#endif
         if (total >= 0)
             flags = rlwe512_is_secret_key(pk, 0, (uint32_t)total);
+        rlwe512_poly_wipe(&work.poly);
+#endif
     }
     return result(ct, RLWE512_CIPHERTEXTBYTES, flags);
 }
@@ -335,6 +337,8 @@ SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
         rlwe512_add_message(e3, msg);
         rlwe512_noise_transform(e3);
         int32_t total = rlwe512_make_c2_P(ct, pk, &work.poly);
+        if (total >= 0)
+            flags = rlwe512_is_secret_key(pk, 1, (uint32_t)total);
         rlwe512_copy_bytes(work.spill, ct + PACKED, SPILL);
         rlwe512_noise_transform(e2);
         rlwe512_make_c1(ct, ct + PACKED, &work.poly);
@@ -349,10 +353,10 @@ SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
         next_transform(&work, STREAM_E3, msg);
         rlwe512_prg_end(&work.prg);
         int32_t total = rlwe512_mul_add_P(ct + RLWE512_PUBLICKEYBYTES, pk, &work.poly);
-        rlwe512_poly_wipe(&work.poly);
-#endif
         if (total >= 0)
             flags = rlwe512_is_secret_key(pk, 1, (uint32_t)total);
+        rlwe512_poly_wipe(&work.poly);
+#endif
     }
     return result(ct, RLWE512_CIPHERTEXTBYTES, flags);
 }

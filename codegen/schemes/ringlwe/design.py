@@ -92,6 +92,6 @@ def _build(params: Params, profile: str, techniques: Techniques) -> Build:
 
 def _room(params: Params) -> Room | None:
     factor = fast_plan(params).products.word_factor
-    return factor and Room(
-        factor.spill_bytes, max(factor.spill_bytes, prg.ROOM_TO_BORROW - params.n)
-    )
+    if factor is None:
+        return None
+    return Room(factor.spill_bytes, max(factor.spill_bytes, prg.ROOM_TO_BORROW - params.n))
