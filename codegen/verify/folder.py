@@ -1,7 +1,6 @@
 """Verifies a folder: its files, its build, and then every check."""
 
-from collections.abc import Container, Iterable, Iterator, Sequence
-from dataclasses import replace
+from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 
 from codegen.chips.devices import DEFAULT_MCU
@@ -32,7 +31,6 @@ def verify(
     *,
     progress: Progress = lambda *_: None,
     compiler: Compiler = USUAL,
-    flags: Sequence[str] = (),
     unlimited_ram: bool = False,
     only: Container[str] | None = None,
 ) -> Iterator[Finding]:
@@ -40,7 +38,7 @@ def verify(
     manifest = read_manifest(folder)
     changes = changes_in(folder, manifest)
     try:
-        library = load(folder, mcu, compiler=compiler, flags=flags, unlimited_ram=unlimited_ram)
+        library = load(folder, mcu, compiler=compiler, unlimited_ram=unlimited_ram)
         build = _build(library)
     except (BuildError, SimulationError) as error:
         yield from (_files(manifest, changes), Finding("build", Status.FAILED, str(error)))
@@ -52,9 +50,7 @@ def verify(
     if manifest.generator_version == FIRST_RELEASE:
         yield Finding("release", Status.NOTE, _WITHOUT_GUARDS)
     checks = checks_of(session.scheme, effort)
-    checks |= side_checks(
-        folder, library.target.device, replace(compiler, flags=(*compiler.flags, *flags))
-    )
+    checks |= side_checks(folder, library.target.device, compiler)
     for name, check in checks.items():
         if only is None or name in only:
             yield session.run(name, check)

@@ -55,7 +55,7 @@
  */
 #if defined(__AVR_HAVE_MUL__) && defined(__AVR_HAVE_MOVW__) && defined(__AVR_HAVE_LPMX__)
 #define CBD1024_ASSEMBLY 1
-#define CBD1024_STACKBYTES 2466
+#define CBD1024_STACKBYTES 2498
 #else
 #define CBD1024_ASSEMBLY 0
 #define CBD1024_STACKBYTES 2491
@@ -242,7 +242,7 @@ RLWE_MUST_CHECK static inline int cbd1024_keypair(uint8_t *pk, uint8_t *sk)
 {
     uint8_t seed[CBD1024_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (CBD1024_LACKS_STACK_(sizeof seed, CBD1024_ASSEMBLY ? 2362 : 2367)) {
+    if (CBD1024_LACKS_STACK_(sizeof seed, CBD1024_ASSEMBLY ? 2394 : 2367)) {
         cbd1024_zero_(pk, CBD1024_PUBLICKEYBYTES);
         cbd1024_zero_(sk, CBD1024_SECRETKEYBYTES);
         return RLWE_ERR_STACK;
@@ -262,7 +262,7 @@ RLWE_MUST_CHECK static inline int cbd1024_encrypt(
 {
     uint8_t seed[CBD1024_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (CBD1024_LACKS_STACK_(sizeof seed, CBD1024_ASSEMBLY ? 2370 : 2375)) {
+    if (CBD1024_LACKS_STACK_(sizeof seed, CBD1024_ASSEMBLY ? 2402 : 2375)) {
         cbd1024_zero_(ct, CBD1024_CIPHERTEXTBYTES);
         return RLWE_ERR_STACK;
     }
@@ -280,7 +280,7 @@ RLWE_MUST_CHECK static inline int cbd1024_encrypt_P(
 {
     uint8_t seed[CBD1024_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (CBD1024_LACKS_STACK_(sizeof seed, CBD1024_ASSEMBLY ? 2370 : 2375)) {
+    if (CBD1024_LACKS_STACK_(sizeof seed, CBD1024_ASSEMBLY ? 2402 : 2375)) {
         cbd1024_zero_(ct, CBD1024_CIPHERTEXTBYTES);
         return RLWE_ERR_STACK;
     }

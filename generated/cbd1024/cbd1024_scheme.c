@@ -205,34 +205,27 @@ SECTION(result) static int result(void *output, size_t length, uint8_t flags)
 
 #if CBD1024_ASSEMBLY
 /*
- * The factor stays on the stack, in words, and the outputs hold the other noise and the state of
- * AES until the results overwrite them. Fresh noise takes N bytes, and its transform 2 N. In ct:
+ * The factor stays on the stack, in words, and the outputs hold the other noise until the results
+ * overwrite it. Fresh noise takes N bytes, and its transform 2 N. In encryption, ct holds in turn:
  *
- *   1. e2 from byte 0, e3 from 1024, AES from 2048
- *   2. e2, and NTT(e3) from byte 1024, which becomes c2 from 1792
- *   3. NTT(e2), which becomes c1; the 256 bytes of c2 that it covers wait on the stack
+ *   1. e2, and then the S-box, while e1 and e3 are drawn into the halves of the polynomial
+ *   2. e2, and NTT(e3) from byte 1024, which becomes c2 from byte 1792
+ *   3. NTT(e2), which becomes c1; the 256 bytes of c2 that it covers wait in `spill`
  */
 enum { PACKED = CBD1024_PUBLICKEYBYTES, SPILL = 2 * CBD1024_N - PACKED };
 
 typedef struct {
     cbd1024_poly poly;
-    uint8_t spill[SPILL];
+    union {
+        cbd1024_prg prg;
+        uint8_t spill[SPILL];
+    } aside;
 } workspace;
 
-/* Draws the stream `first` into the workspace, and those up to `last` one after another. */
-SECTION(draw_all) static void draw_all(
-    workspace *work, uint8_t *others, void *prg, const uint8_t *seed, uint8_t first, uint8_t last)
+SECTION(draw_into) NOINLINE static void draw_into(void *noise, cbd1024_prg *prg, uint8_t stream)
 {
-    uint8_t *noise = (uint8_t *)work;
-    cbd1024_prg_init((cbd1024_prg *)prg, seed);
-    cbd1024_prg_borrow((cbd1024_prg *)prg, noise + CBD1024_N);
-    for (uint8_t stream = first; stream <= last; stream++) {
-        cbd1024_prg_start((cbd1024_prg *)prg, stream);
-        cbd1024_noise((cbd1024_poly *)noise, (cbd1024_prg *)prg);
-        noise = others;
-        others += CBD1024_N;
-    }
-    cbd1024_prg_end((cbd1024_prg *)prg);
+    cbd1024_prg_start(prg, stream);
+    cbd1024_noise((cbd1024_poly *)noise, prg);
 }
 #else
 /* One polynomial on the stack is enough, since the factor waits, packed, in the output. */
@@ -258,14 +251,18 @@ SECTION(keypair_derand_body) NOINLINE static int keypair_derand_body(
 {
     workspace work;
 #if CBD1024_ASSEMBLY
-    draw_all(&work, sk, pk, seed, STREAM_R1, STREAM_R2);
+    cbd1024_prg_init(&work.aside.prg, seed);
+    cbd1024_prg_borrow(&work.aside.prg, (uint8_t *)&work.poly + CBD1024_N);
+    draw_into(&work.poly, &work.aside.prg, STREAM_R1);
+    draw_into(sk, &work.aside.prg, STREAM_R2);
+    cbd1024_prg_end(&work.aside.prg);
     cbd1024_noise_transform(&work.poly);
     cbd1024_copy_bytes(pk, &work.poly, PACKED);
-    cbd1024_copy_bytes(work.spill, &work.poly.words[PACKED / 2], SPILL);
+    cbd1024_copy_bytes(work.aside.spill, &work.poly.words[PACKED / 2], SPILL);
     cbd1024_copy_bytes(&work.poly, sk, CBD1024_N);
     cbd1024_noise_transform(&work.poly);
     cbd1024_store_key(sk, &work.poly);
-    cbd1024_make_pk(pk, work.spill, &work.poly);
+    cbd1024_make_pk(pk, work.aside.spill, &work.poly);
     cbd1024_wipe_bytes(&work, sizeof work.poly + SPILL);
 #else
     cbd1024_prg_init(&work.prg, seed);
@@ -304,17 +301,23 @@ SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
     if (!cbd1024_is_blank_or_text(pk, 0)) {
 #if CBD1024_ASSEMBLY
         cbd1024_poly *e2 = (cbd1024_poly *)ct, *e3 = (cbd1024_poly *)(ct + CBD1024_N);
-        draw_all(&work, ct, ct + 2 * CBD1024_N, seed, STREAM_E1, STREAM_E3);
+        uint8_t *upper_half = (uint8_t *)&work.poly + CBD1024_N;
+        cbd1024_prg_init(&work.aside.prg, seed);
+        cbd1024_prg_borrow(&work.aside.prg, ct + CBD1024_N);
+        draw_into(&work.poly, &work.aside.prg, STREAM_E1);
+        draw_into(e2, &work.aside.prg, STREAM_E2);
+        draw_into(upper_half, &work.aside.prg, STREAM_E3);
+        cbd1024_prg_end(&work.aside.prg);
+        cbd1024_copy_with_message(e3, upper_half, msg);
         cbd1024_noise_transform(&work.poly);
-        cbd1024_add_message(e3, msg);
         cbd1024_noise_transform(e3);
         int32_t total = cbd1024_make_c2(ct, pk, &work.poly);
         if (total >= 0)
             flags = cbd1024_is_secret_key(pk, 0, (uint32_t)total);
-        cbd1024_copy_bytes(work.spill, ct + PACKED, SPILL);
+        cbd1024_copy_bytes(work.aside.spill, ct + PACKED, SPILL);
         cbd1024_noise_transform(e2);
         cbd1024_make_c1(ct, ct + PACKED, &work.poly);
-        cbd1024_copy_bytes(ct + PACKED, work.spill, SPILL);
+        cbd1024_copy_bytes(ct + PACKED, work.aside.spill, SPILL);
         cbd1024_wipe_bytes(&work, sizeof work.poly + SPILL);
 #else
         cbd1024_prg_init(&work.prg, seed);
@@ -388,17 +391,23 @@ SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
     if (!cbd1024_is_blank_or_text(pk, 1)) {
 #if CBD1024_ASSEMBLY
         cbd1024_poly *e2 = (cbd1024_poly *)ct, *e3 = (cbd1024_poly *)(ct + CBD1024_N);
-        draw_all(&work, ct, ct + 2 * CBD1024_N, seed, STREAM_E1, STREAM_E3);
+        uint8_t *upper_half = (uint8_t *)&work.poly + CBD1024_N;
+        cbd1024_prg_init(&work.aside.prg, seed);
+        cbd1024_prg_borrow(&work.aside.prg, ct + CBD1024_N);
+        draw_into(&work.poly, &work.aside.prg, STREAM_E1);
+        draw_into(e2, &work.aside.prg, STREAM_E2);
+        draw_into(upper_half, &work.aside.prg, STREAM_E3);
+        cbd1024_prg_end(&work.aside.prg);
+        cbd1024_copy_with_message(e3, upper_half, msg);
         cbd1024_noise_transform(&work.poly);
-        cbd1024_add_message(e3, msg);
         cbd1024_noise_transform(e3);
         int32_t total = cbd1024_make_c2_P(ct, pk, &work.poly);
         if (total >= 0)
             flags = cbd1024_is_secret_key(pk, 1, (uint32_t)total);
-        cbd1024_copy_bytes(work.spill, ct + PACKED, SPILL);
+        cbd1024_copy_bytes(work.aside.spill, ct + PACKED, SPILL);
         cbd1024_noise_transform(e2);
         cbd1024_make_c1(ct, ct + PACKED, &work.poly);
-        cbd1024_copy_bytes(ct + PACKED, work.spill, SPILL);
+        cbd1024_copy_bytes(ct + PACKED, work.aside.spill, SPILL);
         cbd1024_wipe_bytes(&work, sizeof work.poly + SPILL);
 #else
         cbd1024_prg_init(&work.prg, seed);

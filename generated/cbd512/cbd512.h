@@ -55,7 +55,7 @@
  */
 #if defined(__AVR_HAVE_MUL__) && defined(__AVR_HAVE_MOVW__) && defined(__AVR_HAVE_LPMX__)
 #define CBD512_ASSEMBLY 1
-#define CBD512_STACKBYTES 1314
+#define CBD512_STACKBYTES 1474
 #else
 #define CBD512_ASSEMBLY 0
 #define CBD512_STACKBYTES 1467
@@ -242,7 +242,7 @@ RLWE_MUST_CHECK static inline int cbd512_keypair(uint8_t *pk, uint8_t *sk)
 {
     uint8_t seed[CBD512_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (CBD512_LACKS_STACK_(sizeof seed, CBD512_ASSEMBLY ? 1210 : 1343)) {
+    if (CBD512_LACKS_STACK_(sizeof seed, CBD512_ASSEMBLY ? 1370 : 1343)) {
         cbd512_zero_(pk, CBD512_PUBLICKEYBYTES);
         cbd512_zero_(sk, CBD512_SECRETKEYBYTES);
         return RLWE_ERR_STACK;
@@ -262,7 +262,7 @@ RLWE_MUST_CHECK static inline int cbd512_encrypt(
 {
     uint8_t seed[CBD512_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (CBD512_LACKS_STACK_(sizeof seed, CBD512_ASSEMBLY ? 1218 : 1351)) {
+    if (CBD512_LACKS_STACK_(sizeof seed, CBD512_ASSEMBLY ? 1378 : 1351)) {
         cbd512_zero_(ct, CBD512_CIPHERTEXTBYTES);
         return RLWE_ERR_STACK;
     }
@@ -280,7 +280,7 @@ RLWE_MUST_CHECK static inline int cbd512_encrypt_P(
 {
     uint8_t seed[CBD512_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (CBD512_LACKS_STACK_(sizeof seed, CBD512_ASSEMBLY ? 1218 : 1351)) {
+    if (CBD512_LACKS_STACK_(sizeof seed, CBD512_ASSEMBLY ? 1378 : 1351)) {
         cbd512_zero_(ct, CBD512_CIPHERTEXTBYTES);
         return RLWE_ERR_STACK;
     }

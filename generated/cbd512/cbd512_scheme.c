@@ -149,34 +149,27 @@ SECTION(result) static int result(void *output, size_t length, uint8_t flags)
 
 #if CBD512_ASSEMBLY
 /*
- * The factor stays on the stack, in words, and the outputs hold the other noise and the state of
- * AES until the results overwrite them. Fresh noise takes N bytes, and its transform 2 N. In ct:
+ * The factor stays on the stack, in words, and the outputs hold the other noise until the results
+ * overwrite it. Fresh noise takes N bytes, and its transform 2 N. In encryption, ct holds in turn:
  *
- *   1. e2 from byte 0, e3 from 512, AES from 1024
- *   2. e2, and NTT(e3) from byte 512, which becomes c2 from 896
- *   3. NTT(e2), which becomes c1; the 128 bytes of c2 that it covers wait on the stack
+ *   1. e2, and then the S-box, while e1 and e3 are drawn into the halves of the polynomial
+ *   2. e2, and NTT(e3) from byte 512, which becomes c2 from byte 896
+ *   3. NTT(e2), which becomes c1; the 128 bytes of c2 that it covers wait in `spill`
  */
 enum { PACKED = CBD512_PUBLICKEYBYTES, SPILL = 2 * CBD512_N - PACKED };
 
 typedef struct {
     cbd512_poly poly;
-    uint8_t spill[SPILL];
+    union {
+        cbd512_prg prg;
+        uint8_t spill[SPILL];
+    } aside;
 } workspace;
 
-/* Draws the stream `first` into the workspace, and those up to `last` one after another. */
-SECTION(draw_all) static void draw_all(
-    workspace *work, uint8_t *others, void *prg, const uint8_t *seed, uint8_t first, uint8_t last)
+SECTION(draw_into) NOINLINE static void draw_into(void *noise, cbd512_prg *prg, uint8_t stream)
 {
-    uint8_t *noise = (uint8_t *)work;
-    cbd512_prg_init((cbd512_prg *)prg, seed);
-    cbd512_prg_borrow((cbd512_prg *)prg, noise + CBD512_N);
-    for (uint8_t stream = first; stream <= last; stream++) {
-        cbd512_prg_start((cbd512_prg *)prg, stream);
-        cbd512_noise((cbd512_poly *)noise, (cbd512_prg *)prg);
-        noise = others;
-        others += CBD512_N;
-    }
-    cbd512_prg_end((cbd512_prg *)prg);
+    cbd512_prg_start(prg, stream);
+    cbd512_noise((cbd512_poly *)noise, prg);
 }
 #else
 /* One polynomial on the stack is enough, since the factor waits, packed, in the output. */
@@ -202,14 +195,18 @@ SECTION(keypair_derand_body) NOINLINE static int keypair_derand_body(
 {
     workspace work;
 #if CBD512_ASSEMBLY
-    draw_all(&work, sk, pk, seed, STREAM_R1, STREAM_R2);
+    cbd512_prg_init(&work.aside.prg, seed);
+    cbd512_prg_borrow(&work.aside.prg, (uint8_t *)&work.poly + CBD512_N);
+    draw_into(&work.poly, &work.aside.prg, STREAM_R1);
+    draw_into(sk, &work.aside.prg, STREAM_R2);
+    cbd512_prg_end(&work.aside.prg);
     cbd512_noise_transform(&work.poly);
     cbd512_copy_bytes(pk, &work.poly, PACKED);
-    cbd512_copy_bytes(work.spill, &work.poly.words[PACKED / 2], SPILL);
+    cbd512_copy_bytes(work.aside.spill, &work.poly.words[PACKED / 2], SPILL);
     cbd512_copy_bytes(&work.poly, sk, CBD512_N);
     cbd512_noise_transform(&work.poly);
     cbd512_store_key(sk, &work.poly);
-    cbd512_make_pk(pk, work.spill, &work.poly);
+    cbd512_make_pk(pk, work.aside.spill, &work.poly);
     cbd512_wipe_bytes(&work, sizeof work.poly + SPILL);
 #else
     cbd512_prg_init(&work.prg, seed);
@@ -248,17 +245,23 @@ SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
     if (!cbd512_is_blank_or_text(pk, 0)) {
 #if CBD512_ASSEMBLY
         cbd512_poly *e2 = (cbd512_poly *)ct, *e3 = (cbd512_poly *)(ct + CBD512_N);
-        draw_all(&work, ct, ct + 2 * CBD512_N, seed, STREAM_E1, STREAM_E3);
+        uint8_t *upper_half = (uint8_t *)&work.poly + CBD512_N;
+        cbd512_prg_init(&work.aside.prg, seed);
+        cbd512_prg_borrow(&work.aside.prg, ct + CBD512_N);
+        draw_into(&work.poly, &work.aside.prg, STREAM_E1);
+        draw_into(e2, &work.aside.prg, STREAM_E2);
+        draw_into(upper_half, &work.aside.prg, STREAM_E3);
+        cbd512_prg_end(&work.aside.prg);
+        cbd512_copy_with_message(e3, upper_half, msg);
         cbd512_noise_transform(&work.poly);
-        cbd512_add_message(e3, msg);
         cbd512_noise_transform(e3);
         int32_t total = cbd512_make_c2(ct, pk, &work.poly);
         if (total >= 0)
             flags = cbd512_is_secret_key(pk, 0, (uint32_t)total);
-        cbd512_copy_bytes(work.spill, ct + PACKED, SPILL);
+        cbd512_copy_bytes(work.aside.spill, ct + PACKED, SPILL);
         cbd512_noise_transform(e2);
         cbd512_make_c1(ct, ct + PACKED, &work.poly);
-        cbd512_copy_bytes(ct + PACKED, work.spill, SPILL);
+        cbd512_copy_bytes(ct + PACKED, work.aside.spill, SPILL);
         cbd512_wipe_bytes(&work, sizeof work.poly + SPILL);
 #else
         cbd512_prg_init(&work.prg, seed);
@@ -332,17 +335,23 @@ SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
     if (!cbd512_is_blank_or_text(pk, 1)) {
 #if CBD512_ASSEMBLY
         cbd512_poly *e2 = (cbd512_poly *)ct, *e3 = (cbd512_poly *)(ct + CBD512_N);
-        draw_all(&work, ct, ct + 2 * CBD512_N, seed, STREAM_E1, STREAM_E3);
+        uint8_t *upper_half = (uint8_t *)&work.poly + CBD512_N;
+        cbd512_prg_init(&work.aside.prg, seed);
+        cbd512_prg_borrow(&work.aside.prg, ct + CBD512_N);
+        draw_into(&work.poly, &work.aside.prg, STREAM_E1);
+        draw_into(e2, &work.aside.prg, STREAM_E2);
+        draw_into(upper_half, &work.aside.prg, STREAM_E3);
+        cbd512_prg_end(&work.aside.prg);
+        cbd512_copy_with_message(e3, upper_half, msg);
         cbd512_noise_transform(&work.poly);
-        cbd512_add_message(e3, msg);
         cbd512_noise_transform(e3);
         int32_t total = cbd512_make_c2_P(ct, pk, &work.poly);
         if (total >= 0)
             flags = cbd512_is_secret_key(pk, 1, (uint32_t)total);
-        cbd512_copy_bytes(work.spill, ct + PACKED, SPILL);
+        cbd512_copy_bytes(work.aside.spill, ct + PACKED, SPILL);
         cbd512_noise_transform(e2);
         cbd512_make_c1(ct, ct + PACKED, &work.poly);
-        cbd512_copy_bytes(ct + PACKED, work.spill, SPILL);
+        cbd512_copy_bytes(ct + PACKED, work.aside.spill, SPILL);
         cbd512_wipe_bytes(&work, sizeof work.poly + SPILL);
 #else
         cbd512_prg_init(&work.prg, seed);

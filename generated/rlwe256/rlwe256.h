@@ -61,7 +61,7 @@
  */
 #if defined(__AVR_HAVE_MUL__) && defined(__AVR_HAVE_MOVW__) && defined(__AVR_HAVE_LPMX__)
 #define RLWE256_ASSEMBLY 1
-#define RLWE256_STACKBYTES 918
+#define RLWE256_STACKBYTES 887
 #else
 #define RLWE256_ASSEMBLY 0
 #define RLWE256_STACKBYTES 907
@@ -248,7 +248,7 @@ RLWE_MUST_CHECK static inline int rlwe256_keypair(uint8_t *pk, uint8_t *sk)
 {
     uint8_t seed[RLWE256_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (RLWE256_LACKS_STACK_(sizeof seed, RLWE256_ASSEMBLY ? 830 : 799)) {
+    if (RLWE256_LACKS_STACK_(sizeof seed, RLWE256_ASSEMBLY ? 799 : 799)) {
         rlwe256_zero_(pk, RLWE256_PUBLICKEYBYTES);
         rlwe256_zero_(sk, RLWE256_SECRETKEYBYTES);
         return RLWE_ERR_STACK;
@@ -268,7 +268,7 @@ RLWE_MUST_CHECK static inline int rlwe256_encrypt(
 {
     uint8_t seed[RLWE256_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (RLWE256_LACKS_STACK_(sizeof seed, RLWE256_ASSEMBLY ? 838 : 807)) {
+    if (RLWE256_LACKS_STACK_(sizeof seed, RLWE256_ASSEMBLY ? 807 : 807)) {
         rlwe256_zero_(ct, RLWE256_CIPHERTEXTBYTES);
         return RLWE_ERR_STACK;
     }
@@ -286,7 +286,7 @@ RLWE_MUST_CHECK static inline int rlwe256_encrypt_P(
 {
     uint8_t seed[RLWE256_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (RLWE256_LACKS_STACK_(sizeof seed, RLWE256_ASSEMBLY ? 838 : 807)) {
+    if (RLWE256_LACKS_STACK_(sizeof seed, RLWE256_ASSEMBLY ? 807 : 807)) {
         rlwe256_zero_(ct, RLWE256_CIPHERTEXTBYTES);
         return RLWE_ERR_STACK;
     }

@@ -8,10 +8,10 @@
 /*
  * The functions of this file, which follow the macros that they are made of:
  *
- *   rlwe256_add_message  adds floor(q/2) for each bit of a message
- *   rlwe256_decode       transforms back, and rounds each coefficient to a bit
- *   rlwe256_copy_bytes   moves noise between the stack and an output
- *   rlwe256_wipe_bytes   zeroes what is left of it
+ *   rlwe256_copy_with_message  adds floor(q/2) for each bit of a message
+ *   rlwe256_decode             transforms back, and rounds each coefficient to a bit
+ *   rlwe256_copy_bytes         moves noise between the stack and an output
+ *   rlwe256_wipe_bytes         zeroes what is left of it
  */
 #include "rlwe256_internal.h"
 
@@ -22,32 +22,42 @@
     .set    bits, 24            ; a byte of the message
     .set    count, 25
 
-; void add_message(poly *a, const uint8_t *msg)
+; void copy_with_message(poly *to, const uint8_t *noise, const uint8_t *msg)
 ; The noise is doubled, and 2 floor(q/2) = -1 mod q: so each bit is simply subtracted.
-    .section .text.rlwe256_add_message, "ax", @progbits
-    .global rlwe256_add_message
-    .type   rlwe256_add_message, @function ; adds floor(q/2) for each bit of a message
-rlwe256_add_message:
+    .section .text.rlwe256_copy_with_message, "ax", @progbits
+    .global rlwe256_copy_with_message
+    .type   rlwe256_copy_with_message, @function ; adds floor(q/2) for each bit of a message
+rlwe256_copy_with_message:
+    .irp    saved, 28, 29
+    push    r\saved
+    .endr
     movw    ZL, r24
-    movw    XL, r22
+    movw    YL, r22
+    movw    XL, r20
     ldi     count, lo8(32)
 1:  ld      bits, X+
     .irp    j, 0, 1, 2, 3, 4, 5, 6, 7
-    ldd     lo, Z + 2 * \j
+    ldd     lo, Y + 2 * \j
     lsr     bits
     sbci    lo, 0
     std     Z + 2 * \j, lo
     .endr
+    adiw    YL, 2 * 8
     adiw    ZL, 2 * 8
     cpi     count, 17           ; the second half is in the high bytes
     brne    3f
+    subi    YL, lo8(256 - 1)
+    sbci    YH, hi8(256 - 1)
     subi    ZL, lo8(256 - 1)
     sbci    ZH, hi8(256 - 1)
 3:
     dec     count
     brne    1b
+    .irp    saved, 29, 28
+    pop     r\saved
+    .endr
     ret
-    .size   rlwe256_add_message, . - rlwe256_add_message
+    .size   rlwe256_copy_with_message, . - rlwe256_copy_with_message
 
 ; A coefficient x that still lacks a factor w decodes to 1 when the fractional part of
 ; x w / q + 1/4 is at least 1/2. In fixed point that is the top bit of lo A + hi B + offset.

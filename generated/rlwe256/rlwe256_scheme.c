@@ -119,34 +119,27 @@ SECTION(result) static int result(void *output, size_t length, uint8_t flags)
 
 #if RLWE256_ASSEMBLY
 /*
- * The factor stays on the stack, in words, and the outputs hold the other noise and the state of
- * AES until the results overwrite them. Fresh noise takes N bytes, and its transform 2 N. In ct:
+ * The factor stays on the stack, in words, and the outputs hold the other noise until the results
+ * overwrite it. Fresh noise takes N bytes, and its transform 2 N. In encryption, ct holds in turn:
  *
- *   1. e2 from byte 0, e3 from 256, AES from 512
- *   2. e2, and NTT(e3) from byte 256, which becomes c2 from 416
- *   3. NTT(e2), which becomes c1; the 96 bytes of c2 that it covers wait on the stack
+ *   1. e2, and then the S-box, while e1 and e3 are drawn into the halves of the polynomial
+ *   2. e2, and NTT(e3) from byte 256, which becomes c2 from byte 416
+ *   3. NTT(e2), which becomes c1; the 96 bytes of c2 that it covers wait in `spill`
  */
 enum { PACKED = RLWE256_PUBLICKEYBYTES, SPILL = 2 * RLWE256_N - PACKED };
 
 typedef struct {
     rlwe256_poly poly;
-    uint8_t spill[255]; /* more than SPILL, so that a whole page follows fresh noise */
+    union {
+        rlwe256_prg prg;
+        uint8_t spill[SPILL];
+    } aside;
 } workspace;
 
-/* Draws the stream `first` into the workspace, and those up to `last` one after another. */
-SECTION(draw_all) static void draw_all(
-    workspace *work, uint8_t *others, void *prg, const uint8_t *seed, uint8_t first, uint8_t last)
+SECTION(draw_into) NOINLINE static void draw_into(void *noise, rlwe256_prg *prg, uint8_t stream)
 {
-    uint8_t *noise = (uint8_t *)work;
-    rlwe256_prg_init((rlwe256_prg *)prg, seed);
-    rlwe256_prg_borrow((rlwe256_prg *)prg, noise + RLWE256_N);
-    for (uint8_t stream = first; stream <= last; stream++) {
-        rlwe256_prg_start((rlwe256_prg *)prg, stream);
-        rlwe256_noise((rlwe256_poly *)noise, (rlwe256_prg *)prg);
-        noise = others;
-        others += RLWE256_N;
-    }
-    rlwe256_prg_end((rlwe256_prg *)prg);
+    rlwe256_prg_start(prg, stream);
+    rlwe256_noise((rlwe256_poly *)noise, prg);
 }
 #else
 /* One polynomial on the stack is enough, since the factor waits, packed, in the output. */
@@ -172,14 +165,19 @@ SECTION(keypair_derand_body) NOINLINE static int keypair_derand_body(
 {
     workspace work;
 #if RLWE256_ASSEMBLY
-    draw_all(&work, sk, pk, seed, STREAM_R1, STREAM_R2);
+    rlwe256_prg_init(&work.aside.prg, seed);
+    rlwe256_prg_borrow(&work.aside.prg, (uint8_t *)&work.poly);
+    draw_into(pk, &work.aside.prg, STREAM_R1);
+    draw_into(sk, &work.aside.prg, STREAM_R2);
+    rlwe256_prg_end(&work.aside.prg);
+    rlwe256_copy_bytes(&work.poly, pk, RLWE256_N);
     rlwe256_noise_transform(&work.poly);
     rlwe256_copy_bytes(pk, &work.poly, PACKED);
-    rlwe256_copy_bytes(work.spill, &work.poly.words[PACKED / 2], SPILL);
+    rlwe256_copy_bytes(work.aside.spill, &work.poly.words[PACKED / 2], SPILL);
     rlwe256_copy_bytes(&work.poly, sk, RLWE256_N);
     rlwe256_noise_transform(&work.poly);
     rlwe256_store_key(sk, &work.poly);
-    rlwe256_make_pk(pk, work.spill, &work.poly);
+    rlwe256_make_pk(pk, work.aside.spill, &work.poly);
     rlwe256_wipe_bytes(&work, sizeof work.poly + SPILL);
 #else
     rlwe256_prg_init(&work.prg, seed);
@@ -218,17 +216,23 @@ SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
     if (!rlwe256_is_blank_or_text(pk, 0)) {
 #if RLWE256_ASSEMBLY
         rlwe256_poly *e2 = (rlwe256_poly *)ct, *e3 = (rlwe256_poly *)(ct + RLWE256_N);
-        draw_all(&work, ct, ct + 2 * RLWE256_N, seed, STREAM_E1, STREAM_E3);
+        uint8_t *upper_half = (uint8_t *)&work.poly + RLWE256_N;
+        rlwe256_prg_init(&work.aside.prg, seed);
+        rlwe256_prg_borrow(&work.aside.prg, ct + RLWE256_N);
+        draw_into(&work.poly, &work.aside.prg, STREAM_E1);
+        draw_into(e2, &work.aside.prg, STREAM_E2);
+        draw_into(upper_half, &work.aside.prg, STREAM_E3);
+        rlwe256_prg_end(&work.aside.prg);
+        rlwe256_copy_with_message(e3, upper_half, msg);
         rlwe256_noise_transform(&work.poly);
-        rlwe256_add_message(e3, msg);
         rlwe256_noise_transform(e3);
         int32_t total = rlwe256_make_c2(ct, pk, &work.poly);
         if (total >= 0)
             flags = rlwe256_is_secret_key(pk, 0, (uint32_t)total);
-        rlwe256_copy_bytes(work.spill, ct + PACKED, SPILL);
+        rlwe256_copy_bytes(work.aside.spill, ct + PACKED, SPILL);
         rlwe256_noise_transform(e2);
         rlwe256_make_c1(ct, ct + PACKED, &work.poly);
-        rlwe256_copy_bytes(ct + PACKED, work.spill, SPILL);
+        rlwe256_copy_bytes(ct + PACKED, work.aside.spill, SPILL);
         rlwe256_wipe_bytes(&work, sizeof work.poly + SPILL);
 #else
         rlwe256_prg_init(&work.prg, seed);
@@ -302,17 +306,23 @@ SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
     if (!rlwe256_is_blank_or_text(pk, 1)) {
 #if RLWE256_ASSEMBLY
         rlwe256_poly *e2 = (rlwe256_poly *)ct, *e3 = (rlwe256_poly *)(ct + RLWE256_N);
-        draw_all(&work, ct, ct + 2 * RLWE256_N, seed, STREAM_E1, STREAM_E3);
+        uint8_t *upper_half = (uint8_t *)&work.poly + RLWE256_N;
+        rlwe256_prg_init(&work.aside.prg, seed);
+        rlwe256_prg_borrow(&work.aside.prg, ct + RLWE256_N);
+        draw_into(&work.poly, &work.aside.prg, STREAM_E1);
+        draw_into(e2, &work.aside.prg, STREAM_E2);
+        draw_into(upper_half, &work.aside.prg, STREAM_E3);
+        rlwe256_prg_end(&work.aside.prg);
+        rlwe256_copy_with_message(e3, upper_half, msg);
         rlwe256_noise_transform(&work.poly);
-        rlwe256_add_message(e3, msg);
         rlwe256_noise_transform(e3);
         int32_t total = rlwe256_make_c2_P(ct, pk, &work.poly);
         if (total >= 0)
             flags = rlwe256_is_secret_key(pk, 1, (uint32_t)total);
-        rlwe256_copy_bytes(work.spill, ct + PACKED, SPILL);
+        rlwe256_copy_bytes(work.aside.spill, ct + PACKED, SPILL);
         rlwe256_noise_transform(e2);
         rlwe256_make_c1(ct, ct + PACKED, &work.poly);
-        rlwe256_copy_bytes(ct + PACKED, work.spill, SPILL);
+        rlwe256_copy_bytes(ct + PACKED, work.aside.spill, SPILL);
         rlwe256_wipe_bytes(&work, sizeof work.poly + SPILL);
 #else
         rlwe256_prg_init(&work.prg, seed);

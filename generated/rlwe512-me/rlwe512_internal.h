@@ -214,7 +214,7 @@ void rlwe512_prg_end(rlwe512_prg *prg);
 uint8_t rlwe512_is_blank_or_text(const uint8_t *pk, uint8_t in_flash);
 uint8_t rlwe512_secret_is_text(const uint8_t *sk);
 uint8_t rlwe512_secret_is_text_P(const uint8_t *sk);
-/* For a key whose coefficients are below q. `total` is what mul_add returned. */
+/* For a key whose coefficients are below q. `total` is what the product with it returned. */
 uint8_t rlwe512_is_secret_key(const uint8_t *pk, uint8_t in_flash, uint32_t total);
 
 /*

@@ -58,7 +58,7 @@
  */
 #if defined(__AVR_HAVE_MUL__) && defined(__AVR_HAVE_MOVW__) && defined(__AVR_HAVE_LPMX__)
 #define RLWE512_ASSEMBLY 1
-#define RLWE512_STACKBYTES 1319
+#define RLWE512_STACKBYTES 1479
 #else
 #define RLWE512_ASSEMBLY 0
 #define RLWE512_STACKBYTES 1467
@@ -245,7 +245,7 @@ RLWE_MUST_CHECK static inline int rlwe512_keypair(uint8_t *pk, uint8_t *sk)
 {
     uint8_t seed[RLWE512_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (RLWE512_LACKS_STACK_(sizeof seed, RLWE512_ASSEMBLY ? 1215 : 1343)) {
+    if (RLWE512_LACKS_STACK_(sizeof seed, RLWE512_ASSEMBLY ? 1375 : 1343)) {
         rlwe512_zero_(pk, RLWE512_PUBLICKEYBYTES);
         rlwe512_zero_(sk, RLWE512_SECRETKEYBYTES);
         return RLWE_ERR_STACK;
@@ -265,7 +265,7 @@ RLWE_MUST_CHECK static inline int rlwe512_encrypt(
 {
     uint8_t seed[RLWE512_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (RLWE512_LACKS_STACK_(sizeof seed, RLWE512_ASSEMBLY ? 1223 : 1351)) {
+    if (RLWE512_LACKS_STACK_(sizeof seed, RLWE512_ASSEMBLY ? 1383 : 1351)) {
         rlwe512_zero_(ct, RLWE512_CIPHERTEXTBYTES);
         return RLWE_ERR_STACK;
     }
@@ -283,7 +283,7 @@ RLWE_MUST_CHECK static inline int rlwe512_encrypt_P(
 {
     uint8_t seed[RLWE512_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (RLWE512_LACKS_STACK_(sizeof seed, RLWE512_ASSEMBLY ? 1223 : 1351)) {
+    if (RLWE512_LACKS_STACK_(sizeof seed, RLWE512_ASSEMBLY ? 1383 : 1351)) {
         rlwe512_zero_(ct, RLWE512_CIPHERTEXTBYTES);
         return RLWE_ERR_STACK;
     }

@@ -160,9 +160,9 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define STACK_NEED(bytes, unoptimised) (((bytes) + (unoptimised) + 3) / 4 * 4)
 #endif
 #if RLWE512_ASSEMBLY
-#define NEED_keypair_derand           STACK_NEED(1215, 24)
-#define NEED_encrypt_derand           STACK_NEED(1223, 24)
-#define NEED_encrypt_derand_P         STACK_NEED(1223, 24)
+#define NEED_keypair_derand           STACK_NEED(1375, 24)
+#define NEED_encrypt_derand           STACK_NEED(1383, 24)
+#define NEED_encrypt_derand_P         STACK_NEED(1383, 24)
 #define NEED_decrypt                  STACK_NEED(1081, 24)
 #define NEED_decrypt_P                STACK_NEED(1081, 24)
 #define NEED_sample                   STACK_NEED(351, 24)
@@ -220,7 +220,7 @@ void rlwe512_prg_end(rlwe512_prg *prg);
 uint8_t rlwe512_is_blank_or_text(const uint8_t *pk, uint8_t in_flash);
 uint8_t rlwe512_secret_is_text(const uint8_t *sk);
 uint8_t rlwe512_secret_is_text_P(const uint8_t *sk);
-/* For a key whose coefficients are below q. `total` is what mul_add returned. */
+/* For a key whose coefficients are below q. `total` is what the product with it returned. */
 uint8_t rlwe512_is_secret_key(const uint8_t *pk, uint8_t in_flash, uint32_t total);
 
 /*
@@ -262,7 +262,8 @@ uint8_t rlwe512_read_poly(rlwe512_poly *a, const uint8_t *packed);
 void rlwe512_poly_wipe(rlwe512_poly *a);
 
 #if RLWE512_ASSEMBLY
-/* The assembly has these in place of store, stash, the mul_adds, public_key and poly_wipe. */
+/* The assembly has these for add_message, store, stash, the mul_adds, public_key and poly_wipe. */
+void rlwe512_copy_with_message(rlwe512_poly *to, const uint8_t *noise, const uint8_t *msg);
 void rlwe512_store_key(uint8_t *sk, const rlwe512_poly *a);
 /* The addend's first words are in the output, and those that do not fit there are at `rest`. */
 void rlwe512_make_pk(uint8_t *pk, const uint8_t *rest, const rlwe512_poly *r2);

@@ -149,34 +149,27 @@ SECTION(result) static int result(void *output, size_t length, uint8_t flags)
 
 #if RLWE512_ASSEMBLY
 /*
- * The factor stays on the stack, in words, and the outputs hold the other noise and the state of
- * AES until the results overwrite them. Fresh noise takes N bytes, and its transform 2 N. In ct:
+ * The factor stays on the stack, in words, and the outputs hold the other noise until the results
+ * overwrite it. Fresh noise takes N bytes, and its transform 2 N. In encryption, ct holds in turn:
  *
- *   1. e2 from byte 0, e3 from 512, AES from 1024
- *   2. e2, and NTT(e3) from byte 512, which becomes c2 from 896
- *   3. NTT(e2), which becomes c1; the 128 bytes of c2 that it covers wait on the stack
+ *   1. e2, and then the S-box, while e1 and e3 are drawn into the halves of the polynomial
+ *   2. e2, and NTT(e3) from byte 512, which becomes c2 from byte 896
+ *   3. NTT(e2), which becomes c1; the 128 bytes of c2 that it covers wait in `spill`
  */
 enum { PACKED = RLWE512_PUBLICKEYBYTES, SPILL = 2 * RLWE512_N - PACKED };
 
 typedef struct {
     rlwe512_poly poly;
-    uint8_t spill[SPILL];
+    union {
+        rlwe512_prg prg;
+        uint8_t spill[SPILL];
+    } aside;
 } workspace;
 
-/* Draws the stream `first` into the workspace, and those up to `last` one after another. */
-SECTION(draw_all) static void draw_all(
-    workspace *work, uint8_t *others, void *prg, const uint8_t *seed, uint8_t first, uint8_t last)
+SECTION(draw_into) NOINLINE static void draw_into(void *noise, rlwe512_prg *prg, uint8_t stream)
 {
-    uint8_t *noise = (uint8_t *)work;
-    rlwe512_prg_init((rlwe512_prg *)prg, seed);
-    rlwe512_prg_borrow((rlwe512_prg *)prg, noise + RLWE512_N);
-    for (uint8_t stream = first; stream <= last; stream++) {
-        rlwe512_prg_start((rlwe512_prg *)prg, stream);
-        rlwe512_noise((rlwe512_poly *)noise, (rlwe512_prg *)prg);
-        noise = others;
-        others += RLWE512_N;
-    }
-    rlwe512_prg_end((rlwe512_prg *)prg);
+    rlwe512_prg_start(prg, stream);
+    rlwe512_noise((rlwe512_poly *)noise, prg);
 }
 #else
 /* One polynomial on the stack is enough, since the factor waits, packed, in the output. */
@@ -202,14 +195,18 @@ SECTION(keypair_derand_body) NOINLINE static int keypair_derand_body(
 {
     workspace work;
 #if RLWE512_ASSEMBLY
-    draw_all(&work, sk, pk, seed, STREAM_R1, STREAM_R2);
+    rlwe512_prg_init(&work.aside.prg, seed);
+    rlwe512_prg_borrow(&work.aside.prg, (uint8_t *)&work.poly + RLWE512_N);
+    draw_into(&work.poly, &work.aside.prg, STREAM_R1);
+    draw_into(sk, &work.aside.prg, STREAM_R2);
+    rlwe512_prg_end(&work.aside.prg);
     rlwe512_noise_transform(&work.poly);
     rlwe512_copy_bytes(pk, &work.poly, PACKED);
-    rlwe512_copy_bytes(work.spill, &work.poly.words[PACKED / 2], SPILL);
+    rlwe512_copy_bytes(work.aside.spill, &work.poly.words[PACKED / 2], SPILL);
     rlwe512_copy_bytes(&work.poly, sk, RLWE512_N);
     rlwe512_noise_transform(&work.poly);
     rlwe512_store_key(sk, &work.poly);
-    rlwe512_make_pk(pk, work.spill, &work.poly);
+    rlwe512_make_pk(pk, work.aside.spill, &work.poly);
     rlwe512_wipe_bytes(&work, sizeof work.poly + SPILL);
 #else
     rlwe512_prg_init(&work.prg, seed);
@@ -248,17 +245,23 @@ SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
     if (!rlwe512_is_blank_or_text(pk, 0)) {
 #if RLWE512_ASSEMBLY
         rlwe512_poly *e2 = (rlwe512_poly *)ct, *e3 = (rlwe512_poly *)(ct + RLWE512_N);
-        draw_all(&work, ct, ct + 2 * RLWE512_N, seed, STREAM_E1, STREAM_E3);
+        uint8_t *upper_half = (uint8_t *)&work.poly + RLWE512_N;
+        rlwe512_prg_init(&work.aside.prg, seed);
+        rlwe512_prg_borrow(&work.aside.prg, ct + RLWE512_N);
+        draw_into(&work.poly, &work.aside.prg, STREAM_E1);
+        draw_into(e2, &work.aside.prg, STREAM_E2);
+        draw_into(upper_half, &work.aside.prg, STREAM_E3);
+        rlwe512_prg_end(&work.aside.prg);
+        rlwe512_copy_with_message(e3, upper_half, msg);
         rlwe512_noise_transform(&work.poly);
-        rlwe512_add_message(e3, msg);
         rlwe512_noise_transform(e3);
         int32_t total = rlwe512_make_c2(ct, pk, &work.poly);
         if (total >= 0)
             flags = rlwe512_is_secret_key(pk, 0, (uint32_t)total);
-        rlwe512_copy_bytes(work.spill, ct + PACKED, SPILL);
+        rlwe512_copy_bytes(work.aside.spill, ct + PACKED, SPILL);
         rlwe512_noise_transform(e2);
         rlwe512_make_c1(ct, ct + PACKED, &work.poly);
-        rlwe512_copy_bytes(ct + PACKED, work.spill, SPILL);
+        rlwe512_copy_bytes(ct + PACKED, work.aside.spill, SPILL);
         rlwe512_wipe_bytes(&work, sizeof work.poly + SPILL);
 #else
         rlwe512_prg_init(&work.prg, seed);
@@ -332,17 +335,23 @@ SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
     if (!rlwe512_is_blank_or_text(pk, 1)) {
 #if RLWE512_ASSEMBLY
         rlwe512_poly *e2 = (rlwe512_poly *)ct, *e3 = (rlwe512_poly *)(ct + RLWE512_N);
-        draw_all(&work, ct, ct + 2 * RLWE512_N, seed, STREAM_E1, STREAM_E3);
+        uint8_t *upper_half = (uint8_t *)&work.poly + RLWE512_N;
+        rlwe512_prg_init(&work.aside.prg, seed);
+        rlwe512_prg_borrow(&work.aside.prg, ct + RLWE512_N);
+        draw_into(&work.poly, &work.aside.prg, STREAM_E1);
+        draw_into(e2, &work.aside.prg, STREAM_E2);
+        draw_into(upper_half, &work.aside.prg, STREAM_E3);
+        rlwe512_prg_end(&work.aside.prg);
+        rlwe512_copy_with_message(e3, upper_half, msg);
         rlwe512_noise_transform(&work.poly);
-        rlwe512_add_message(e3, msg);
         rlwe512_noise_transform(e3);
         int32_t total = rlwe512_make_c2_P(ct, pk, &work.poly);
         if (total >= 0)
             flags = rlwe512_is_secret_key(pk, 1, (uint32_t)total);
-        rlwe512_copy_bytes(work.spill, ct + PACKED, SPILL);
+        rlwe512_copy_bytes(work.aside.spill, ct + PACKED, SPILL);
         rlwe512_noise_transform(e2);
         rlwe512_make_c1(ct, ct + PACKED, &work.poly);
-        rlwe512_copy_bytes(ct + PACKED, work.spill, SPILL);
+        rlwe512_copy_bytes(ct + PACKED, work.aside.spill, SPILL);
         rlwe512_wipe_bytes(&work, sizeof work.poly + SPILL);
 #else
         rlwe512_prg_init(&work.prg, seed);

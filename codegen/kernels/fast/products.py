@@ -13,7 +13,7 @@ from rlwe_ref.ntt import Transform
 from rlwe_ref.packing import pack
 
 _LONGEST_PERIOD = 8
-_LEAST_WORD_FACTOR_N = 256  # the outputs of a smaller set cannot hold the state of AES
+_LEAST_WORD_FACTOR_N = 256  # the outputs of a smaller set have no room for a copy of the S-box
 TIGHT_FLASH_N = 256  # above this, flash buys cycles: such a set needs a large chip anyway
 
 
@@ -41,13 +41,6 @@ class Narrowing:
 
 
 @dataclass(frozen=True)
-class WordFactor:
-    """The factor of the scheme's products stays in words, and the addends are in the output."""
-
-    spill_bytes: int  # by which a polynomial of words is longer than a packed one
-
-
-@dataclass(frozen=True)
 class ProductPlan:
     transform: Transform
     montgomery: Montgomery
@@ -57,11 +50,16 @@ class ProductPlan:
     keypair_a: tuple[int, ...]  # the multiple of it that makes mul_add give a public key
     # Products that are fused with the packing have one of these two.
     narrowing: Narrowing | None = None
-    word_factor: WordFactor | None = None
+    word_factor: bool = False  # the factor stays in words, and the addends are in the output
 
     @property
     def is_fused(self) -> bool:
-        return bool(self.narrowing or self.word_factor)
+        return self.word_factor or self.narrowing is not None
+
+    @property
+    def spill_bytes(self) -> int:
+        """What an output has no room for, of an addend that is kept in it."""
+        return 2 * self.ring.n - self.ring.packed_bytes if self.word_factor else 0
 
     @property
     def total_bytes(self) -> int:
@@ -120,7 +118,7 @@ def fused(plan: ProductPlan, noise: Range, *, byte_noise: bool) -> ProductPlan:
     """For transformed noise as it is, in the range `noise`."""
     ring = plan.ring
     if byte_noise and _has_room_for_words(plan):
-        return replace(plan, word_factor=WordFactor(2 * ring.n - ring.packed_bytes))
+        return replace(plan, word_factor=True)
     # A fused product divides by −2^16, and a packed secret key has no such factor to lose.
     keypair_a = tuple(RADIX * value % ring.q for value in plan.global_a)
     return replace(plan, keypair_a=keypair_a, narrowing=_narrowing(ring, noise))

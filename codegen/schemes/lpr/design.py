@@ -18,14 +18,6 @@ _INLINE_FRAME = 20  # at -O0
 
 
 @dataclass(frozen=True)
-class Room:
-    """The bytes that follow the polynomial on the stack."""
-
-    spill_bytes: int  # hold what has no place in an output for a while
-    size: int  # which, with the polynomial's upper half, is enough to borrow
-
-
-@dataclass(frozen=True)
 class Build:
     """One way to compile a folder: with its assembly, or as plain C."""
 
@@ -34,8 +26,13 @@ class Build:
     prg_bytes: int
     inline_bytes: int  # what the header's randomised calls add to the stack
     stack_needs: Mapping[str, StackNeed]
-    borrows: bool = False  # whether AES keeps its S-box in the half of a polynomial that is empty
-    room: Room | None = None  # only if noise is drawn into the outputs
+    half_holds_sbox: bool = False  # in the half of a polynomial that fresh noise leaves empty
+    spill_bytes: int = 0  # if the factor stays in words: what the outputs have no room for
+
+    @property
+    def borrows(self) -> bool:
+        """Whether noise is drawn with a copy of the S-box in RAM."""
+        return self.half_holds_sbox or self.spill_bytes > 0
 
     @property
     def stack_bytes(self) -> int:

@@ -22,8 +22,8 @@ from rlwe_ref.packing import unpack
 from rlwe_ref.scheme import decode, global_polynomial
 
 _OTHERS = (
-    "all other code: the AES streams, the samplers, add_message, copying and wiping, the checks of "
-    "keys and of ranges, and the C between kernels"
+    "all other code: the AES streams, the samplers, adding the message, copying and wiping, the "
+    "checks of keys and of ranges, and the C between kernels"
 )
 _TRANSFORMS = {"ntt": False, "intt": True, "noise_transform": False, "intt_unscaled": True}
 

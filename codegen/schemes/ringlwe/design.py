@@ -3,14 +3,7 @@
 from codegen.kernels import fast, key_checks, liu, portable, prg, sampler
 from codegen.kernels.contract import Layout, Ring, check_chain
 from codegen.kernels.parts import StackNeed, Techniques
-from codegen.schemes.lpr.design import (
-    Build,
-    LprDesign,
-    Room,
-    inline_bytes,
-    key_checks_of,
-    scheme_needs,
-)
+from codegen.schemes.lpr.design import Build, LprDesign, inline_bytes, key_checks_of, scheme_needs
 from codegen.schemes.ringlwe import RingLwe
 from rlwe_ref import Binomial, Gaussian, Params
 from rlwe_ref.ntt import transform_of
@@ -47,29 +40,30 @@ def fast_plan(params: Params) -> fast.FastPlan:
 def _build(params: Params, profile: str, techniques: Techniques) -> Build:
     assert isinstance(params.noise, Gaussian | Binomial)
     transform, layout, poly_bytes = transform_of(params), Layout.WORDS, 2 * params.n
-    room = None
+    spill_bytes = 0
     if profile == "portable":
         arithmetic = portable.part(transform)
     elif profile == "fast":
         arithmetic, layout = fast.part(fast_plan(params)), fast_plan(params).noise_layout
-        room = _room(params)
+        spill_bytes = fast_plan(params).products.spill_bytes
     else:
         plan = liu.plan_of(transform, techniques, packed=profile == "me")
         arithmetic, poly_bytes = liu.part(plan), plan.poly_bytes
         layout = Layout.ROWS if plan.packing else Layout.WORDS
     # Paired bytes leave the upper half of their polynomial empty while they are drawn.
-    empty = poly_bytes // 2 + (room.size if room else 0)
-    borrows = layout is Layout.PAIRED_BYTES and empty >= prg.ROOM_TO_BORROW
+    half_holds_sbox = layout is Layout.PAIRED_BYTES and poly_bytes // 2 >= prg.ROOM_TO_BORROW
+    borrows = half_holds_sbox or spill_bytes > 0
     ring = Ring(params.n, params.q)
     noise = sampler.part(ring, params.noise, profile, layout, techniques, borrows=borrows)
-    steps = fast.WORD_FACTOR_STEPS if room else _STASHING_STEPS
+    steps = fast.WORD_FACTOR_STEPS if spill_bytes else _STASHING_STEPS
     for chain in (*_CHAINS, *(("noise_transform", step) for step in steps)):
         check_chain({**noise.contracts, **arithmetic.contracts}, *chain)
     rounds_in_ram = fast_plan(params).rounds_in_line if borrows else 0
     streams = prg.part(params.seed_bytes, profile, rounds_in_ram=rounds_in_ram)
     prg_bytes = prg.state_bytes(params.seed_bytes, profile, rounds_in_ram=rounds_in_ram)
-    assert not room or prg_bytes <= 2 * (ring.packed_bytes - ring.n)  # beside e2 and e3, in ct
-    workspace = poly_bytes + (room.size if room else prg_bytes)
+    # Beside e2 in the ciphertext, and in the whole polynomial when keys are made.
+    assert not spill_bytes or min(2 * ring.packed_bytes - ring.n, poly_bytes) >= prg.ROOM_TO_BORROW
+    workspace = poly_bytes + max(prg_bytes, spill_bytes)
     drawing = noise.stack_bytes + streams.stack_bytes
     keys = key_checks.part(key_checks_of(params, profile), portable=profile == "portable")
     deepest = max(drawing, arithmetic.stack_bytes, keys.stack_bytes)
@@ -85,13 +79,5 @@ def _build(params: Params, profile: str, techniques: Techniques) -> Build:
     if profile == "portable":
         needs |= dict.fromkeys(portable.PUBLIC, StackNeed(0, arithmetic.stack_bytes))
     sources = (*streams.sources, *noise.sources, *arithmetic.sources, *keys.sources)
-    return Build(
-        sources, poly_bytes, prg_bytes, inline_bytes(params, profile), needs, borrows, room
-    )
-
-
-def _room(params: Params) -> Room | None:
-    factor = fast_plan(params).products.word_factor
-    if factor is None:
-        return None
-    return Room(factor.spill_bytes, max(factor.spill_bytes, prg.ROOM_TO_BORROW - params.n))
+    inline = inline_bytes(params, profile)
+    return Build(sources, poly_bytes, prg_bytes, inline, needs, half_holds_sbox, spill_bytes)

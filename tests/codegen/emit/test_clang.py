@@ -6,6 +6,7 @@ import shutil
 import pytest
 
 from codegen.emit.generator import generate
+from codegen.sim.compiler import Compiler
 from codegen.verify.effort import Effort
 from codegen.verify.folder import verify
 from codegen.verify.session import Status
@@ -35,6 +36,7 @@ def test_the_portable_c_hides_its_secrets_on_cortex_m0(tmp_path, monkeypatch, pa
     monkeypatch.setenv("PATH", str(tmp_path), prepend=os.pathsep)
 
     generate(params, tmp_path / "out", profile="portable")
-    findings = list(verify(tmp_path / "out", "cortex-m0", Effort.QUICK, flags=[level]))
+    optimised = Compiler(flags=(level,))
+    findings = list(verify(tmp_path / "out", "cortex-m0", Effort.QUICK, compiler=optimised))
     assert [finding.detail for finding in findings if finding.status is Status.FAILED] == []
     assert {"constant time", "wiping"} <= {finding.check for finding in findings}

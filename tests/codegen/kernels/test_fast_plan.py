@@ -136,17 +136,22 @@ def test_the_proof_does_not_trust_the_search(monkeypatch):
 
 
 @pytest.mark.parametrize(
-    ("params", "kind", "fused", "byte_noise"),
+    ("params", "kind", "fused", "byte_noise", "word_factor"),
     [
-        (PRESETS["rlwe256"], LazyPlan, True, True),
-        (Params(256, 7681, Gaussian(sigma=6)), LazyPlan, True, False),
-        (Params(256, 3329, Binomial(2)), LazyPlan, True, True),
-        (Params(512, 3329, Binomial(2)), LazyPlan, False, True),
-        (Params(256, 16001, Binomial(2)), LazyPlan, False, False),
-        (Params(256, 40961, Binomial(2)), ExactPlan, False, False),
+        (PRESETS["rlwe256"], LazyPlan, True, True, True),
+        (PRESETS["cbd1024"], LazyPlan, True, True, True),
+        (Params(128, 7681, Binomial(2)), LazyPlan, True, True, False),
+        (Params(256, 7681, Gaussian(sigma=6)), LazyPlan, True, False, False),
+        (Params(256, 3329, Binomial(2)), LazyPlan, True, True, False),
+        (Params(512, 3329, Binomial(2)), LazyPlan, False, True, False),
+        (Params(256, 16001, Binomial(2)), LazyPlan, False, False, False),
+        (Params(256, 40961, Binomial(2)), ExactPlan, False, False, False),
     ],
 )
-def test_each_set_gets_the_fastest_form_that_is_proven(params, kind, fused, byte_noise):
+def test_each_set_gets_the_fastest_form_that_is_proven(
+    params, kind, fused, byte_noise, word_factor
+):
     plan = fast_plan(params)
     assert isinstance(plan.transforms, kind)
-    assert (plan.products.narrowing is not None, plan.byte_noise) == (fused, byte_noise)
+    assert (plan.products.is_fused, plan.byte_noise) == (fused, byte_noise)
+    assert plan.products.word_factor == word_factor

@@ -6,11 +6,13 @@ from hypothesis import given, settings
 from codegen.schemes import scheme_of
 from codegen.schemes.profiles import PROFILES
 from codegen.sim import Library, SimulationError
+from codegen.sim.compiler import Compiler
 from codegen.sim.image import read_image
+from codegen.sim.target import Conditions
 from codegen.verify.effort import Effort
 from codegen.verify.folder import verify
 from codegen.verify.rules import matches_model
-from rlwe_ref import PRESETS, Binary, Binomial, Gaussian, Params
+from rlwe_ref import PRESETS, Binary, Binomial, Gaussian, Params, encrypt_derand, keypair_derand
 from tests import known_answers, strategies
 from tests.calls import called
 from tests.host_target import HostTarget
@@ -89,6 +91,23 @@ def test_known_answers_without_warnings(name, profile, mcu):
     assert library.target.objects.warnings == ""
 
 
+def test_the_copy_of_the_sbox_has_room_wherever_the_stack_and_the_ciphertext_lie():
+    library = library_of(RLWE256, "fast", MEGA)
+    seed, message = known_answers.key_seed(RLWE256), known_answers.message(RLWE256)
+    keys = keypair_derand(RLWE256, seed)
+    wanted = {
+        "keypair_derand": ({"seed": seed}, [*keys]),
+        "encrypt_derand": (
+            {"msg": message, "pk": keys[0], "seed": seed},
+            [encrypt_derand(RLWE256, message, keys[0], seed)],
+        ),
+    }
+    for name, (inputs, outputs) in wanted.items():
+        for junk in range(256):  # one for each place in a page
+            run = library.under(Conditions(junk=junk)).invoke(name, inputs).run
+            assert list(run.outputs) == outputs
+
+
 @pytest.mark.parametrize("profile", PROFILES)
 def test_unused_functions_and_tables_are_dropped(profile):
     library = library_of(RLWE256, profile, MEGA)
@@ -117,10 +136,15 @@ def test_every_preset_verifies(name, profile, mcu):
 @pytest.mark.slow
 @pytest.mark.parametrize("flags", [["-O0"], ["-O2", "-mrelax"]], ids=" ".join)
 @pytest.mark.parametrize(
-    ("name", "profile", "mcu"), builds(["small_gaussian", "small_binary"], ["atmega2560"])
+    ("name", "profile", "mcu"),
+    [
+        *builds(["small_gaussian", "small_binary"], ["atmega2560"]),
+        ("rlwe256", "fast", "atmega2560"),
+    ],
 )
 def test_other_compiler_flags_verify(name, profile, mcu, flags):
-    assert failures(verify(folder_of(SETS[name], profile), mcu, Effort.QUICK, flags=flags)) == {}
+    folder, compiler = folder_of(SETS[name], profile), Compiler(flags=tuple(flags))
+    assert failures(verify(folder, mcu, Effort.QUICK, compiler=compiler)) == {}
 
 
 @pytest.mark.slow

@@ -72,6 +72,13 @@ FAULTS = {
         {"params": BINOMIAL},
     ),
     "a skipped wipe": ("wiping", "dead stack", r"rlwe_poly_wipe\(&work.poly\);", "", {}),
+    "a spill not wiped": (
+        "wiping",
+        "dead stack",
+        r"(?<=sizeof work.poly) \+ SPILL",
+        "",
+        {"params": PRESETS["rlwe256"]},
+    ),
     "round keys left": ("wiping", "dead stack", r"rlwe_prg_end\(&prg\);", "", {"params": BINARY}),
     "a seed left": (
         "wiping",
