@@ -65,6 +65,15 @@ class Factors:
     block: int
 
 
+@dataclass(frozen=True)
+class AnyTable:
+    """A stronger claim, for any values in a table of the program's. It can be the easier one."""
+
+    contents: bytes  # by which the table is found in flash
+    name: str  # of the input that stands in for it
+    kernel: "Kernel"
+
+
 @dataclass(frozen=True, eq=False)
 class Kernel:
     function: str
@@ -77,6 +86,7 @@ class Kernel:
     factors: Factors | None = None
     in_flash: tuple[str, ...] = ()
     wipes: tuple[str, ...] = ()  # the inputs that it may destroy
+    any_table: AnyTable | None = None
 
     @property
     def subject(self) -> str:

@@ -1,5 +1,6 @@
 """Runs a kernel on variables, and compares what it leaves with the model."""
 
+from collections.abc import Mapping
 from functools import reduce
 
 import numpy as np
@@ -30,12 +31,23 @@ _NO_VARIABLE = Variable(interval(0, 1), {})  # stands in under a constant
 
 
 def prove_kernel(kernel: Kernel, bench: Bench) -> None:
+    table = kernel.any_table
+    if table and (start := bench.program.image.flash.find(table.contents)) >= 0:
+        _prove(table.kernel, bench, {table.name: start})
+    else:
+        _prove(kernel, bench, {})
+
+
+def _prove(kernel: Kernel, bench: Bench, tables: Mapping[str, int]) -> None:
+    """`tables` has the address in flash of each input that is no argument."""
     domain = Modular(kernel.q)
     buffers = {name: [domain.junk(8) for _ in range(size)] for name, size in kernel.sizes.items()}
     machine = bench.machine(domain, buffers)
     machine.in_flash = kernel.in_flash
     for given in kernel.inputs:
         _lay_out(machine, given, kernel.first_numbers[given.name])
+    for name, start in tables.items():
+        machine.over_flash.update(enumerate(buffers[name], start))
     before = {name: list(values) for name, values in buffers.items() if name not in kernel.wipes}
     arguments = (Address(a, 0) if isinstance(a, str) else a for a in kernel.arguments)
     machine.call(bench.program.entry(kernel.function), *arguments)

@@ -33,6 +33,7 @@ class Machine(Core):
         self.program, self.buffers = program, buffers
         self.stack: dict[int, Value] = {}  # by offset from the stack pointer on entry, so below 1
         self.in_flash: Collection[str] = ()  # the buffers that only lpm reads
+        self.over_flash: dict[int, Value] = {}  # what lpm reads in place of the program's bytes
         self.instructions = 0
         self.before: dict[int, Callable[[], None]] = {}  # run ahead of the instruction there
         self.on_tick: Callable[[], None] = lambda: None
@@ -172,7 +173,7 @@ class Machine(Core):
             raise self._lost(f"the address of `{found}`", Z)
         if step:
             self.advance(Z, step)
-        return flash[address]
+        return self.over_flash.get(address, flash[address])
 
     def _target(self, found: Decoded) -> int:
         if found.instruction.operands:

@@ -11,14 +11,14 @@ from codegen.kernels.contract import Contract, Form, Range, Ring
 from codegen.kernels.fast import FastPlan
 from codegen.kernels.parts import plan_among
 from codegen.prove.arithmetic.bench import Claim
-from codegen.prove.arithmetic.kernels import Factors, Input, Kernel, Result, Variants
+from codegen.prove.arithmetic.kernels import AnyTable, Factors, Input, Kernel, Result, Variants
 from codegen.prove.arithmetic.storage import packed, storage_of, words
 from codegen.prove.contract import Reach
 from codegen.prove.symbolic.addresses import Address
 from codegen.schemes.scheme import Design
 from rlwe_ref import Params, Poly
 from rlwe_ref.ntt import Vector, transform_of
-from rlwe_ref.packing import unpack
+from rlwe_ref.packing import pack, unpack
 from rlwe_ref.scheme import decode, global_polynomial
 
 _OTHERS = (
@@ -111,12 +111,14 @@ class _Claims:
         yield from _with_flash_twin(replace(kernel, factors=Factors("key", "c1", block)))
 
     def packed_factor(self) -> Iterator[Claim]:
-        for name, formula, form, model in (
-            ("public_key", "a - global_a * e", None, lambda e, a: a - self._times_a(e)),
-            ("mul_add_global", "a + global_a * e", self._stashed, self._plus_times_a),
+        for name, formula, form, sign in (
+            ("public_key", "a - global_a * e", None, -1),
+            ("mul_add_global", "a + global_a * e", self._stashed, 1),
         ):
-            inputs = [self._packed("e", form), self._taken(name)]
-            yield self._kernel(name, formula, "e a", inputs, [self._packed_result("e")], model)
+            inputs, result = [self._packed("e", form), self._taken(name)], self._packed_result("e")
+            model = partial(self._plus_times_a, sign=sign)
+            kernel = self._kernel(name, formula, "e a", inputs, [result], model)
+            yield kernel if self.is_fused else self._for_any_table(kernel, sign)
         inputs = [self._packed("e", self._stashed), self._packed("key"), self._taken("mul_add")]
         yield from self._with_key("mul_add", "e key a", inputs, self._packed_result("e"))
 
@@ -144,6 +146,18 @@ class _Claims:
         inputs = [e, self._packed("key"), a]
         yield from self._with_key("make_c2", "ct key e", inputs, replace(c1, offset=size))
 
+    def _for_any_table(self, kernel: Kernel, sign: int) -> Kernel:
+        """A wide sum of products can be followed only where both factors are variables."""
+        transform, (e, a) = transform_of(self.params), kernel.inputs
+        general = replace(
+            kernel,
+            inputs=(e, self._packed("key"), a),
+            model=lambda e, key, a: transform.multiply(key, e) + a,
+            factors=Factors("key", "e", transform.block_size),
+        )
+        table = [sign * value % self.params.q for value in global_polynomial(self.params)]
+        return replace(kernel, any_table=AnyTable(pack(table, self.params.bits), "key", general))
+
     def _with_key(
         self, name: str, arguments: str, inputs: list[Input], result: Result
     ) -> Iterator[Kernel]:
@@ -163,8 +177,8 @@ class _Claims:
         global_a = np.array(list(global_polynomial(self.params)))
         return partial(transform_of(self.params).multiply, global_a)
 
-    def _plus_times_a(self, e: Vector, a: Vector) -> Vector:
-        return a + self._times_a(e)
+    def _plus_times_a(self, e: Vector, a: Vector, sign: int = 1) -> Vector:
+        return a + sign * self._times_a(e)
 
     def _packing(self, name: str, outputs: str, form: Form | None = None) -> Kernel:
         copies = [self._packed_result(buffer, form) for buffer in outputs.split()]

@@ -172,3 +172,25 @@ def test_a_changed_ml_kem_kernel_is_refused(tmp_path, suffix, edit, function):
 )
 def test_other_kinds_of_modulus_are_proven(n, q, profile):
     assert failures(folder_of(Params(n, q, Binomial(2)), profile), Part.ARITHMETIC) == {}
+
+
+@slow
+def test_products_with_the_global_polynomial_are_proven_whatever_its_values():
+    """Some of this one's coefficients give sums that cannot be followed with constant factors."""
+    library = built(folder_of(Params(256, 35201, Binomial(2)), "fast"))
+    for name in ("public_key", "mul_add_global"):
+        kernel_of(library, name).check(Bench(program_of(library), library))
+
+
+@pytest.mark.parametrize(
+    ("edit", "function"),
+    [
+        ((r"(IN_FLASH\(minus_a\) = \{\s+0x\w+)", r"\1 ^ 1"), "public_key"),
+        ((r"packed, minus_a, a", "packed, rlwe_global_a, a"), "public_key"),
+        ((r"packed, rlwe_global_a, a", "packed, rlwe_global_a + 2, a"), "mul_add_global"),
+    ],
+    ids=["a changed table", "the other table", "the wrong place in it"],
+)
+def test_a_product_with_a_wrong_global_polynomial_is_refused(tmp_path, edit, function):
+    library = built(edited(tmp_path, Params(16, 40961, Binomial(2)), "fast", "_groups.c", edit))
+    assert refusal(library, function).failing_input
