@@ -26,13 +26,9 @@ class Build:
     prg_bytes: int
     inline_bytes: int  # what the header's randomised calls add to the stack
     stack_needs: Mapping[str, StackNeed]
+    borrows: bool = False  # whether noise is drawn with a copy of the S-box in RAM
     half_holds_sbox: bool = False  # in the half of a polynomial that fresh noise leaves empty
     spill_bytes: int = 0  # if the factor stays in words: what the outputs have no room for
-
-    @property
-    def borrows(self) -> bool:
-        """Whether noise is drawn with a copy of the S-box in RAM."""
-        return self.half_holds_sbox or self.spill_bytes > 0
 
     @property
     def stack_bytes(self) -> int:

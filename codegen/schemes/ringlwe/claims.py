@@ -120,7 +120,8 @@ class _Claims:
             kernel = self._kernel(name, formula, "e a", inputs, [result], model)
             yield kernel if self.is_fused else self._for_any_table(kernel, sign)
         inputs = [self._packed("e", self._stashed), self._packed("key"), self._taken("mul_add")]
-        yield from self._with_key("mul_add", "e key a", inputs, self._packed_result("e"))
+        kernel = self._with_key("mul_add", "e key a", inputs, self._packed_result("e"))
+        yield from _with_flash_twin(kernel)
 
     def word_factor(self) -> Iterator[Claim]:
         """Each addend lies where word_factor.j2 leaves it, partly under the result."""
@@ -144,23 +145,17 @@ class _Claims:
 
         e, a = self._taken("make_c2", "e"), replace(self._taken("make_c2"), buffer="ct", offset=n)
         inputs = [e, self._packed("key"), a]
-        yield from self._with_key("make_c2", "ct key e", inputs, replace(c1, offset=size))
+        kernel = self._with_key("make_c2", "ct key e", inputs, replace(c1, offset=size))
+        yield from _with_flash_twin(kernel)
 
     def _for_any_table(self, kernel: Kernel, sign: int) -> Kernel:
         """A wide sum of products can be followed only where both factors are variables."""
-        transform, (e, a) = transform_of(self.params), kernel.inputs
-        general = replace(
-            kernel,
-            inputs=(e, self._packed("key"), a),
-            model=lambda e, key, a: transform.multiply(key, e) + a,
-            factors=Factors("key", "e", transform.block_size),
-        )
+        (e, a), (result,) = kernel.inputs, kernel.results
+        general = self._with_key(kernel.function, "e a", [e, self._packed("key"), a], result)
         table = [sign * value % self.params.q for value in global_polynomial(self.params)]
         return replace(kernel, any_table=AnyTable(pack(table, self.params.bits), "key", general))
 
-    def _with_key(
-        self, name: str, arguments: str, inputs: list[Input], result: Result
-    ) -> Iterator[Kernel]:
+    def _with_key(self, name: str, arguments: str, inputs: list[Input], result: Result) -> Kernel:
         transform = transform_of(self.params)
         kernel = self._kernel(
             name,
@@ -170,7 +165,7 @@ class _Claims:
             [result],
             lambda e, key, a: transform.multiply(key, e) + a,
         )
-        return _with_flash_twin(replace(kernel, factors=Factors("key", "e", transform.block_size)))
+        return replace(kernel, factors=Factors("key", "e", transform.block_size))
 
     @cached_property
     def _times_a(self) -> Callable[[Vector], Vector]:

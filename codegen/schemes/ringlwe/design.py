@@ -80,4 +80,6 @@ def _build(params: Params, profile: str, techniques: Techniques) -> Build:
         needs |= dict.fromkeys(portable.PUBLIC, StackNeed(0, arithmetic.stack_bytes))
     sources = (*streams.sources, *noise.sources, *arithmetic.sources, *keys.sources)
     inline = inline_bytes(params, profile)
-    return Build(sources, poly_bytes, prg_bytes, inline, needs, half_holds_sbox, spill_bytes)
+    return Build(
+        sources, poly_bytes, prg_bytes, inline, needs, borrows, half_holds_sbox, spill_bytes
+    )
