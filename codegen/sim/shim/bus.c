@@ -2,6 +2,7 @@
  * A whole program on a modelled core: its data space outside RAM, its interrupts and its sleep.
  * Interrupts have one level, and the lowest vector comes first.
  */
+#include <stdio.h>
 #include <string.h>
 
 #include "firmware.h"
