@@ -63,11 +63,16 @@ def running(*options, given=b"", mcu=UNO):
     return run_python("-m", "codegen", "run", elf(mcu), *options, input=given, timeout=120)
 
 
+def heed_interrupts():
+    """A script's background jobs inherit an ignored SIGINT, and a terminal's jobs do not."""
+    signal.signal(signal.SIGINT, signal.SIG_DFL)
+
+
 @contextmanager
 def on_a_pty(*options):
     command = [sys.executable, "-m", "codegen", "run", elf(), "--pty", *options]
     pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE, "text": True}
-    with subprocess.Popen(command, cwd=ROOT, **pipes) as process:
+    with subprocess.Popen(command, cwd=ROOT, preexec_fn=heed_interrupts, **pipes) as process:
         try:
             with serial.Serial(process.stdout.readline().strip(), 115200, timeout=60) as port:
                 yield process, port
