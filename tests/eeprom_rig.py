@@ -6,7 +6,7 @@ from pathlib import Path
 
 from codegen import generate
 from codegen.chips.devices import DEVICES
-from codegen.kernels.eeprom import Ring
+from codegen.kernels.eeprom import Region
 from codegen.schemes import preset_named
 from codegen.sim.compiler import toolchain_for
 from codegen.sim.firmware import Firmware, Stop
@@ -15,7 +15,7 @@ from tests.firmware_builds import PROGRAMS, STRICT, halves, run, run_to_end
 from tests.probes import scratch
 
 UNO = "atmega328p"
-RING = Ring()
+REGION = Region()
 SECRET = random.Random(1).randbytes(32)
 OK, FAILED = b"\0", b"\xff"
 
@@ -28,10 +28,13 @@ def folder_with_generator(name="binlwe2", profile="portable"):
 
 
 @cache
-def program(*flags, lengths=(32,), mcu=UNO, ring=None, sources=None, compiler=None):
+def program(*flags, lengths=(32,), mcu=UNO, region=None, sources=None, compiler=None):
     defines = [f"-DLENGTHS={','.join(map(str, lengths))}"]
-    if ring:
-        defines += [f"-DRLWE_EEPROM_ADDRESS={ring.address}", f"-DRLWE_EEPROM_SLOTS={ring.slots}"]
+    if region:
+        defines += [
+            f"-DRLWE_EEPROM_ADDRESS={region.address}",
+            f"-DRLWE_EEPROM_SLOTS={region.slots}",
+        ]
     sources = sources or [folder_with_generator() / "binlwe2_randombytes.c"]
     command = [compiler or toolchain_for(DEVICES[mcu]).compiler, f"-mmcu={mcu}", "-Os", *STRICT]
     elf = Path(scratch().name, "draw.elf")
@@ -55,10 +58,10 @@ def expected_output(generation, lengths=(32,)):
     return output
 
 
-def eeprom_at(generation, ring=RING, mcu=UNO):
+def eeprom_at(generation, region=REGION, mcu=UNO):
     """The EEPROM after so many power-ups."""
-    region = ring.contents(stored(generation), generation % ring.slots)
-    return (b"\xff" * ring.address + region).ljust(DEVICES[mcu].eeprom_bytes, b"\xff")
+    contents = region.contents(stored(generation), generation % region.slots)
+    return (b"\xff" * region.address + contents).ljust(DEVICES[mcu].eeprom_bytes, b"\xff")
 
 
 def power_up(image, eeprom, mcu=UNO, **options):
@@ -76,19 +79,19 @@ def cut(image, eeprom, write, torn_value, mcu=UNO, **options):
     return firmware.eeprom
 
 
-def check_recovery(image, eeprom, unused, ring, mcu=UNO, **options):
+def check_recovery(image, eeprom, unused, region, mcu=UNO, **options):
     """Generations before `unused` have been handed out. Afterwards one secret is left, alone."""
     firmware = power_up(image, eeprom, mcu, **options)
-    (now,) = [i for i in range(40) if firmware.eeprom == eeprom_at(i, ring, mcu)]
+    (now,) = [i for i in range(40) if firmware.eeprom == eeprom_at(i, region, mcu)]
     assert now > unused
     assert firmware.output == expected_output(now - 1)
 
 
-def check_every_cut(image, generation, ring, mcu=UNO, **options):
-    eeprom = eeprom_at(generation, ring, mcu)
+def check_every_cut(image, generation, region, mcu=UNO, **options):
+    eeprom = eeprom_at(generation, region, mcu)
     writes = power_up(image, eeprom, mcu, **options).eeprom_writes
-    assert len(writes) > ring.slot_bytes + ring.secret_bytes
+    assert len(writes) > region.slot_bytes + region.secret_bytes
     for number, (_, value) in enumerate(writes):
         for torn_value in {None, value, 0xFF, value | 0x55, 0}:
             left = cut(image, eeprom, number, torn_value, mcu, **options)
-            check_recovery(image, left, generation, ring, mcu, **options)
+            check_recovery(image, left, generation, region, mcu, **options)

@@ -7,7 +7,7 @@ from pathlib import Path
 from codegen import generate
 from codegen.host.contract import Item
 from codegen.host.keys import key_header
-from codegen.kernels.eeprom import Ring
+from codegen.kernels.eeprom import Region
 from codegen.kernels.identity import Identity
 from codegen.sim.firmware import Firmware
 from codegen.sim.tools import run_tool
@@ -35,7 +35,7 @@ def builder_command(home: Path, sketch: str, board: str, output: Path) -> list[s
 def provisioned(secret: bytes, identity: Identity | None = None) -> bytes:
     """An Uno's EEPROM."""
     below = identity.contents if identity else b""
-    return below.rjust(Ring().address, b"\xff") + Ring().contents(secret)
+    return below.rjust(Region().address, b"\xff") + Region().contents(secret)
 
 
 def sensor_room(name: str = "mlkem768", profile: str = "me") -> dict[str, int]:

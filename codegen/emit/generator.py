@@ -9,7 +9,7 @@ from codegen.emit.manifest import Manifest, digest
 from codegen.emit.naming import checked_prefix
 from codegen.emit.render import context_of, render_sources
 from codegen.errors import GeneratorError
-from codegen.kernels.eeprom import Ring
+from codegen.kernels.eeprom import Region
 from codegen.kernels.parts import Source
 from codegen.schemes import scheme_of
 from codegen.schemes.profiles import DEFAULT_PROFILE
@@ -18,8 +18,8 @@ from rlwe_ref.errors import quoted
 
 FORMATS = ("plain", "arduino")
 _EEPROM_RANDOM = (
-    Source("_randombytes.h", "kernels/random/eeprom.h.j2", Ring()),
-    Source("_randombytes.c", "kernels/random/eeprom.c.j2", Ring()),
+    Source("_randombytes.h", "kernels/random/eeprom.h.j2", Region()),
+    Source("_randombytes.c", "kernels/random/eeprom.c.j2", Region()),
 )
 
 

@@ -1,7 +1,7 @@
 """The EEPROM that the generated `rlwe_randombytes` runs from, and its first contents.
 
-The region is a ring of slots. One holds a secret and its check, and the others are erased. Nothing
-here depends on the parameter set, so a provisioned device can change sets or link several.
+The region is a row of slots, used in turn. One holds a secret and its check, and the others are
+erased. Nothing here depends on the parameter set, so a device can change sets or link several.
 """
 
 import io
@@ -16,7 +16,7 @@ _BLOCK_BYTES = 64
 
 
 @dataclass(frozen=True)
-class Ring:
+class Region:
     """By default it lies at the end of an Uno's EEPROM, since applications tend to start at 0."""
 
     address: int = 768
@@ -48,19 +48,19 @@ class Ring:
             )
 
     @staticmethod
-    def chosen(eeprom_bytes: int, address: int | None = None, slots: int | None = None) -> "Ring":
+    def chosen(eeprom_bytes: int, address: int | None = None, slots: int | None = None) -> "Region":
         """As the generated header has it. With an address, the size is the same on any device."""
-        fallback = Ring()
+        fallback = Region()
         default = fallback.smaller.get(eeprom_bytes, fallback) if address is None else fallback
-        return Ring(
+        return Region(
             default.address if address is None else address,
             default.slots if slots is None else slots,
         )
 
     @property
-    def smaller(self) -> dict[int, "Ring"]:
+    def smaller(self) -> dict[int, "Region"]:
         """The defaults for smaller EEPROMs, by their size. Each leaves room for an `Identity`."""
-        return {512: Ring(256, 6), 256: Ring(96, 4), 128: Ring(48, 2)}
+        return {512: Region(256, 6), 256: Region(96, 4), 128: Region(48, 2)}
 
     @property
     def size(self) -> int:
@@ -77,7 +77,7 @@ class Ring:
         return (blank * slot * self.slot_bytes + filled).ljust(self.size, blank)
 
     def intel_hex(self, secret: bytes, below: bytes = b"") -> bytes:
-        """One record to a slot, after one for any bytes that go directly below the ring."""
+        """One record to a slot, after one for any bytes that go directly below the region."""
         first = hex_text(dict(enumerate(below, self.address - len(below))))
         return first.removesuffix(hex_text({})) + hex_text(
             dict(enumerate(self.contents(secret), self.address))
@@ -86,15 +86,15 @@ class Ring:
 
 def advanced(secret: bytes) -> tuple[bytes, bytes]:
     """The generator's one step: a secret's successor, and the bytes that are drawn from it."""
-    block = _block(secret, Ring.successor_block)
-    return block[: Ring.secret_bytes], block[Ring.secret_bytes :]
+    block = _block(secret, Region.successor_block)
+    return block[: Region.secret_bytes], block[Region.secret_bytes :]
 
 
 def hex_text(cells: Mapping[int, int]) -> bytes:
     from intelhex import IntelHex
 
     text = io.StringIO()
-    IntelHex(dict(cells)).write_hex_file(text, byte_count=Ring.slot_bytes)
+    IntelHex(dict(cells)).write_hex_file(text, byte_count=Region.slot_bytes)
     return text.getvalue().encode()
 
 

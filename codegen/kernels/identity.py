@@ -1,4 +1,4 @@
-"""Who a device is to its gateway, as its EEPROM holds it directly below the generator's ring."""
+"""Who a device is to its gateway, as its EEPROM holds it directly below the generator's region."""
 
 from binascii import crc_hqx
 from dataclasses import dataclass, field

@@ -12,7 +12,7 @@ from intelhex import IntelHex, IntelHexError
 from codegen.chips.devices import Device
 from codegen.errors import GeneratorError
 from codegen.host.outputs import Output, check_writable, write_result
-from codegen.kernels.eeprom import Ring, hex_text
+from codegen.kernels.eeprom import Region, hex_text
 
 _REMEDY = (
     "make one with `rlwe-avr provision --out FILE`, or give an empty file for an erased EEPROM"
@@ -38,7 +38,7 @@ class EepromFile:
     def over(self, contents: bytes) -> bytes:
         """What the EEPROM holds once the file is written over `contents`."""
         end = max(self._cells, default=-1) + 1
-        cells = bytearray(contents.ljust(end, bytes([Ring.erased])))
+        cells = bytearray(contents.ljust(end, bytes([Region.erased])))
         for address, value in self._cells.items():
             cells[address] = value
         return bytes(cells)

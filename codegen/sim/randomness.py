@@ -7,7 +7,7 @@ from pathlib import Path
 from codegen.chips.devices import Device
 from codegen.emit.manifest import read_manifest
 from codegen.emit.render import render
-from codegen.kernels.eeprom import Ring, advanced
+from codegen.kernels.eeprom import Region, advanced
 from codegen.sim.build import Objects, source_folder
 from codegen.sim.compiler import USUAL, Compiler, toolchain_for
 from codegen.sim.errors import SimulationError
@@ -29,21 +29,24 @@ def generator_source(folder: Path) -> Path | None:
 def check_generator(folder: Path, device: Device, compiler: Compiler = USUAL) -> str:
     """Says what was run, or raises SimulationError. It needs an AVR and a `generator_source`."""
     trial = _Trial(_program(folder, device, compiler), device)
-    ring, chance = trial.ring, random.Random(0)
+    region, chance = trial.region, random.Random(0)
     trial.expect("with an erased EEPROM", b"", None)
 
-    secret, power_ups = chance.randbytes(Ring.secret_bytes), min(ring.slots + 1, _MOST_POWER_UPS)
+    secret, power_ups = (
+        chance.randbytes(Region.secret_bytes),
+        min(region.slots + 1, _MOST_POWER_UPS),
+    )
     others = chance.randbytes(device.eeprom_bytes)
-    eeprom = first = others[: ring.address] + ring.contents(secret) + others[ring.end :]
+    eeprom = first = others[: region.address] + region.contents(secret) + others[region.end :]
     for number in range(1, power_ups + 1):
         eeprom = trial.expect(f"at power-up {number}", eeprom, secret)
         secret = advanced(secret)[0]
-        region = ring.contents(secret, number % ring.slots)
-        if eeprom != others[: ring.address] + region + others[ring.end :]:
+        moved_on = region.contents(secret, number % region.slots)
+        if eeprom != others[: region.address] + moved_on + others[region.end :]:
             raise SimulationError(f"after power-up {number}, the EEPROM differs from the model")
 
     damaged = bytearray(first)
-    damaged[ring.address] ^= 1
+    damaged[region.address] ^= 1
     trial.expect("with a damaged secret", bytes(damaged), None)
     trial.expect("with an EEPROM that takes no writes", first, None, is_frozen=True)
     return f"{power_ups} power-ups match the model; it fails on an erased, damaged or frozen EEPROM"
@@ -53,7 +56,7 @@ class _Trial:
     def __init__(self, image: Image, device: Device) -> None:
         self._image, self._device = image, device
         layout = self._power_up(b"").variable("layout", 4)
-        self.ring = Ring(*(int.from_bytes(layout[at : at + 2], "little") for at in (0, 2)))
+        self.region = Region(*(int.from_bytes(layout[at : at + 2], "little") for at in (0, 2)))
 
     def expect(
         self, when: str, eeprom: bytes, secret: bytes | None, is_frozen: bool = False

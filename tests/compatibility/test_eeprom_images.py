@@ -25,7 +25,7 @@ def test_the_first_releases_image_gives_what_its_firmware_drew(tmp_path):
 
 
 @pytest.mark.slow
-def test_the_ring_in_256_bytes_stays_where_it_is(tmp_path):
+def test_the_region_in_256_bytes_stays_where_it_is(tmp_path):
     eeprom = sample("atmega4809.hex", tmp_path)
     firmware = power_up(program(mcu="atmega4809"), eeprom, "atmega4809")
     assert firmware.output[1:] == halves(halves(eeprom[96:128])[1])[1]

@@ -8,7 +8,7 @@ import sys
 import pytest
 
 from codegen.chips.devices import DEVICES
-from codegen.kernels.eeprom import Ring
+from codegen.kernels.eeprom import Region
 from tests.command_line import ROOT
 from tests.docs.test_reference_pages import example, page
 
@@ -22,9 +22,9 @@ def test_the_table_of_chips():
         assert f"| `{name}` | {sizes} | {kind} |" in page("devices")
 
 
-def test_the_table_of_rings():
-    for ring in (Ring(), *Ring().smaller.values()):
-        assert f"| {ring.slots} | {ring.address} to {ring.end - 1} |" in page("randomness")
+def test_the_table_of_regions():
+    for region in (Region(), *Region().smaller.values()):
+        assert f"| {region.slots} | {region.address} to {region.end - 1} |" in page("randomness")
 
 
 @pytest.mark.slow

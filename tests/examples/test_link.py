@@ -12,7 +12,7 @@ from unittest import mock
 
 import pytest
 
-from codegen.kernels.eeprom import Ring
+from codegen.kernels.eeprom import Region
 from codegen.kernels.identity import Identity
 from codegen.sim.image import Image
 from examples.gateway.frames import FIRST, FRAME_BYTES, LAST, Frame, Kind, split
@@ -233,7 +233,7 @@ def test_with_another_psk_no_reading_leaves_the_device(sensor):
     assert Kind.READING not in [frame[0] for frame in link.radio.sent[UP]]
 
 
-@pytest.mark.parametrize("eeprom", [b"", PROVISIONED, EEPROM[: Ring.address]], ids=range(3))
+@pytest.mark.parametrize("eeprom", [b"", PROVISIONED, EEPROM[: Region.address]], ids=range(3))
 def test_a_board_that_lacks_a_secret_says_so_and_sends_nothing(sensor, eeprom):
     assert Monitor(sensor.image, "Uno", eeprom).greeting.startswith(b"No PSK or no random seed")
 

@@ -9,7 +9,7 @@ from codegen.chips.devices import DEVICES
 from codegen.console import say
 from codegen.errors import GeneratorError
 from codegen.host.outputs import Output, write_new
-from codegen.kernels.eeprom import Ring
+from codegen.kernels.eeprom import Region
 from codegen.kernels.identity import Identity
 from rlwe_ref.errors import quoted
 
@@ -43,34 +43,34 @@ def run(
     ] = None,
 ) -> None:
     """Make one device's EEPROM secret for rlwe_randombytes."""
-    ring = _ring(mcu, address, slots)
+    region = _region(mcu, address, slots)
     if (device is None) != (psk is None):
         raise GeneratorError("--device and --psk go together; give both or neither")
     below, others = b"", []
     if device is not None and psk is not None:
-        if ring.address < Identity.size:
+        if region.address < Identity.size:
             raise GeneratorError(
-                f"the PSK goes directly below the ring; --address must be at least {Identity.size}"
+                f"the PSK goes just below the region; --address must be at least {Identity.size}"
             )
         identity = Identity(device, secrets.token_bytes(Identity.psk_bytes))
         below, others = identity.contents, [Output(psk, identity.psk, is_secret=True)]
-    image = ring.intel_hex(secrets.token_bytes(Ring.secret_bytes), below)
+    image = region.intel_hex(secrets.token_bytes(Region.secret_bytes), below)
     write_new([*others, Output(out, image, is_secret=True)])
     say("note", "write this image once, to one device, and keep no copy: it gives away every seed")
 
 
-def _ring(mcu: str | None, address: int | None, slots: int | None) -> Ring:
+def _region(mcu: str | None, address: int | None, slots: int | None) -> Region:
     if mcu is None:
-        return Ring.chosen(0, address, slots)
+        return Region.chosen(0, address, slots)
     if (chip := DEVICES.get(mcu.lower())) is None:
         raise GeneratorError(
             f"the EEPROM of {quoted(mcu)} is not known; name a device with as much of it, "
             f"from {', '.join(f'{d.name} ({d.eeprom_bytes})' for d in DEVICES.values())}"
         )
-    ring = Ring.chosen(chip.eeprom_bytes, address, slots)
-    if ring.end > chip.eeprom_bytes:
+    region = Region.chosen(chip.eeprom_bytes, address, slots)
+    if region.end > chip.eeprom_bytes:
         raise GeneratorError(
-            f"{ring.slots} slots from {ring.address} end at {ring.end}, and {chip.name} has "
+            f"{region.slots} slots from {region.address} end at {region.end}, and {chip.name} has "
             f"{chip.eeprom_bytes} bytes of EEPROM; lower --address or --slots, in the firmware too"
         )
-    return ring
+    return region

@@ -4,16 +4,18 @@ import stat
 
 import pytest
 
-from codegen.kernels.eeprom import Ring
+from codegen.kernels.eeprom import Region
 from codegen.kernels.identity import Identity
 from tests.command_line import refusal, run_cli
-from tests.eeprom_rig import OK, RING, power_up, program
+from tests.eeprom_rig import OK, REGION, power_up, program
 from tests.firmware_builds import eeprom_of
 
 
-@pytest.mark.parametrize("ring", [RING, Ring(16, 25)], ids=["default", "moved"])
-def test_provision_makes_a_fresh_private_image_that_the_firmware_takes(tmp_path, ring):
-    options = [] if ring == RING else ["--address", hex(ring.address), "--slots", ring.slots]
+@pytest.mark.parametrize("region", [REGION, Region(16, 25)], ids=["default", "moved"])
+def test_provision_makes_a_fresh_private_image_that_the_firmware_takes(tmp_path, region):
+    options = (
+        [] if region == REGION else ["--address", hex(region.address), "--slots", region.slots]
+    )
     outputs = set()
     for path in (tmp_path / "first.hex", tmp_path / "second.hex"):
         result = run_cli("provision", "--out", path, *options)
@@ -21,8 +23,8 @@ def test_provision_makes_a_fresh_private_image_that_the_firmware_takes(tmp_path,
         assert "keep no copy" in result.err
         assert stat.S_IMODE(path.stat().st_mode) == 0o600
         eeprom = eeprom_of(path)
-        assert len(eeprom) == ring.address + ring.size
-        outputs.add(power_up(program(ring=ring), eeprom).output)
+        assert len(eeprom) == region.address + region.size
+        outputs.add(power_up(program(region=region), eeprom).output)
     assert [output[:1] for output in outputs] == [OK, OK]
 
 
@@ -46,7 +48,7 @@ def test_provision_refuses_an_address_that_c_would_read_otherwise(text):
 
 def test_the_stored_format_never_changes():
     """Devices keep their EEPROM through upgrades. The check is from RFC 8439, A.1, vector 2."""
-    records = Ring().intel_hex(bytes(32)).decode().splitlines()
+    records = Region().intel_hex(bytes(32)).decode().splitlines()
     assert records[0][:-2] == ":28030000" + 32 * "00" + "9F07E7BE5551387A"
     assert len(records) == 6 + 1
 
@@ -67,11 +69,11 @@ def test_the_stored_format_never_changes():
         (("--address", 8), "-DRLWE_EEPROM_ADDRESS=8"),
     ],
 )
-def test_it_and_the_header_agree_on_each_devices_ring(tmp_path, mcu, option, define):
+def test_it_and_the_header_agree_on_each_devices_region(tmp_path, mcu, option, define):
     assert run_cli("provision", "--mcu", mcu, *option, "--out", tmp_path / "e.hex").status == 0
     eeprom, image = eeprom_of(tmp_path / "e.hex"), program(define, mcu=mcu)
     written = set()
-    for _ in range(RING.slots):
+    for _ in range(REGION.slots):
         firmware = power_up(image, eeprom, mcu)
         assert firmware.output[:1] == OK
         written |= {address for address, _ in firmware.eeprom_writes}
@@ -79,9 +81,9 @@ def test_it_and_the_header_agree_on_each_devices_ring(tmp_path, mcu, option, def
     assert max(written) + 1 == len(eeprom_of(tmp_path / "e.hex"))
 
 
-def test_every_default_ring_fits_with_an_identity_below():
-    for size, ring in {1024: RING, **RING.smaller}.items():
-        assert Identity.size <= ring.address < ring.end <= size
+def test_every_default_region_fits_with_an_identity_below():
+    for size, region in {1024: REGION, **REGION.smaller}.items():
+        assert Identity.size <= region.address < region.end <= size
 
 
 def test_a_psk_goes_into_the_image_and_into_a_private_file(tmp_path):
@@ -89,8 +91,8 @@ def test_a_psk_goes_into_the_image_and_into_a_private_file(tmp_path):
     assert run_cli("provision", "--device", 7, "--psk", psk, "--out", image).status == 0
     assert stat.S_IMODE(psk.stat().st_mode) == 0o600
     eeprom = eeprom_of(image)
-    assert eeprom[: RING.address].endswith(Identity(7, psk.read_bytes()).contents)
-    assert len(psk.read_bytes()) == 32 and psk.read_bytes() not in eeprom[RING.address :]
+    assert eeprom[: REGION.address].endswith(Identity(7, psk.read_bytes()).contents)
+    assert len(psk.read_bytes()) == 32 and psk.read_bytes() not in eeprom[REGION.address :]
     assert power_up(program(), eeprom).output[:1] == OK
 
     assert "never overwritten" in refusal("provision", "--device", 7, "--psk", psk, "--out", "-")

@@ -11,7 +11,7 @@ from codegen.chips.devices import DEVICES
 from codegen.description.fit import ram_needs
 from codegen.host.contract import Item
 from codegen.host.keys import key_header
-from codegen.kernels.eeprom import Ring
+from codegen.kernels.eeprom import Region
 from codegen.sim import load
 from tests import known_answers as known
 from tests.calls import called
@@ -208,9 +208,11 @@ def test_the_stacks_of_the_generator_and_the_scheme_do_not_add_up(
     generate(known.SETS[name], folder, profile=profile, eeprom_random=True)
     inputs = [f"-DCALL={call}", PROGRAMS / "one_call.c", *sources_of(folder)]
     image = build(tmp_path, mcu, *flags.split(), *inputs)
-    firmware = run_to_end(image, mcu, eeprom=b"\xff" * Ring.address + Ring().contents(bytes(32)))
+    firmware = run_to_end(
+        image, mcu, eeprom=b"\xff" * Region.address + Region().contents(bytes(32))
+    )
     assert firmware.output[:1] == OK
-    deepest = max(chosen.stack_bytes(mcu), Ring.stack_bytes)
+    deepest = max(chosen.stack_bytes(mcu), Region.stack_bytes)
     assert stack_of_calls(firmware, image, mcu) <= known.SETS[name].seed_bytes + deepest
 
 

@@ -8,7 +8,7 @@ from codegen import generate
 from codegen.chips.devices import DEVICES
 from codegen.description.fit import ram_needs
 from codegen.emit.arduino import SKETCH_RAM
-from codegen.kernels.eeprom import Ring
+from codegen.kernels.eeprom import Region
 from codegen.kernels.identity import Identity
 from rlwe_ref import PRESETS, encrypt_derand, preset
 from tests.command_line import run_cli
@@ -74,7 +74,7 @@ def test_from_a_blank_board_to_a_message_on_the_laptop(sketchbook, name, board):
 @slow
 def test_provision_takes_only_a_whole_image_and_only_once(sketchbook):
     provision = sketchbook("binlwe2").build("Provision", "Uno")
-    image = Ring().intel_hex(bytes(range(32)))
+    image = Region().intel_hex(bytes(range(32)))
     records = image.splitlines(keepends=True)
     monitor = Monitor(provision, "Uno", b"")
     for damaged in (
@@ -82,8 +82,8 @@ def test_provision_takes_only_a_whole_image_and_only_once(sketchbook):
         image.replace(b"0405", b"04"),
         b"".join(records[1:]),
         b"".join(records[:-2] + records[-1:]),
-        Ring(address=0).intel_hex(bytes(32)),
-        Ring(slots=7).intel_hex(bytes(32)),
+        Region(address=0).intel_hex(bytes(32)),
+        Region(slots=7).intel_hex(bytes(32)),
     ):
         assert b"damaged" in monitor.ask(damaged)
     assert monitor.firmware.eeprom_writes == []
@@ -191,7 +191,7 @@ def test_provision_installs_an_identity_only_together_with_a_whole_secret(sketch
     assert monitor.firmware.eeprom_writes == []
     assert monitor.ask(image).startswith(b"Done")
     identity = Identity(258, (tmp_path / "psk").read_bytes())
-    assert monitor.firmware.eeprom[: Ring.address].lstrip(b"\xff") == identity.contents
+    assert monitor.firmware.eeprom[: Region.address].lstrip(b"\xff") == identity.contents
 
 
 @slow

@@ -5,7 +5,7 @@ import shutil
 import pytest
 
 from codegen.chips.devices import DEVICES
-from codegen.kernels.eeprom import Ring
+from codegen.kernels.eeprom import Region
 from codegen.sim import SimulationError
 from codegen.sim.compiler import unpacked_avr_gcc
 from codegen.sim.randomness import check_generator
@@ -24,24 +24,24 @@ from tests.simulated import XMEGA
 SLOW_CLOCK = 100_000  # a write then lasts few cycles
 
 
-def ring_of(mcu):
-    return Ring.chosen(DEVICES[mcu].eeprom_bytes)
+def region_of(mcu):
+    return Region.chosen(DEVICES[mcu].eeprom_bytes)
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize("flag", ["-O0", "-Os", "-flto"])
 @pytest.mark.parametrize("mcu", AVRXT)
 def test_it_keeps_the_datasheets_order_and_never_stalls_the_processor(mcu, flag):
-    firmware = power_up(program(flag, mcu=mcu), eeprom_at(0, ring_of(mcu), mcu), mcu)
+    firmware = power_up(program(flag, mcu=mcu), eeprom_at(0, region_of(mcu), mcu), mcu)
     assert firmware.output == expected_output(0)
-    assert firmware.eeprom == eeprom_at(1, ring_of(mcu), mcu)
+    assert firmware.eeprom == eeprom_at(1, region_of(mcu), mcu)
     assert (firmware.bus_waits, firmware.unmodelled) == (0, [])
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(("mcu", "generation"), [("atmega4809", 3), ("avr64dd32", 1)])
 def test_a_cut_at_any_write_repeats_nothing_and_loses_nothing(mcu, generation):
-    check_every_cut(program(mcu=mcu), generation, ring_of(mcu), mcu, frequency=SLOW_CLOCK)
+    check_every_cut(program(mcu=mcu), generation, region_of(mcu), mcu, frequency=SLOW_CLOCK)
 
 
 @pytest.mark.slow

@@ -5,13 +5,13 @@ from collections import Counter
 
 import pytest
 
-from codegen.kernels.eeprom import Ring
+from codegen.kernels.eeprom import Region
 from codegen.sim.compiler import unpacked_avr_gcc
 from tests.command_line import run_cli
 from tests.eeprom_rig import (
     FAILED,
     OK,
-    RING,
+    REGION,
     UNO,
     check_every_cut,
     check_recovery,
@@ -40,46 +40,48 @@ def test_it_hands_out_chacha20_within_its_stack_bound(mcu, flag):
 
 def test_each_power_up_moves_on_and_wears_all_cells_alike():
     image, eeprom, wear, laps = program(lengths=(16, 16)), eeprom_at(0), Counter(), 2
-    for generation in range(laps * RING.slots):
+    for generation in range(laps * REGION.slots):
         firmware = power_up(image, eeprom)
         assert firmware.output == expected_output(generation, (16, 16))
         eeprom = firmware.eeprom
         assert eeprom == eeprom_at(generation + 1)
         wear.update(address for address, _ in firmware.eeprom_writes)
-    assert set(wear) == set(range(RING.address, RING.address + RING.size))
+    assert set(wear) == set(range(REGION.address, REGION.address + REGION.size))
     assert max(wear.values()) == 2 * laps
 
 
 @pytest.mark.parametrize(
-    ("ring", "generation"),
+    ("region", "generation"),
     [
-        pytest.param(RING, RING.slots - 1, id="wrapping"),
-        pytest.param(RING, 1, id="forwards", marks=pytest.mark.slow),
-        pytest.param(Ring(0, 2), 1, id="two slots, wrapping", marks=pytest.mark.slow),
-        pytest.param(Ring(0, 2), 2, id="two slots, forwards", marks=pytest.mark.slow),
+        pytest.param(REGION, REGION.slots - 1, id="wrapping"),
+        pytest.param(REGION, 1, id="forwards", marks=pytest.mark.slow),
+        pytest.param(Region(0, 2), 1, id="two slots, wrapping", marks=pytest.mark.slow),
+        pytest.param(Region(0, 2), 2, id="two slots, forwards", marks=pytest.mark.slow),
     ],
 )
-def test_a_cut_at_any_write_repeats_nothing_and_loses_nothing(ring, generation):
-    check_every_cut(program(ring=ring), generation, ring)
+def test_a_cut_at_any_write_repeats_nothing_and_loses_nothing(region, generation):
+    check_every_cut(program(region=region), generation, region)
 
 
-@pytest.mark.parametrize("ring", [RING, Ring(0, 2), Ring(0, 3)], ids=lambda ring: str(ring.slots))
+@pytest.mark.parametrize(
+    "region", [REGION, Region(0, 2), Region(0, 3)], ids=lambda region: str(region.slots)
+)
 @pytest.mark.parametrize("trials", [20, pytest.param(1000, marks=pytest.mark.slow)])
-def test_cuts_in_a_row(ring, trials):
-    image, chance = program(ring=ring), random.Random(trials)
+def test_cuts_in_a_row(region, trials):
+    image, chance = program(region=region), random.Random(trials)
     for _ in range(trials):
-        generation = chance.randrange(ring.slots)
-        eeprom = eeprom_at(generation, ring)
+        generation = chance.randrange(region.slots)
+        eeprom = eeprom_at(generation, region)
         for _ in range(chance.randint(2, 6)):
             # Cuts near the end of the new slot leave two valid ones.
             write = chance.choice([chance.randrange(80), chance.randrange(38, 42)])
             eeprom = cut(image, eeprom, write, chance.choice([None, 0xFF, 0x5A])) or eeprom
-        check_recovery(image, eeprom, generation, ring)
+        check_recovery(image, eeprom, generation, region)
 
 
 @pytest.mark.parametrize(
     "eeprom",
-    [b"", bytes(1024), random.Random(2).randbytes(1024), eeprom_at(0, Ring(767))],
+    [b"", bytes(1024), random.Random(2).randbytes(1024), eeprom_at(0, Region(767))],
     ids=["erased", "zeroed", "other data", "another address"],
 )
 def test_without_a_secret_it_fails_and_writes_nothing(eeprom):
@@ -88,17 +90,17 @@ def test_without_a_secret_it_fails_and_writes_nothing(eeprom):
 
 
 def test_a_secret_with_any_byte_damaged_is_not_used():
-    for address in range(RING.address, RING.address + RING.slot_bytes):
+    for address in range(REGION.address, REGION.address + REGION.slot_bytes):
         eeprom = bytearray(eeprom_at(0))
         eeprom[address] ^= 1 << address % 8
         assert power_up(program(), bytes(eeprom)).output == FAILED
 
 
 def test_the_rest_of_the_eeprom_is_left_alone():
-    end, theirs = RING.address + RING.size, random.Random(3).randbytes(1024)
-    for generation in (0, RING.slots - 1):
+    end, theirs = REGION.address + REGION.size, random.Random(3).randbytes(1024)
+    for generation in (0, REGION.slots - 1):
         before, after = (
-            theirs[: RING.address] + eeprom_at(i)[RING.address : end] + theirs[end:]
+            theirs[: REGION.address] + eeprom_at(i)[REGION.address : end] + theirs[end:]
             for i in (generation, generation + 1)
         )
         assert power_up(program(), before).eeprom == after
@@ -108,7 +110,7 @@ def test_the_rest_of_the_eeprom_is_left_alone():
 def test_the_stack_keeps_nothing_of_the_secret(flag):
     """Past the static variables, RAM is the same whatever the secret."""
     image = program(flag, "-DSEND_RAM", lengths=(0,))
-    first, second = (power_up(image, eeprom_at(i)).output for i in (0, RING.slots))
+    first, second = (power_up(image, eeprom_at(i)).output for i in (0, REGION.slots))
     assert len(first) == 1 + 2048
     assert first != second
     assert first[1 + len(image.statics) :] == second[1 + len(image.statics) :]
@@ -139,8 +141,8 @@ def test_two_sets_share_one_generator_which_yields_to_the_application(tmp_path, 
 
 def test_a_region_beyond_the_eeprom_stops_only_programs_that_use_it():
     with pytest.raises(ToolError, match="EEPROM_is_too_small__lower_RLWE_EEPROM_ADDRESS"):
-        program(mcu="atmega168p", ring=RING)
-    program("-DOWN_SOURCE=7", "-Wl,--gc-sections", mcu="atmega168p", ring=RING)
+        program(mcu="atmega168p", region=REGION)
+    program("-DOWN_SOURCE=7", "-Wl,--gc-sections", mcu="atmega168p", region=REGION)
     with pytest.raises(ToolError, match="RLWE_EEPROM_SLOTS must be from 2"):
         program("-DRLWE_EEPROM_SLOTS=1")
 
@@ -170,7 +172,7 @@ def test_it_shares_the_chacha20_of_messages_and_draws_the_same(profile, flag):
 @pytest.mark.parametrize("flag", ["-O0", "-Os", "-O3", "-flto"])
 def test_avr_gcc_14_leaves_nothing_in_the_stack_either(flag):
     image = program(flag, "-DSEND_RAM", lengths=(0,), compiler=unpacked_avr_gcc())
-    first, second = (power_up(image, eeprom_at(i)).output for i in (0, RING.slots))
+    first, second = (power_up(image, eeprom_at(i)).output for i in (0, REGION.slots))
     assert first[:1] == OK and first != second
     assert first[1 + len(image.statics) :] == second[1 + len(image.statics) :]
 
@@ -185,5 +187,5 @@ def test_with_too_little_stack_it_fails_and_touches_nothing(flag):
     assert enough.output == expected_output(0)
 
 
-def test_an_applications_own_eeprom_size_does_not_move_the_ring():
+def test_an_applications_own_eeprom_size_does_not_move_the_region():
     assert power_up(program("-DEEPROM_SIZE=512"), eeprom_at(0)).output == expected_output(0)

@@ -6,7 +6,7 @@ import pytest
 
 from tests.eeprom_rig import (
     FAILED,
-    RING,
+    REGION,
     cut,
     eeprom_at,
     expected_output,
@@ -16,8 +16,8 @@ from tests.eeprom_rig import (
 )
 
 
-def cells_of(slot, count=RING.slot_bytes):
-    start = RING.address + slot * RING.slot_bytes
+def cells_of(slot, count=REGION.slot_bytes):
+    start = REGION.address + slot * REGION.slot_bytes
     return range(start, start + count)
 
 
@@ -42,7 +42,7 @@ def filled(eeprom, cells, value):
 )
 def test_worn_slots_are_skipped_and_the_seeds_stay_the_same(cells, value):
     eeprom = eeprom_at(0) if value is None else filled(eeprom_at(0), cells, value)
-    for generation in range(RING.slots + 2):
+    for generation in range(REGION.slots + 2):
         firmware = power_up(program(), eeprom, worn=frozen(*cells))
         assert firmware.output == expected_output(generation)
         eeprom = firmware.eeprom
@@ -60,7 +60,7 @@ def test_cells_that_no_longer_erase_are_zeroed():
 
 @pytest.mark.parametrize(
     "cells",
-    [cells_of(0), cells_of(0, RING.most_remnants + 1), range(cells_of(1)[0], RING.end)],
+    [cells_of(0), cells_of(0, REGION.most_remnants + 1), range(cells_of(1)[0], REGION.end)],
     ids=["the secret stays whole", "too much of it stays", "no other slot works"],
 )
 def test_it_fails_rather_than_repeat_or_give_away_earlier_seeds(cells):
@@ -77,7 +77,7 @@ def test_wear_that_comes_and_goes_among_power_cuts_repeats_nothing(trials):
     for trial in range(trials):
         chance, eeprom, seen = random.Random(trial), eeprom_at(0), []
         for _ in range(24):
-            slots = chance.sample(range(RING.slots), chance.randint(0, 3))
+            slots = chance.sample(range(REGION.slots), chance.randint(0, 3))
             worn = frozen(*(chance.choice(cells_of(slot)) for slot in slots))
             write, torn_value = chance.randrange(200), chance.choice([None, 0xFF, 0x5A])
             if left := cut(program(), eeprom, write, torn_value, worn=worn):
