@@ -3,8 +3,7 @@
 The names in `__all__` are the public interface. Everything else may change.
 """
 
-from codegen.description.facts import describe
-from codegen.emit.generator import generate
+from codegen.api import describe, generate
 from codegen.errors import GeneratorError
 from codegen.kernels.sams2 import Sams2Plan, sams2_plan
 from codegen.version import __version__

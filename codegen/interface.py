@@ -61,6 +61,13 @@ class Counted:
 Size = Constant | SizeOf | Counted
 
 
+class Packed(NamedTuple):
+    """A buffer holds `length` values of `bits` bits each, as one little-endian bit string."""
+
+    length: int
+    bits: int
+
+
 class Access(Enum):
     READ = auto()
     WRITE = auto()
@@ -79,6 +86,7 @@ class Buffer:
     in_flash: bool = False
     may_be_null: bool = False
     may_be: tuple[str, ...] = ()  # the arguments that may start at the same address
+    packs: Packed | None = None
 
     @property
     def written(self) -> "Buffer":

@@ -11,7 +11,7 @@ from tests.calls import called
 
 def check_no_trace_of_secrets(library, stack_bound=None):
     """Under other secrets each function has the model's output, but the same time and stack."""
-    params, chance = library.target.manifest.params, random.Random(1)
+    params, chance = library.scheme.params, random.Random(1)
     pk = pack((chance.randrange(params.q) for _ in range(params.n)), params.bits)
     ct = pack((chance.randrange(params.q) for _ in range(2 * params.n)), params.bits)
     size = params.message_bytes
@@ -38,8 +38,8 @@ def check_no_trace_of_secrets(library, stack_bound=None):
 def check_extremes(library):
     """The largest sums: every row counts, and holds q − 1, or the q that 0 is negated to."""
     params, sk = (
-        library.target.manifest.params,
-        b"\xff" * library.target.manifest.params.message_bytes,
+        library.scheme.params,
+        b"\xff" * library.scheme.params.message_bytes,
     )
     for value in (0, params.q - 1):
         ct = pack([value] * params.n + [params.q - 1] * params.n, params.bits)
@@ -48,7 +48,7 @@ def check_extremes(library):
 
 def check_the_decoder_at_every_value(library):
     """With c1 = 0, c2 is what gets decoded. Each position sees each value."""
-    params = library.target.manifest.params
+    params = library.scheme.params
     sk = bytes(params.secret_key_bytes)
     for value in range(params.q):
         ct = pack([0] * params.n + [value] * params.n, params.bits)

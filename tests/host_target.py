@@ -4,6 +4,7 @@ import struct
 import subprocess
 from pathlib import Path
 
+from codegen.api import open_folder
 from codegen.sim import Run, SimulationError
 from codegen.sim.arguments import Byte, Code, In, Long, Out, Struct, written
 from codegen.sim.build import Objects
@@ -26,8 +27,8 @@ class HostTarget:
     is_steerable = has_stack_bounds = False
 
     def __init__(self, folder):
-        self.objects = Objects(folder, SANITISED, extra_sources=[DRIVER])
-        self.manifest = self.objects.manifest
+        self.objects = Objects(open_folder(folder), SANITISED, extra_sources=[DRIVER])
+        self.manifest, self.scheme = self.objects.folder.manifest, self.objects.folder.scheme
         pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
         program = [self.objects.link_harness()]
         # The leak checker needs ptrace, which containers often forbid. The code has no heap.

@@ -5,6 +5,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
+from codegen.checking import load
 from codegen.emit.folder import update_folder
 from codegen.emit.manifest import Manifest, digest
 from codegen.emit.render import render_sources
@@ -13,7 +14,7 @@ from codegen.kernels.contract import LEAST_PAIRED_N, Layout, Ring
 from codegen.kernels.parts import StackNeed, Techniques
 from codegen.schemes import scheme_of
 from codegen.schemes.lpr.design import Build, LprDesign
-from codegen.sim import Byte, In, Out, load
+from codegen.sim import Byte, In, Out
 
 MEGA, XMEGA = "atmega1284p", "atxmega128a1"
 ALL_TECHNIQUES = Techniques()
@@ -53,7 +54,9 @@ def rig(params, profile, mcu=MEGA, techniques=ALL_TECHNIQUES, flags=()):
     )
     texts = render_sources(design, "x")
     files = {name: text.encode() for name, text in texts.items() if name != "x_scheme.c"}
-    manifest = Manifest(params, profile, "x", {name: digest(data) for name, data in files.items()})
+    manifest = Manifest(
+        design.scheme.to_json(), profile, "x", {name: digest(data) for name, data in files.items()}
+    )
     with tempfile.TemporaryDirectory() as folder:
         update_folder(Path(folder), files, manifest, force=False)
         return load(
@@ -67,6 +70,6 @@ def rig(params, profile, mcu=MEGA, techniques=ALL_TECHNIQUES, flags=()):
 
 def drawn(library, seed, stream, as_noise=False):
     """The polynomial's words, and the run."""
-    n = library.target.manifest.params.n
+    n = library.scheme.params.n
     run = library.call("rig_sample", Out(2 * n), In(seed), Byte(stream), Byte(as_noise))
     return list(struct.unpack(f"<{n}H", run.outputs[0])), run

@@ -4,9 +4,9 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
+from codegen.checking import load
 from codegen.chips import cores
 from codegen.chips.devices import DEVICES
-from codegen.sim import load
 from codegen.sim.compiler import toolchain_for
 from codegen.sim.image import read_image
 from codegen.sim.tools import run_tool

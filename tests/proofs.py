@@ -5,8 +5,8 @@ import shutil
 from dataclasses import replace
 
 from codegen.prove.findings import Part
-from codegen.prove.folder import prove
 from codegen.prove.program import Program
+from tests.engines import prove
 from tests.simulated import folder_of
 
 

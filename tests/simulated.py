@@ -7,7 +7,7 @@ from functools import cache
 from pathlib import Path
 
 from codegen import generate
-from codegen.sim import load
+from codegen.checking import load
 from codegen.verify.session import Status
 
 MEGA, XMEGA = "atmega1284p", "atxmega128a1"

@@ -16,17 +16,17 @@ from pathlib import Path
 from typing import NamedTuple
 
 from codegen import generate
+from codegen.checking import provable
 from codegen.chips.decoder import decode
 from codegen.prove.arithmetic.bench import Bench
 from codegen.prove.arithmetic.kernels import Kernel
 from codegen.prove.arithmetic.proving import prove_kernel
 from codegen.prove.arithmetic.search import failing_input
+from codegen.prove.contract import Provable
 from codegen.prove.findings import NotProven
-from codegen.prove.folder import built
 from codegen.prove.program import Program
 from codegen.sim import Library
 from codegen.sim.avr import AvrTarget
-from codegen.sim.build import public_functions
 from codegen.sim.image import read_image
 from codegen.verify.checks import checks_of
 from codegen.verify.effort import Effort
@@ -88,11 +88,11 @@ def patched(library: Library, address: int, code: bytes) -> Iterator[Program]:
         target.core.flash[place] = target.image.flash[place]
 
 
-def killer_of(library: Library, mutant: Mutant) -> str | None:
+def killer_of(library: Provable, mutant: Mutant) -> str | None:
     """The first check of a normal `verify` that fails."""
     with patched(library, mutant.address, mutant.mutated):
         session = Session(library, Effort.NORMAL, replays=False)
-        checks = checks_of(session.scheme, session.effort).items()
+        checks = checks_of(library.model, session.effort).items()
         return next(
             (n for n, check in checks if session.run(n, check).status is Status.FAILED), None
         )
@@ -109,11 +109,8 @@ def verdict_on(library: Library, kernel: Kernel, mutant: Mutant) -> str:
         return "UNSOUND" if failing_input(kernel, bench, attempts=120) else "accepted"
 
 
-def kernels_of(library: Library) -> list[Kernel]:
-    manifest = library.target.manifest
-    claims = manifest.scheme.proofs.arithmetic(
-        manifest.scheme.design(manifest.profile), True
-    ).claims
+def kernels_of(library: Provable) -> list[Kernel]:
+    claims = library.proofs.arithmetic(library.target.objects.folder.design, True).claims
     return [
         k
         for claim in claims
@@ -134,16 +131,16 @@ def verdicts(library: Library, kernels: Sequence[Kernel], count: int) -> Counter
     return found
 
 
-def _library_of(params: Params) -> Library:
+def _library_of(params: Params) -> Provable:
     with tempfile.TemporaryDirectory() as folder:
         generate(params, folder)
-        return built(Path(folder))
+        return provable(Path(folder))
 
 
 def main(count: int = 240) -> float:
     """The share of mutants that `verify` catches."""
     library, killers = _library_of(PRESETS["rlwe256"]), Counter[str | None]()
-    for mutant in mutants_of(library, public_functions(library.target.manifest), count):
+    for mutant in mutants_of(library, [f.name for f in library.interface.external], count):
         killer = killer_of(library, mutant)
         killers[killer] += 1
         if killer is None:

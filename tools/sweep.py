@@ -15,11 +15,11 @@ from pathlib import Path
 from hypothesis import HealthCheck, Phase, given, settings
 
 from codegen import generate
+from codegen.checking import provable, verify
 from codegen.chips.devices import DEFAULT_MCU
 from codegen.prove.folder import prove
 from codegen.schemes import scheme_of
 from codegen.verify.effort import Effort
-from codegen.verify.folder import verify
 from codegen.verify.session import Status
 from rlwe_ref import Binary, Binomial, Gaussian, Params, RlweError
 from rlwe_ref.params import DEGREES, supported_primes
@@ -64,7 +64,7 @@ def unproven(params: Params, profile: str, mcu: str) -> dict[str, str]:
     with tempfile.TemporaryDirectory() as name:
         try:
             generate(params, name, profile=profile)
-            proofs = list(prove(Path(name), mcu))
+            proofs = list(prove(provable(name, mcu)))
         except RlweError as error:
             return {"prove": str(error)}
     return {f"{p.part.value} of {f.subject}": f.detail for p in proofs for f in p.failures}

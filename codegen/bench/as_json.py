@@ -2,7 +2,6 @@
 
 from dataclasses import fields
 
-from codegen.bench.comparisons import published_for
 from codegen.bench.measurement import Cost, Measurement, Results
 from codegen.description.contract import Json
 from codegen.kernels.parts import Techniques
@@ -23,9 +22,9 @@ def _result(result: Measurement) -> Json:
         "q": job.params.q,
         "profile": job.profile,
         "mcu": job.mcu,
-        "techniques": {**dict.fromkeys(_TECHNIQUES), **job.scheme.benchmark.techniques(job)},
+        "techniques": {**dict.fromkeys(_TECHNIQUES), **job.benchmark.techniques(job)},
         "compiler": job.toolchain.as_json(),
-        "folder": job.folder and str(job.folder),
+        "folder": job.folder and str(job.folder.path),
         "cycles_are": job.cycles_are,
         "calls": {call: _cost(cost) for call, cost in result.costs.items()},
         **{f"{name}_bytes": figures.get(name) for name in ("stack", "ram", "flash")},
@@ -33,7 +32,7 @@ def _result(result: Measurement) -> Json:
         "does_not_fit": list(result.misfits.values()),
         "published": [
             {"name": p.name, "source": p.source, "mcu": p.rival.mcu, "figures": p.figures}
-            for p in published_for(job)
+            for p in job.published
         ],
     }
 

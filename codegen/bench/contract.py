@@ -1,14 +1,23 @@
-"""What `bench` asks of a scheme."""
+"""What `bench` asks of a scheme, and the job that it makes of that."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
 
+from codegen.bench import papers, peers
 from codegen.bench.calls import Call
-from codegen.interface import Interface
+from codegen.bench.published import Published
+from codegen.chips.devices import DEFAULT_MCU, Device, device_named
+from codegen.emit.generated import Generated
+from codegen.emit.scheme import ParameterSet, Scheme
+from codegen.kernels.parts import Techniques
+from codegen.profiles import DEFAULT_PROFILE
+from codegen.sim.compiler import USUAL, Compiler, Toolchain, toolchain_for
 
-if TYPE_CHECKING:
-    from codegen.bench.measurement import Job
-    from codegen.bench.published import Published
+SEEDS = 100
+FEW_SEEDS = 5  # where more would tell nothing new
+SOFTWARE_AES = "-DRLWE_SOFTWARE_AES"
+PUBLISHED = (*peers.KEMS, *peers.PERMUTATIONS, *papers.LIU, *papers.BUCHMANN, *papers.OTHERS)
 
 
 class Overview(NamedTuple):
@@ -26,8 +35,11 @@ class Bundle(NamedTuple):
 
 
 class Benchmark(Protocol):
-    def calls(self, interface: Interface) -> Mapping[str, Call]:
-        """The rows, by name, for the functions that a folder has."""
+    @property
+    def scheme(self) -> Scheme: ...
+
+    def calls(self) -> Mapping[str, Call]:
+        """Returns the rows, by name."""
 
     @property
     def main_calls(self) -> tuple[str, ...]:
@@ -43,8 +55,73 @@ class Benchmark(Protocol):
     def needs_all_seeds(self, profile: str) -> bool:
         """Whether a survey would lose by taking only a few."""
 
-    def compares_with(self, entry: "Published") -> bool:
+    def compares_with(self, entry: Published) -> bool:
         """Whether those figures are for the same work."""
+
+    def beside(self, entry: Published) -> "Benchmark":
+        """Returns itself, or the variation of its preset that those figures are for."""
 
     def techniques(self, job: "Job") -> Mapping[str, bool | int]:
         """The JSON's `techniques`, as far as the scheme has them."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """A build, and how thoroughly to measure it. Jobs are equal when their builds are."""
+
+    benchmark: Benchmark
+    profile: str = DEFAULT_PROFILE
+    mcu: str = DEFAULT_MCU
+    techniques: Techniques = field(default_factory=Techniques)
+    compiler: Compiler = USUAL
+    folder: Generated | None = None  # to be timed as it is on disk, in place of fresh sources
+    seeds: int = field(default=SEEDS, compare=False)
+    timed: tuple[str, ...] | None = field(default=None, compare=False)  # the rest get one seed
+    by_function: bool = field(default=False, compare=False)
+
+    @property
+    def scheme(self) -> Scheme:
+        return self.benchmark.scheme
+
+    @property
+    def params(self) -> ParameterSet:
+        return self.scheme.params
+
+    @property
+    def device(self) -> Device:
+        return device_named(self.mcu)
+
+    @property
+    def set_name(self) -> str:
+        return self.scheme.arguments
+
+    @property
+    def toolchain(self) -> Toolchain:
+        return toolchain_for(self.device, self.compiler)
+
+    @property
+    def may_use_engine(self) -> bool:
+        return not any(flag.startswith(SOFTWARE_AES) for flag in self.compiler.flags)
+
+    @property
+    def warnings(self) -> tuple[str, ...]:
+        """Where the figures are those of plain C, and would pass for the profile's assembly."""
+        device, warnings = self.device, self.scheme.design(self.profile).warnings
+        if self.profile == "portable" or (device.runs_avr_code and device.has_multiplier):
+            return warnings
+        lack = "has no multiplier" if device.runs_avr_code else "runs no AVR assembly"
+        return (f"{self.mcu} {lack}, so every profile runs as portable C",)
+
+    @property
+    def cycles_are(self) -> str:
+        return "modelled" if self.device.is_modelled else "simulated"
+
+    @property
+    def published(self) -> list[Published]:
+        """The figures for the job's set, on its kind of processor."""
+        return [
+            entry
+            for entry in PUBLISHED
+            if self.benchmark.compares_with(entry)
+            and entry.rival.device.runs_avr_code == self.device.runs_avr_code
+        ]

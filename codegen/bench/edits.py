@@ -1,20 +1,17 @@
 """What `rlwe-avr bench DIR` prints for an edited folder: its figures beside the original's."""
 
 from collections.abc import Iterator, Mapping
-from pathlib import Path
 
 from codegen.bench.measurement import Measurement
 from codegen.bench.single import call_titles, title_of
 from codegen.bench.table import Cell, Table, heading
-from codegen.emit.changes import changes_in
-from codegen.emit.manifest import Manifest
+from codegen.emit.generated import Changes
 
 _COLUMNS = ("Original", "Edited", "Change", "")
 
 
-def edits_in(folder: Path, manifest: Manifest) -> str:
+def edits_in(changes: Changes) -> str:
     """Names the files that are not as generated, or is empty."""
-    changes = changes_in(folder, manifest)
     kinds = {"Edited": changes.edited, "Missing": changes.missing}
     return "\n".join(f"{how}: {', '.join(names)}" for how, names in kinds.items() if names)
 

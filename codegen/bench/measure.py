@@ -6,12 +6,11 @@ from functools import lru_cache
 from pathlib import Path
 
 from codegen.bench.calls import Call
-from codegen.bench.measurement import Cost, Job, Measurement
-from codegen.emit.folder import update_folder
-from codegen.emit.manifest import Manifest, digest
-from codegen.emit.render import render_sources
+from codegen.bench.contract import Job
+from codegen.bench.measurement import Cost, Measurement
+from codegen.emit.generator import write_folder
 from codegen.interface import buffer_bytes
-from codegen.sim import Conditions, DoesNotFitError, Library, load
+from codegen.sim import Conditions, DoesNotFitError, Library, build_library
 
 
 def measure(job: Job, seeds: range) -> Measurement:
@@ -20,7 +19,7 @@ def measure(job: Job, seeds: range) -> Measurement:
     if isinstance(built, DoesNotFitError):
         return Measurement(job, misfits={"all": built.summary})
     result, library = Measurement(job), built.under(Conditions(profile=job.by_function))
-    calls = job.scheme.benchmark.calls(library.interface)
+    calls = job.benchmark.calls()
     for name, call in calls.items():
         if call.needs_avr and not job.device.runs_avr_code:
             continue
@@ -43,20 +42,12 @@ def measure(job: Job, seeds: range) -> Measurement:
 def _built(job: Job) -> Library | DoesNotFitError:
     """The error is returned, so that it is cached too."""
     with tempfile.TemporaryDirectory(prefix="rlwe-avr-") as scratch:
-        folder = job.folder or _generated(job, Path(scratch))
+        design = job.scheme.design(job.profile, job.techniques)
+        folder = job.folder or write_folder(design, Path(scratch), job.scheme.default_prefix)
         try:
-            return load(folder, job.mcu, compiler=job.compiler)
+            return build_library(folder, job.mcu, compiler=job.compiler)
         except DoesNotFitError as error:
             return error
-
-
-def _generated(job: Job, folder: Path) -> Path:
-    prefix = job.scheme.default_prefix
-    texts = render_sources(job.scheme.design(job.profile, job.techniques), prefix)
-    files = {name: text.encode() for name, text in texts.items()}
-    hashes = {name: digest(data) for name, data in files.items()}
-    update_folder(folder, files, Manifest(job.params, job.profile, prefix, hashes), force=False)
-    return folder
 
 
 def _cost(library: Library, call: Call, index: int) -> Cost:
@@ -77,5 +68,5 @@ def _add_sizes(cost: Cost, call: Call, library: Library) -> None:
 def _bundles(job: Job, library: Library) -> dict[str, int]:
     return {
         name: library.flash_bytes(*functions, *base) - (library.flash_bytes(*base) if base else 0)
-        for name, (functions, base) in job.scheme.benchmark.bundles.items()
+        for name, (functions, base) in job.benchmark.bundles.items()
     }

@@ -1,69 +1,10 @@
-"""What to measure, and what came of it."""
+"""What came of a job."""
 
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from pathlib import Path
 
-from codegen.chips.devices import DEFAULT_MCU, Device, device_named
-from codegen.kernels.parts import Techniques
-from codegen.schemes import scheme_of
-from codegen.schemes.profiles import DEFAULT_PROFILE
-from codegen.schemes.scheme import ParameterSet, Scheme
-from codegen.sim.compiler import USUAL, Compiler, Toolchain, toolchain_for
-
-SEEDS = 100
-FEW_SEEDS = 5  # where more would tell nothing new
-XMEGA = "atxmega128a1"
-SOFTWARE_AES = "-DRLWE_SOFTWARE_AES"
-
-
-@dataclass(frozen=True)
-class Job:
-    """A build, and how thoroughly to measure it. Jobs are equal when their builds are."""
-
-    params: ParameterSet
-    profile: str = DEFAULT_PROFILE
-    mcu: str = DEFAULT_MCU
-    techniques: Techniques = field(default_factory=Techniques)
-    compiler: Compiler = USUAL
-    folder: Path | None = None  # to be timed as it is on disk, in place of fresh sources
-    seeds: int = field(default=SEEDS, compare=False)
-    timed: tuple[str, ...] | None = field(default=None, compare=False)  # the rest get one seed
-    by_function: bool = field(default=False, compare=False)
-
-    @property
-    def scheme(self) -> Scheme:
-        return scheme_of(self.params)
-
-    @property
-    def device(self) -> Device:
-        return device_named(self.mcu)
-
-    @property
-    def set_name(self) -> str:
-        return self.scheme.arguments
-
-    @property
-    def toolchain(self) -> Toolchain:
-        return toolchain_for(self.device, self.compiler)
-
-    @property
-    def may_use_engine(self) -> bool:
-        return not any(flag.startswith(SOFTWARE_AES) for flag in self.compiler.flags)
-
-    @property
-    def warnings(self) -> tuple[str, ...]:
-        """Where the figures are those of plain C, and would pass for the profile's assembly."""
-        device, warnings = self.device, self.scheme.design(self.profile).warnings
-        if self.profile == "portable" or (device.runs_avr_code and device.has_multiplier):
-            return warnings
-        lack = "has no multiplier" if device.runs_avr_code else "runs no AVR assembly"
-        return (f"{self.mcu} {lack}, so every profile runs as portable C",)
-
-    @property
-    def cycles_are(self) -> str:
-        return "modelled" if self.device.is_modelled else "simulated"
+from codegen.bench.contract import Job
 
 
 @dataclass

@@ -1,8 +1,7 @@
 """Other people's figures for Ring-LWE. All are quoted: none was measured again here."""
 
-from codegen.bench.measurement import XMEGA, Job
-from codegen.bench.published import Comparison, Published, figures
-from codegen.chips.devices import CORTEX_M0, DEFAULT_MCU
+from codegen.bench.published import Comparison, Published, Rival, figures
+from codegen.chips.devices import CORTEX_M0, DEFAULT_MCU, XMEGA
 from rlwe_ref import Binomial, Params, preset
 
 KYBER_RING = Params(256, 3329, Binomial(2))
@@ -24,7 +23,7 @@ def _liu(
     return Published(
         f"Liu et al., {profile.upper()}-{n}",
         _LIU,
-        Job(preset(f"rlwe{n}"), profile, XMEGA),
+        Rival(preset(f"rlwe{n}"), profile, XMEGA),
         figures("ntt sample keypair encrypt decrypt", *cycles)
         | figures("keypair.ram encrypt.ram decrypt.ram ram", *ram)
         | figures("keypair.flash encrypt.flash decrypt.flash flash", *rom),
@@ -38,13 +37,13 @@ def _buchmann(number: int, mcu: str, *values: int) -> Published:
     return Published(
         f"Buchmann et al., set {'I' * number}",
         _BUCHMANN,
-        Job(params, "me" if mcu == XMEGA else "portable", mcu),
+        Rival(params, "me" if mcu == XMEGA else "portable", mcu),
         figures("encrypt_P decrypt_P encrypt_P.flash decrypt_P.flash", *values),
     )
 
 
 def _other(name: str, source: str, params: Params, mcu: str, **values: int) -> Published:
-    return Published(name, source, Job(params, "fast", mcu), values)
+    return Published(name, source, Rival(params, "fast", mcu), values)
 
 
 # fmt: off

@@ -1,7 +1,6 @@
 """Other implementations of ML-KEM and Keccak. They were run in simavr once, and are quoted here."""
 
-from codegen.bench.measurement import Job
-from codegen.bench.published import Comparison, Published
+from codegen.bench.published import Comparison, Published, Rival
 from rlwe_ref.mlkem import LEVELS
 
 _RUN = "from an earlier run in simavr"
@@ -16,11 +15,11 @@ _CALLS = ("keypair", "encaps", "decaps")
 
 def _kem(name: str, source: str, level: int, *thousands: int, **sizes: int) -> Published:
     cycles = {call: 1000 * count for call, count in zip(_CALLS, thousands, strict=True)}
-    return Published(f"{name}, {level}", source, Job(LEVELS[f"mlkem{level}"]), cycles | sizes)
+    return Published(f"{name}, {level}", source, Rival(LEVELS[f"mlkem{level}"]), cycles | sizes)
 
 
 def _keccak(name: str, cycles: int) -> Published:
-    return Published(name, _KECCAK, Job(LEVELS["mlkem768"]), {"permutation": cycles})
+    return Published(name, _KECCAK, Rival(LEVELS["mlkem768"]), {"permutation": cycles})
 
 
 # fmt: off

@@ -3,14 +3,28 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from codegen.bench.measurement import Job
+from codegen.chips.devices import DEFAULT_MCU, Device, device_named
+from codegen.emit.scheme import ParameterSet
+from codegen.profiles import DEFAULT_PROFILE
+
+
+class Rival(NamedTuple):
+    """The build of ours that is nearest to some published figures, on their device."""
+
+    params: ParameterSet
+    profile: str = DEFAULT_PROFILE
+    mcu: str = DEFAULT_MCU
+
+    @property
+    def device(self) -> Device:
+        return device_named(self.mcu)
 
 
 @dataclass(frozen=True)
 class Published:
     name: str
     source: str
-    rival: Job  # our nearest build; the figures are for its device
+    rival: Rival
     figures: dict[str, int]  # named as in Measurement.figures
 
 

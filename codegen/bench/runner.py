@@ -9,8 +9,9 @@ from collections.abc import Iterable
 from concurrent.futures import ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 
+from codegen.bench.contract import Job
 from codegen.bench.measure import measure
-from codegen.bench.measurement import Job, Measurement, Results
+from codegen.bench.measurement import Measurement, Results
 from codegen.errors import GeneratorError
 from codegen.progress import Progress
 

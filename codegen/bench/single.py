@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
-from codegen.bench.comparisons import published_for
-from codegen.bench.measurement import Job, Measurement, Results
+from codegen.bench.contract import Job
+from codegen.bench.measurement import Measurement, Results
 from codegen.bench.published import Published
 from codegen.bench.table import Cell, Table, heading
 from codegen.sim.compiler import USUAL
@@ -16,7 +16,7 @@ _COMPARED = (
 
 def single_text(result: Measurement) -> str:
     parts = [_calls(result).text(), _memory(result)]
-    if published := published_for(result.job):
+    if published := result.job.published:
         parts += [_comparison(result, published).text(), sources_text(published)]
     parts += [table.text() for table in function_tables(result)]
     return "\n\n".join(filter(None, parts))
@@ -26,7 +26,7 @@ def title_of(job: Job) -> str:
     """Says what was built, and where the figures come from."""
     build = f"{job.set_name}, {job.profile}, {job.mcu}"
     return (
-        f"{f'{job.folder} ({build})' if job.folder else build}: {job.cycles_are} cycles over "
+        f"{f'{job.folder.path} ({build})' if job.folder else build}: {job.cycles_are} cycles over "
         f"{job.seeds} seed{'s' * (job.seeds > 1)}, each result checked against the model"
     )
 
@@ -39,7 +39,7 @@ def compiler_notes(results: Results) -> list[str]:
 
 
 def call_titles(job: Job) -> dict[str, str]:
-    calls = job.scheme.benchmark.calls(job.scheme.interface)
+    calls = job.benchmark.calls()
     return {name: call.title for name, call in calls.items()}
 
 
@@ -74,7 +74,7 @@ def _calls(result: Measurement) -> Table:
 def _memory(result: Measurement) -> str | None:
     if result.misfits:
         return None
-    main = ", ".join(result.job.scheme.benchmark.main_calls)
+    main = ", ".join(result.job.benchmark.main_calls)
     others = (f"{heading(name)} {size:,}" for name, size in result.flash.items() if name != "flash")
     whole = (
         "Bytes: stack {stack:,} (the deepest call), RAM {ram:,} (with its buffers), flash {flash:,}"

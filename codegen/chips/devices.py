@@ -7,6 +7,7 @@ from codegen.chips.instructions import Feature, Instruction, Kind, instruction_n
 from codegen.errors import GeneratorError
 from rlwe_ref.errors import quoted
 
+XMEGA = "atxmega128a1"
 DEFAULT_MCU = "atmega1284p"
 CORTEX_M0 = "cortex-m0"
 _KIB = 1024

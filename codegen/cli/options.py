@@ -9,8 +9,8 @@ from typing import Annotated, Any
 import typer
 
 from codegen.console import warn
+from codegen.emit.scheme import ParameterSet
 from codegen.schemes import ALL_PRESETS, preset_named
-from codegen.schemes.scheme import ParameterSet
 from rlwe_ref import Binary, Binomial, Gaussian, ParameterError, Params
 from rlwe_ref.errors import quoted
 from rlwe_ref.noise import WIDTH_HINT, Noise

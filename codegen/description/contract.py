@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any, Protocol
 
 from codegen.description.risks import Risks
+from codegen.emit.scheme import Scheme
 from rlwe_ref.failure import Trials
 
 Json = dict[str, Any]
@@ -12,7 +13,11 @@ Line = tuple[str, str]  # a title and its text
 
 class Description(Protocol):
     @property
-    def risks(self) -> Risks: ...
+    def scheme(self) -> Scheme: ...
+
+    @property
+    def risks(self) -> Risks | None:
+        """It is None for a set that neither encrypts nor can fail, such as a ring by itself."""
 
     @property
     def noise_name(self) -> str:
@@ -31,3 +36,7 @@ class Description(Protocol):
 
     def trials(self, messages: int, seed: int) -> Trials:
         """Sends random messages through the model, each under a key of its own."""
+
+
+def warnings_of(description: Description) -> list[str]:
+    return description.risks.warnings if description.risks else []

@@ -1,64 +1,56 @@
 """Everything that follows from a parameter set, as the JSON of `rlwe-avr params`."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from codegen.chips.devices import Device
-from codegen.description.contract import Json
-from codegen.description.fit import COMMON_DEVICES, ram_needs
+from codegen.description.contract import Description, Json, warnings_of
+from codegen.description.fit import ram_needs
 from codegen.description.mathematics import probability_json
-from codegen.schemes import ALL_PRESETS, scheme_of
-from codegen.schemes.scheme import ParameterSet, Scheme
-from rlwe_ref import PRESETS
+from codegen.emit.scheme import Scheme
+from rlwe_ref import Estimate
 from rlwe_ref.failure import RESOLUTION
 from rlwe_ref.security import LEFT_OUT
 
 FORMAT_VERSION = 1
-# Scripts may rely on a preset's place in the list, so the later ones come last.
-LISTED_PRESETS = {**PRESETS, **ALL_PRESETS}
 
 
-def describe(params: ParameterSet) -> Json:
-    """What `rlwe-avr params SET --json` prints. It needs no toolchain.
-
-    >>> facts = describe(PRESETS["rlwe256"])
-    >>> facts["transform"]["psi"], facts["sams2"]["shifts"], facts["security"]["bits"]
-    (62, [13, 17, 21], 65)
-    """
-    return describe_on(params, COMMON_DEVICES)
-
-
-def describe_on(params: ParameterSet, devices: Sequence[Device]) -> Json:
-    """`profiles` is for the first of the devices."""
-    scheme = scheme_of(params)
+def describe_on(description: Description, devices: Sequence[Device]) -> Json:
+    """The field `profiles` is for the first of the devices."""
+    scheme = description.scheme
     return {
         "format_version": FORMAT_VERSION,
-        **_summary(scheme),
+        **_summary(description),
         **dict.fromkeys(("noise", "transform", "sams2", "matrix")),
-        **scheme.description.mathematics,
+        **description.mathematics,
         "profiles": {
             profile: {"stack_bytes": need.stack_bytes, "ram_bytes": need.by_call}
             for profile in scheme.profiles
-            for need in [ram_needs(params, profile, devices[0])]
+            for need in [ram_needs(scheme, profile, devices[0])]
         },
         "devices": _devices(scheme, devices),
     }
 
 
-def describe_presets(device: Device | None = None) -> Json:
+def describe_presets(descriptions: Iterable[Description], device: Device | None = None) -> Json:
     presets = [
-        _summary(scheme) | ({"devices": _devices(scheme, [device])} if device else {})
-        for scheme in map(scheme_of, LISTED_PRESETS.values())
+        _summary(each) | ({"devices": _devices(each.scheme, [device])} if device else {})
+        for each in descriptions
     ]
     return {"format_version": FORMAT_VERSION, "presets": presets}
 
 
-def _summary(scheme: Scheme) -> Json:
-    risks = scheme.description.risks
-    figures = risks.figures
+def _summary(description: Description) -> Json:
     return {
-        "preset": scheme.preset,
-        "parameters": scheme.to_json(),
-        "sizes": scheme.description.sizes,
+        "preset": description.scheme.preset,
+        "parameters": description.scheme.to_json(),
+        "sizes": description.sizes,
+        **(_estimates(description.risks.figures) if description.risks else {}),
+        "warnings": warnings_of(description),
+    }
+
+
+def _estimates(figures: Estimate) -> Json:
+    return {
         "failure": {
             **probability_json("per_bit", figures.failure_per_bit),
             **probability_json("per_message", figures.failure_per_message),
@@ -69,7 +61,6 @@ def _summary(scheme: Scheme) -> Json:
             "block_size": figures.block_size,
             "leaves_out": LEFT_OUT,
         },
-        "warnings": risks.warnings,
     }
 
 
@@ -78,7 +69,7 @@ def _devices(scheme: Scheme, devices: Sequence[Device]) -> Json:
         device.name: {
             "ram_bytes": device.ram_bytes,
             "fits": {
-                profile: ram_needs(scheme.params, profile, device).fitting(device)
+                profile: ram_needs(scheme, profile, device).fitting(device)
                 for profile in scheme.profiles
             },
         }

@@ -8,10 +8,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from codegen.chips.devices import DEVICES, Device, device_named
+from codegen.emit.scheme import Design, Scheme
 from codegen.errors import GeneratorError
 from codegen.interface import STACK_BYTES, buffer_bytes
-from codegen.schemes import scheme_of
-from codegen.schemes.scheme import Design, ParameterSet
 
 COMMON_DEVICES = tuple(
     DEVICES[name]
@@ -35,9 +34,9 @@ class RamNeeds:
         return [call for call, need in self.by_call.items() if need <= ram_bytes]
 
 
-def ram_needs(params: ParameterSet, profile: str, device: Device = COMMON_DEVICES[0]) -> RamNeeds:
+def ram_needs(scheme: Scheme, profile: str, device: Device = COMMON_DEVICES[0]) -> RamNeeds:
     """A device without a multiplier runs portable C, whatever the profile."""
-    design = _design(params, profile)
+    design = _design(scheme, profile)
     bounds = ((device.has_multiplier and design.assembly) or design.portable).stack_bounds
     by_call = {
         label: bounds[function.stack.name] + buffer_bytes(function)
@@ -57,5 +56,5 @@ def avr_named(mcu: str) -> Device:
 
 
 @lru_cache(maxsize=8)
-def _design(params: ParameterSet, profile: str) -> Design:
-    return scheme_of(params).design(profile)
+def _design(scheme: Scheme, profile: str) -> Design:
+    return scheme.design(profile)

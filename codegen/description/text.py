@@ -1,12 +1,11 @@
 """The text that `rlwe-avr params` prints."""
 
 import textwrap
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
-from codegen.description.contract import Json, Line
-from codegen.description.facts import LISTED_PRESETS
-from codegen.schemes import scheme_of
-from codegen.schemes.scheme import Scheme
+from codegen.description.contract import Description, Json, Line
+from codegen.description.risks import Risks
+from codegen.emit.scheme import Scheme
 from codegen.tables import aligned
 
 WIDTH = 100
@@ -23,21 +22,19 @@ _MORE = (
 )
 
 
-def presets_text(listing: Json) -> str:
+def presets_text(descriptions: Sequence[Description], listing: Json) -> str:
     """`listing` is what `describe_presets` gave."""
     rows: list[tuple[object, ...]] = [
         ("Preset", "n", "q", "Noise", "pk/sk/ct bytes", "Wrong messages", "Core-SVP")
     ]
     fits: list[list[object]] = []
-    for (name, params), entry in zip(LISTED_PRESETS.items(), listing["presets"], strict=True):
-        scheme = scheme_of(params)
-        risks = scheme.description.risks
-        ring = params.n, params.q, scheme.description.noise_name
-        rows.append(
-            (name, *ring, sizes_text(entry["sizes"]), risks.failure_per_message, risks.security)
-        )
+    for description, entry in zip(descriptions, listing["presets"], strict=True):
+        scheme, risks = description.scheme, description.risks
+        ring = scheme.params.n, scheme.params.q, description.noise_name
+        verdict = (risks.failure_per_message, risks.security) if risks else ("", "")
+        rows.append((scheme.preset, *ring, sizes_text(entry["sizes"]), *verdict))
         for device in entry.get("devices", {}).values():
-            fits += _fit_rows([name], scheme, device["fits"])
+            fits += _fit_rows([scheme.preset], scheme, device["fits"])
     parts = [aligned(rows)]
     for name, device in listing["presets"][0].get("devices", {}).items():
         header = ["Preset", f"Calls that fit {name}'s {device['ram_bytes']} bytes", "Profiles"]
@@ -45,13 +42,15 @@ def presets_text(listing: Json) -> str:
     return "\n\n".join([*parts, _MORE])
 
 
-def set_text(scheme: Scheme, facts: Json) -> str:
-    """`facts` is the set's description."""
+def set_text(description: Description, facts: Json) -> str:
+    """`facts` is what `describe_on` gave."""
+    scheme, risks = description.scheme, description.risks
+    judgement = _judgement(scheme, risks, facts) if risks else ()
     lines = [
         textwrap.fill(
             text, WIDTH, initial_indent=title.ljust(_MARGIN), subsequent_indent=" " * _MARGIN
         )
-        for title, text in (*scheme.description.lines(), *_judgement(scheme, facts))
+        for title, text in (*description.lines(), *judgement)
     ]
     tables = _ram(scheme, facts), _devices(scheme, facts)
     return "\n\n".join(["\n".join(lines), textwrap.fill(_LEGEND, WIDTH), *tables])
@@ -61,8 +60,7 @@ def sizes_text(sizes: Mapping[str, int]) -> str:
     return "{public_key_bytes}/{secret_key_bytes}/{ciphertext_bytes}".format(**sizes)
 
 
-def _judgement(scheme: Scheme, facts: Json) -> Iterator[Line]:
-    risks = scheme.description.risks
+def _judgement(scheme: Scheme, risks: Risks, facts: Json) -> Iterator[Line]:
     yield "Failure", f"per bit: {risks.failure_per_bit}; per message: {risks.failure_per_message}"
     if trials := facts.get("monte_carlo"):
         expected = trials["messages"] * scheme.params.n * facts["failure"]["per_bit"]

@@ -3,11 +3,11 @@
 from collections.abc import Mapping
 from pathlib import PurePosixPath
 
+from codegen.emit.contract import Sketches
 from codegen.emit.render import render
+from codegen.emit.scheme import Scheme
 from codegen.errors import GeneratorError
 from codegen.kernels.identity import Identity
-from codegen.schemes import scheme_of
-from codegen.schemes.scheme import ParameterSet
 from codegen.version import __version__
 
 SOURCE_FOLDER = "src"
@@ -19,7 +19,7 @@ _LONGEST_NAME = 63
 
 
 def library_files(
-    params: ParameterSet, prefix: str, context: Mapping[str, object]
+    scheme: Scheme, sketches: Sketches, prefix: str, context: Mapping[str, object]
 ) -> dict[str, str]:
     """The text of each file outside the source folder, by relative name."""
     if prefix.startswith("_") or len(prefix) > _LONGEST_NAME:
@@ -27,9 +27,8 @@ def library_files(
             f"the prefix names the Arduino library, so it must start with a letter and have at "
             f"most {_LONGEST_NAME} characters; choose another"
         )
-    scheme = scheme_of(params)
     templates = {name: name for name in _METADATA}
-    for sketch, files in {"Provision": ("Provision.ino",), **scheme.sketches.examples}.items():
+    for sketch, files in {"Provision": ("Provision.ino",), **sketches.examples}.items():
         templates |= {f"examples/{sketch}/{PurePosixPath(file).name}": file for file in files}
     # A sketch looks in its own folder first, and in any case on most computers.
     headers = {PurePosixPath(path).name.lower() for path in templates}
@@ -39,7 +38,7 @@ def library_files(
         **context,
         "version": __version__,
         "sketch_ram": SKETCH_RAM,
-        "sketches": scheme.sketches,
+        "sketches": sketches,
         "identity": Identity,
         "set": scheme.arguments,
         "prefix_option": "" if prefix == scheme.default_prefix else f" --prefix {prefix}",

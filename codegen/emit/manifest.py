@@ -3,42 +3,38 @@
 import hashlib
 import json
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from codegen.emit.naming import checked_identifier
 from codegen.errors import GeneratorError
-from codegen.schemes import from_json, scheme_of
-from codegen.schemes.profiles import check_profile
-from codegen.schemes.scheme import ParameterSet, Scheme
+from codegen.profiles import check_profile
 from codegen.version import __version__
 
 MANIFEST_NAME = "manifest.json"
 FORMAT_VERSION = 1
+_MOST_BYTES = 1 << 20
 # No part starts with a dot, so a listed file cannot lie outside the folder.
 _RELATIVE_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)*", re.ASCII)
 
 
 @dataclass(frozen=True)
 class Manifest:
-    params: ParameterSet
+    parameters: Mapping[str, Any]  # as the scheme's `to_json` gives them
     profile: str
     prefix: str
     files: Mapping[str, str]  # SHA-256 by relative name
     format: str = "plain"
     generator_version: str = __version__
 
-    @property
-    def scheme(self) -> Scheme:
-        return scheme_of(self.params).as_generated_by(self.generator_version)
-
     def to_bytes(self) -> bytes:
         document = {
             "format_version": FORMAT_VERSION,
             "generator_version": self.generator_version,
-            "parameters": self.scheme.to_json(),
+            "parameters": self.parameters,
             "profile": self.profile,
             "prefix": self.prefix,
             "format": self.format,
@@ -56,11 +52,25 @@ def read_manifest(folder: Path) -> Manifest:
     path = folder / MANIFEST_NAME
     if not path.is_file():
         raise GeneratorError(f"{folder} has no {MANIFEST_NAME}; give a folder made by `generate`")
-    try:
+    with blamed_on_manifest(folder):
+        if path.stat().st_size > _MOST_BYTES:
+            raise ValueError(f"it has more than {_MOST_BYTES:,} bytes")
         document = json.loads(path.read_bytes())
         version = document["format_version"]
         if version == FORMAT_VERSION:
             return _from_json(document)
+    raise GeneratorError(
+        f"{path} has format version {version!r:.20}, and this release reads {FORMAT_VERSION}; "
+        "upgrade rlwe-avr"
+    )
+
+
+@contextmanager
+def blamed_on_manifest(folder: Path) -> Iterator[None]:
+    """Turns what goes wrong while a manifest is read into one clear error."""
+    path = folder / MANIFEST_NAME
+    try:
+        yield
     except OSError as error:
         raise GeneratorError(f"cannot read {path}: {error.strerror}") from None
     except (ValueError, KeyError, TypeError, RecursionError) as error:
@@ -68,15 +78,10 @@ def read_manifest(folder: Path) -> Manifest:
         raise GeneratorError(
             f"{path} is not a valid manifest ({cause}); restore it, or generate with --force"
         ) from None
-    raise GeneratorError(
-        f"{path} has format version {version!r:.20}, and this release reads {FORMAT_VERSION}; "
-        "upgrade rlwe-avr"
-    )
 
 
 def _from_json(document: dict[str, Any]) -> Manifest:
-    params = from_json(document["parameters"])
-    check_profile(document["profile"], scheme_of(params).profiles)
+    check_profile(document["profile"])
     files = dict(document["files"])
     texts = (document["format"], document["generator_version"], *files.values())
     if not all(isinstance(text, str) for text in texts):
@@ -85,7 +90,7 @@ def _from_json(document: dict[str, Any]) -> Manifest:
         if not _RELATIVE_NAME.fullmatch(name):
             raise ValueError(f"{name!r:.60} is not a name inside the folder")
     return Manifest(
-        params,
+        dict(document["parameters"]),
         document["profile"],
         checked_identifier(document["prefix"]),
         files,

@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from codegen.emit import prototypes
+from codegen.emit.scheme import Design, Scheme
 from codegen.kernels.parts import Source
-from codegen.schemes.scheme import Design
 
 if TYPE_CHECKING:
     import jinja2
@@ -32,17 +32,22 @@ def render_sources(
 
 def context_of(design: Design, prefix: str, option: str = "") -> dict[str, object]:
     """What every template of a folder sees."""
-    words = ["rlwe-avr generate", design.scheme.arguments, f"--profile {design.profile}"]
-    if prefix != design.scheme.default_prefix:
-        words.append(f"--prefix {prefix}")
+    command = generate_command(design.scheme, design.profile, prefix, option)
     return {
         "p": prefix,
         "P": prefix.upper(),
         "scheme": design.scheme,
         "params": design.scheme.params,
         "design": design,
-        "command": " ".join(filter(None, [*words, option, "--out DIR"])),
+        "command": f"{command} --out DIR",
     }
+
+
+def generate_command(scheme: Scheme, profile: str, prefix: str, option: str) -> str:
+    """Returns the command line that writes such a folder, without its --out."""
+    named = "" if prefix == scheme.default_prefix else f"--prefix {prefix}"
+    words = ["rlwe-avr generate", scheme.arguments, f"--profile {profile}", named, option]
+    return " ".join(filter(None, words))
 
 
 def render(template: str, **context: object) -> str:

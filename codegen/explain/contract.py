@@ -11,4 +11,4 @@ Lesson = Callable[[Exercise], str]
 class Lessons(Protocol):
     @property
     def topics(self) -> Mapping[str, Lesson]:
-        """Each of `codegen.explain.TOPICS`, and any of its own."""
+        """Its lessons, by their names in `ALL_TOPICS`."""

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from codegen.emit.render import render, render_sources
+from codegen.emit.scheme import Scheme
 from codegen.explain.assembler import Listing, Statement
 from codegen.kernels.reduction import Reduction
-from codegen.schemes import scheme_of
-from codegen.schemes.scheme import ParameterSet
 
 
 @dataclass(frozen=True)
@@ -22,38 +21,38 @@ class Excerpt:
         return sum(cycles for _, cycles in self.lines)
 
 
-def macro(params: ParameterSet, profile: str, name: str) -> Excerpt:
+def macro(scheme: Scheme, profile: str, name: str) -> Excerpt:
     """One that has no parameters."""
-    origin, listing = _source_with(params, profile, name)
+    origin, listing = _source_with(scheme, profile, name)
     return _excerpt(origin, listing, [listing.use_of(name)])
 
 
-def first_use(params: ParameterSet, name: str) -> Excerpt:
+def first_use(scheme: Scheme, name: str) -> Excerpt:
     """A macro of `fast`, with the arguments that another macro gives it."""
-    origin, listing = _source_with(params, "fast", name)
+    origin, listing = _source_with(scheme, "fast", name)
     use = next(s for outer in listing.macros.values() for s in outer.body if s.name == name)
     return _excerpt(origin, listing, [use._replace(number=listing.after_macros)])
 
 
-def butterfly(params: ParameterSet, function: str) -> Excerpt:
+def butterfly(scheme: Scheme, function: str) -> Excerpt:
     """The last one that a transform spells out, or else the macro that its loops run."""
-    origin, listing = _source_with(params, "fast", "forward")
-    body = listing.function(f"{scheme_of(params).default_prefix}_{function}")
+    origin, listing = _source_with(scheme, "fast", "forward")
+    body = listing.function(f"{scheme.default_prefix}_{function}")
     uses = [statement for statement in body if statement.name == "forward"]
     return _excerpt(origin, listing, uses[-1:] or [listing.use_of("forward")])
 
 
-def bit_counting(params: ParameterSet, fields: int) -> Excerpt:
+def bit_counting(scheme: Scheme, fields: int) -> Excerpt:
     """What the binomial sampler does with the first `fields` runs of bits."""
-    origin, listing = _source_with(params, "fast", "count_bits")
+    origin, listing = _source_with(scheme, "fast", "count_bits")
     uses = [s for s in listing.statements if s.name in ("count_bits", "count_field")]
     return _excerpt(origin, listing, uses[:fields])
 
 
-def packed_load(params: ParameterSet) -> Excerpt:
+def packed_load(scheme: Scheme) -> Excerpt:
     """The way that `get` takes for coefficient 0."""
-    origin, listing = _source_with(params, "me", "locate")
-    body = listing.function(f"{scheme_of(params).default_prefix}_get")
+    origin, listing = _source_with(scheme, "me", "locate")
+    body = listing.function(f"{scheme.default_prefix}_get")
     return _excerpt(origin, listing, body, taken="brlo")
 
 
@@ -79,16 +78,16 @@ def _timed(statements: list[Statement], taken: str) -> Iterator[tuple[Statement,
             yield statement, 0
 
 
-def _source_with(params: ParameterSet, profile: str, macro_name: str) -> tuple[str, Listing]:
+def _source_with(scheme: Scheme, profile: str, macro_name: str) -> tuple[str, Listing]:
     name, listing = next(
         (name, listing)
-        for name, listing in _listings(params, profile).items()
+        for name, listing in _listings(scheme, profile).items()
         if macro_name in listing.macros
     )
     return f"{name}, profile {profile}", listing
 
 
 @lru_cache(maxsize=4)
-def _listings(params: ParameterSet, profile: str) -> dict[str, Listing]:
-    sources = render_sources(scheme_of(params).design(profile), scheme_of(params).default_prefix)
+def _listings(scheme: Scheme, profile: str) -> dict[str, Listing]:
+    sources = render_sources(scheme.design(profile), scheme.default_prefix)
     return {name: Listing(text) for name, text in sources.items() if name.endswith(".S")}

@@ -2,13 +2,13 @@
 
 import re
 
+from codegen.emit.scheme import Scheme
 from codegen.errors import GeneratorError
 from codegen.host.contract import Item
 from codegen.host.hex_text import NotHexError, is_text, parse_hex
 from codegen.host.logs import values_in
 from codegen.host.sources import Source
 from codegen.schemes import ALL_PRESETS, scheme_of
-from codegen.schemes.scheme import Scheme
 from rlwe_ref.text import decoded_text
 
 _KEYS = {Item.PUBLIC_KEY, Item.SECRET_KEY}

@@ -4,13 +4,13 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from codegen.console import say, warn
+from codegen.emit.scheme import Scheme
 from codegen.errors import GeneratorError
 from codegen.host.contract import Item
 from codegen.host.diagnosis import wrong_size
 from codegen.host.hex_text import hex_or_none, is_text
 from codegen.host.logs import Value, values_in
 from codegen.host.sources import Source, check_one_standard_input, read_source
-from codegen.schemes.scheme import Scheme
 from rlwe_ref import RlweError
 from rlwe_ref.text import decoded_text, is_printable
 

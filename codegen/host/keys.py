@@ -1,9 +1,9 @@
 """Keys as C headers."""
 
 from codegen.emit.render import render
+from codegen.emit.scheme import ParameterSet
 from codegen.host.contract import Item
 from codegen.schemes import scheme_of
-from codegen.schemes.scheme import ParameterSet
 
 
 def key_header(

@@ -1,12 +1,13 @@
-"""What `prove` asks of a scheme. The calls that it follows are those of `scheme.verification`."""
+"""What `prove` asks of a scheme. The calls that it follows are those of its `Verification`."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, NamedTuple, Protocol
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
 
-if TYPE_CHECKING:
-    from codegen.prove.arithmetic.bench import Claim
-    from codegen.schemes.scheme import Design
+from codegen.emit.scheme import Design
+from codegen.prove.arithmetic.bench import Claim
+from codegen.verify.contract import Verification
+from codegen.verify.subject import Subject
 
 
 @dataclass(frozen=True)
@@ -20,7 +21,7 @@ class Disclosure:
 class Reach(NamedTuple):
     """What the arithmetic proof covers of a build, and in words what it does not."""
 
-    claims: Sequence["Claim"]
+    claims: Sequence[Claim]
     not_covered: Sequence[str]
 
 
@@ -37,4 +38,12 @@ class Proofs(Protocol):
     def secret_tables(self) -> tuple[str, ...]:
         """The tables that a secret may index: symbols in flash without the prefix, or marks."""
 
-    def arithmetic(self, design: "Design", runs_assembly: bool) -> Reach: ...
+    def arithmetic(self, design: Design, runs_assembly: bool) -> Reach: ...
+
+
+@dataclass(frozen=True)
+class Provable(Subject):
+    """A built folder, with what its scheme says of it."""
+
+    model: Verification = field(kw_only=True)
+    proofs: Proofs = field(kw_only=True)

@@ -3,11 +3,10 @@
 import textwrap
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass
-from pathlib import Path
 from typing import Any
 
 from codegen.chips.devices import device_named
-from codegen.emit.manifest import read_manifest
+from codegen.emit.generated import Generated
 from codegen.prove.findings import Finding, Proof
 from codegen.sim.compiler import Compiler, Toolchain, toolchain_for
 from codegen.version import __version__
@@ -52,7 +51,7 @@ def _wrapped(text: str, indent: str) -> str:
 
 @dataclass(frozen=True)
 class Summary:
-    folder: Path
+    folder: Generated
     mcu: str
     compiler: Compiler
     proofs: Sequence[Proof]
@@ -68,17 +67,16 @@ class Summary:
     def text(self) -> str:
         failed = sum(len(proof.failures) for proof in self.proofs)
         proven = sum(len(proof.findings) for proof in self.proofs) - failed
-        built = f"{self.folder} for {self.mcu}, built by {self._toolchain}"
+        built = f"{self.folder.path} for {self.mcu}, built by {self._toolchain}"
         return f"{built}: {proven} proven, {failed} not proven"
 
     def as_json(self) -> dict[str, Any]:
-        manifest = read_manifest(self.folder)
         return {
             "format_version": FORMAT_VERSION,
             "generator_version": __version__,
-            "folder": str(self.folder),
-            "parameters": manifest.scheme.to_json(),
-            "profile": manifest.profile,
+            "folder": str(self.folder.path),
+            "parameters": self.folder.scheme.to_json(),
+            "profile": self.folder.manifest.profile,
             "mcu": device_named(self.mcu).name,
             "compiler": self._toolchain.as_json(),
             "proven": self.is_proven,

@@ -5,9 +5,9 @@ from dataclasses import dataclass, field, replace
 
 from matplotlib.figure import Figure
 
-from codegen.bench.comparisons import published_for
+from codegen.bench.contract import Job
 from codegen.bench.measure import measure
-from codegen.bench.measurement import Job, Measurement, Results
+from codegen.bench.measurement import Measurement, Results
 from codegen.bench.published import Published
 from codegen.errors import MissingToolError
 from codegen.report.drawing import BLUE, GREY, WIDE, Picture
@@ -54,10 +54,10 @@ class Section:
                 yield f"published-{mcu}", _bars(title, comparison.bars)
 
 
-def section(job: Job) -> Section:
+def section(job: Job, for_scale: Sequence[Published]) -> Section:
     job, results = replace(job, by_function=True, seeds=SEEDS), Results()
-    same_set = published_for(job)
-    entries = same_set or job.scheme.report.for_scale
+    same_set = job.published
+    entries = same_set or for_scale
     try:
         ours = _measured(job, results)
         comparisons = [
@@ -66,7 +66,7 @@ def section(job: Job) -> Section:
         ]
     except MissingToolError as error:
         return Section(missing=str(error))
-    calls = (call for call in job.scheme.benchmark.main_calls if call in ours.costs)
+    calls = (call for call in job.benchmark.main_calls if call in ours.costs)
     functions = {call: _ranked(ours.costs[call].functions) for call in calls}
     return Section(None, ours, functions, comparisons, bool(same_set))
 
@@ -87,12 +87,9 @@ def _ranked(functions: dict[str, int]) -> list[Bar]:
 
 def _comparison(job: Job, entries: list[Published], results: Results) -> Comparison:
     """Beside the job's profile stands each that follows one of the entries' own methods."""
-    rival = entries[0].rival
-    # Where the set is the paper's, so is the length of the AES key.
-    is_theirs = job.scheme.preset == rival.scheme.preset is not None
-    params = rival.params if is_theirs else job.params
+    benchmark, mcu = job.benchmark.beside(entries[0]), entries[0].rival.mcu
     profiles = dict.fromkeys([job.profile, *(entry.rival.profile for entry in entries)])
-    ours = [_measured(Job(params, profile, rival.mcu), results) for profile in profiles]
+    ours = [_measured(Job(benchmark, profile, mcu), results) for profile in profiles]
     bars = {}
     for call in ours[0].costs:
         theirs = [Bar(e.name, e.figures[call], False) for e in entries if call in e.figures]

@@ -2,20 +2,26 @@
 
 from collections.abc import Mapping
 from functools import cache
-from typing import Any
+from importlib import import_module
+from importlib.util import find_spec
+from typing import Any, TypeVar
 
+from codegen.emit.scheme import ParameterSet, Scheme
 from codegen.errors import GeneratorError
 from codegen.schemes.binary import BinaryLwe
 from codegen.schemes.lpr import params_from_json
 from codegen.schemes.mlkem import MlKem
 from codegen.schemes.ringlwe import RingLwe
-from codegen.schemes.scheme import ParameterSet, Scheme
 from rlwe_ref import PRESETS, ParameterError, Params, preset
 from rlwe_ref.errors import quoted
 from rlwe_ref.mlkem import LEVELS, KemParams
 from rlwe_ref.params import DEFAULT_LABEL
 
 ALL_PRESETS: Mapping[str, ParameterSet] = {**LEVELS, **PRESETS}
+# Scripts may rely on a preset's place in a list, so the later ones come last.
+LISTED_PRESETS: Mapping[str, ParameterSet] = {**PRESETS, **LEVELS}
+
+_Part = TypeVar("_Part")
 
 
 def scheme_of(params: ParameterSet) -> Scheme:
@@ -32,6 +38,20 @@ def _scheme_of(params: ParameterSet) -> Scheme:
     if isinstance(params, KemParams):
         return MlKem(params)
     return BinaryLwe(params) if params.is_binary else RingLwe(params)
+
+
+def part_of(scheme: Scheme, contract: type[_Part]) -> _Part:
+    """Returns what the scheme offers the engine whose contract this is.
+
+    For `Lessons`, that is the class `MlKemLessons` in the module `lessons` of `MlKem`'s package.
+    A scheme inherits the parts of its base classes. Only the part that is asked for is imported.
+    """
+    kind = contract.__name__
+    for owner in type(scheme).__mro__[:-1]:
+        if find_spec(module := f"{owner.__module__}.{kind.lower()}"):
+            part: _Part = getattr(import_module(module), owner.__name__ + kind)(scheme)
+            return part
+    raise GeneratorError(f"{scheme.summary} has no {kind.lower()}; use another set")
 
 
 def preset_named(name: str, aes_bits: int | None = None, label: str | None = None) -> ParameterSet:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from codegen.description.fit import RamNeeds
 from codegen.description.risks import power_of_two
+from codegen.emit.scheme import ParameterSet
 from codegen.schemes import scheme_of
-from codegen.schemes.scheme import ParameterSet
 from codegen.search.bounds import Bounds
 from codegen.search.space import FAMILIES, Family
 from rlwe_ref.mlkem import LEVELS

@@ -6,8 +6,9 @@ from dataclasses import dataclass
 
 from codegen.chips.devices import DEFAULT_MCU, Device, device_named
 from codegen.description.fit import RamNeeds, ram_needs
+from codegen.emit.scheme import ParameterSet
 from codegen.errors import GeneratorError
-from codegen.schemes.scheme import ParameterSet
+from codegen.schemes import scheme_of
 from rlwe_ref import estimate
 from rlwe_ref.errors import quoted
 
@@ -38,7 +39,7 @@ class Bounds:
         return figures.security_bits >= self.bits and figures.failure_per_message <= self.failure
 
     def needs(self, params: ParameterSet, profile: str) -> RamNeeds:
-        return ram_needs(params, profile, self.mcu or device_named(DEFAULT_MCU))
+        return ram_needs(scheme_of(params), profile, self.mcu or device_named(DEFAULT_MCU))
 
     def fitting(self, needs: RamNeeds) -> list[str]:
         return needs.within(self.ram_bytes) if self.ram_bytes else list(needs.by_call)

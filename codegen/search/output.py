@@ -2,10 +2,12 @@
 
 import textwrap
 
-from codegen.description.contract import Json
-from codegen.description.facts import FORMAT_VERSION, describe, describe_on
+from codegen.description.contract import Description, Json
+from codegen.description.facts import FORMAT_VERSION, describe_on
+from codegen.description.fit import COMMON_DEVICES
+from codegen.description.risks import risks_of
 from codegen.description.text import WIDTH, calls_text, sizes_text
-from codegen.schemes import scheme_of
+from codegen.schemes import part_of, scheme_of
 from codegen.search.best import PROFILES, Found, Outcome
 from codegen.search.bounds import Bounds
 from codegen.tables import aligned
@@ -50,9 +52,8 @@ def outcome_text(outcome: Outcome) -> str:
 
 
 def _entry(found: Found, bounds: Bounds) -> Json:
-    facts = describe(found.params)
-    if bounds.mcu:
-        facts["devices"] |= describe_on(found.params, [bounds.mcu])["devices"]
+    devices = [*COMMON_DEVICES, *filter(None, [bounds.mcu])]
+    facts = describe_on(part_of(scheme_of(found.params), Description), devices)
     return facts | {
         "profile": found.profile,
         "ram_bytes": found.ram_bytes,
@@ -64,8 +65,8 @@ def _entry(found: Found, bounds: Bounds) -> Json:
 
 
 def _row(number: int, found: Found) -> tuple[object, ...]:
-    params, description = found.params, scheme_of(found.params).description
-    risks, cycles = description.risks, _cycles(found)
+    params, description = found.params, part_of(scheme_of(found.params), Description)
+    risks, cycles = risks_of(params), _cycles(found)
     return (
         *(number, params.n, params.q, description.noise_name, risks.figures.security_bits),
         *(risks.failure_per_message.removeprefix("at most "), sizes_text(description.sizes)),
@@ -89,7 +90,7 @@ def _level_text(found: Found | None) -> str:
     if found is None:
         return "No level of ML-KEM meets the bounds on security and failure."
     scheme = scheme_of(found.params)
-    risks = scheme.description.risks
+    risks = risks_of(found.params)
     facts = f"{risks.security}, and failure {risks.failure_per_message}"
     if not found.fitting:
         least = min(found.needs.by_call.values())

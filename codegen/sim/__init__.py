@@ -1,16 +1,11 @@
-"""Builds a generated folder and runs it on a simulated processor.
+"""Builds a generated folder and runs it on a simulated processor."""
 
-library = load("generated/rlwe256")
-called = library.invoke("keypair_derand", {"seed": bytes(16)})
-pk, cycles = called.outputs["pk"], called.run.cycles
-"""
-
-import os
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from codegen.chips.devices import DEFAULT_MCU, device_named
+from codegen.emit.generated import Generated
 from codegen.sim.arguments import Byte, Flash, In, InOut, Long, Out
 from codegen.sim.compiler import USUAL, Compiler, toolchain_for
 from codegen.sim.errors import BuildError, DoesNotFitError, SimulationError
@@ -30,12 +25,12 @@ __all__ = [
     "Out",
     "Run",
     "SimulationError",
-    "load",
+    "build_library",
 ]
 
 
-def load(
-    folder: str | os.PathLike[str],
+def build_library(
+    folder: Generated,
     mcu: str = DEFAULT_MCU,
     *,
     compiler: Compiler = USUAL,
@@ -49,7 +44,7 @@ def load(
     if not device.runs_avr_code:
         from codegen.sim.cortex_m0 import CortexM0Target
 
-        return Library(CortexM0Target(Path(folder), toolchain, extra_sources))
+        return Library(CortexM0Target(folder, toolchain, extra_sources))
     from codegen.sim.avr import AvrTarget
 
-    return Library(AvrTarget(Path(folder), device, toolchain, extra_sources, unlimited_ram))
+    return Library(AvrTarget(folder, device, toolchain, extra_sources, unlimited_ram))

@@ -10,6 +10,7 @@ import numpy as np
 from codegen.chips.abi import CALL_SAVED
 from codegen.chips.devices import Device
 from codegen.chips.instructions import Feature
+from codegen.emit.generated import Generated
 from codegen.interface import STACK_BYTES
 from codegen.sim.arguments import Argument, Code, written
 from codegen.sim.avr_layout import LPM_REACH, Layout, StackOverflowError, bytes_of, in_flash, in_ram
@@ -47,7 +48,7 @@ class AvrTarget(Target):
 
     def __init__(
         self,
-        folder: Path,
+        folder: Generated,
         device: Device,
         toolchain: Toolchain,
         extra_sources: Sequence[Path] = (),
@@ -55,7 +56,6 @@ class AvrTarget(Target):
     ) -> None:
         self.device, self.mcu, self.modelled = device, device.name, device.is_modelled
         self.objects = Objects(folder, toolchain, extra_sources)
-        self.manifest = self.objects.manifest
         self.image = read_image(self.objects.link_harness())
         # No application links every function, as the harness does, so the core gets more flash.
         # That cannot be where the linker lets `rcall` wrap around a small one.
@@ -65,7 +65,7 @@ class AvrTarget(Target):
             raise DoesNotFitError(what, "flash", needed, self.mcu, device.flash_bytes)
         self.core = Machine(device, self.image.flash, room)
         self._flash_needs: dict[tuple[str, ...], int] = {}
-        self.max_cycles = self.manifest.scheme.most_cycles
+        self.max_cycles = self.scheme.most_cycles
         self._ram_end = DATA_SPACE if unlimited_ram else device.ram_end
         self._stack_bound = device.ram_bytes
         self._stack_bound = self.call(harness_symbol(self.manifest, STACK_BYTES.name)).result
@@ -176,7 +176,7 @@ class AvrTarget(Target):
         request.max_cycles = conditions.max_cycles or self.max_cycles
         request.entry = self.image.symbols[self._symbol(symbol)].address
         request.code_end, request.interrupts = self.image.code_end, conditions.interrupts
-        routines = self.manifest.scheme.interface.key_streams
+        routines = self.scheme.interface.key_streams
         if conditions.streams is not None and routines:
             names = (routines.start, *routines.blocks)
             found = [self.image.symbols.get(f"{self.manifest.prefix}_{name}") for name in names]

@@ -7,43 +7,38 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from codegen.emit.manifest import Manifest, read_manifest
+from codegen.emit.generated import Generated
 from codegen.sim.additions import needed_additions
 from codegen.sim.compiler import Toolchain
 from codegen.sim.errors import BuildError
 from codegen.sim.harness import harness_source
 
 
-def source_folder(folder: Path, manifest: Manifest) -> Path:
-    return folder / "src" if manifest.format == "arduino" else folder
-
-
 class Objects:
     """A folder's object files, in a temporary directory that lives as long as this does."""
 
     def __init__(
-        self, folder: Path, toolchain: Toolchain, extra_sources: Sequence[Path] = ()
+        self, folder: Generated, toolchain: Toolchain, extra_sources: Sequence[Path] = ()
     ) -> None:
-        self.manifest = read_manifest(folder)
+        self.folder = folder
         self.warnings = ""
         self.toolchain = toolchain
         self._directory = Path(tempfile.mkdtemp(prefix="rlwe-avr-"))
         weakref.finalize(self, shutil.rmtree, self._directory, ignore_errors=True)
-        self._home = source_folder(folder, self.manifest).absolute()
-        ours = library_sources(folder.absolute(), self.manifest)
+        self._home = folder.source_path.absolute()
+        ours = _library_sources(folder)
         sources = [*ours, *(Path(path).absolute() for path in extra_sources)]
         self._objects = [self._compile(path, f"{i}.o") for i, path in enumerate(sources)]
-        public = (f"{self.manifest.prefix}_{name}" for name in public_functions(self.manifest))
+        public = folder.public_symbols
         self.added = needed_additions(self._objects, public, dict(self._unlisted(sources)))
         self._objects += self.added.values()
 
     def link_harness(self) -> Path:
         """An ELF file with every function of the folder and of its harness."""
-        prefix = self.manifest.prefix
         source = self._directory / "harness.c"
-        source.write_text(harness_source(self.manifest))
+        source.write_text(harness_source(self.folder))
         harness = self._compile(source, "harness.o")
-        kept = [f"{prefix}_{name}" for name in public_functions(self.manifest)]
+        kept = self.folder.public_symbols
         return self._link("harness.elf", [harness, *self._objects, "-Wl,--no-gc-sections"], kept)
 
     def link_call(self, symbols: Iterable[str]) -> Path:
@@ -65,7 +60,8 @@ class Objects:
 
     def _unlisted(self, listed: Sequence[Path]) -> Iterator[tuple[Path, Path]]:
         """The other sources with the prefix that compile, each with its object file."""
-        for index, path in enumerate(sorted(self._home.glob(f"{self.manifest.prefix}_*.[cS]"))):
+        prefix = self.folder.manifest.prefix
+        for index, path in enumerate(sorted(self._home.glob(f"{prefix}_*.[cS]"))):
             built = self._directory / f"unlisted-{index}.o"
             if path not in listed and not path.stem.endswith("randombytes"):
                 with suppress(BuildError):
@@ -89,14 +85,13 @@ class Objects:
             raise
 
 
-def public_functions(manifest: Manifest) -> tuple[str, ...]:
-    """The header's external functions, without the prefix."""
-    return tuple(function.name for function in manifest.scheme.interface.external)
-
-
-def library_sources(folder: Path, manifest: Manifest) -> list[Path]:
-    """Those of the manifest that are there. The harness gives the seeds."""
-    listed = (folder / name for name in manifest.files if name.endswith((".c", ".S")))
+def _library_sources(folder: Generated) -> list[Path]:
+    """Lists those of the manifest that are there. The harness gives the seeds."""
+    listed = (
+        folder.path.absolute() / name
+        for name in folder.manifest.files
+        if name.endswith((".c", ".S"))
+    )
     return sorted(
         path for path in listed if path.is_file() and not path.stem.endswith("randombytes")
     )

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from codegen.chips.devices import CORTEX_M0, CORTEX_M0_DEVICE
+from codegen.emit.generated import Generated
 from codegen.sim.arguments import (
     Argument,
     Byte,
@@ -56,13 +57,12 @@ class CortexM0Target(Target):
     modelled = True
 
     def __init__(
-        self, folder: Path, toolchain: Toolchain, extra_sources: Sequence[Path] = ()
+        self, folder: Generated, toolchain: Toolchain, extra_sources: Sequence[Path] = ()
     ) -> None:
         self.objects = Objects(folder, toolchain, extra_sources)
-        self.manifest = self.objects.manifest
         self.image = _without_thumb_bits(read_image(self.objects.link_harness()))
         self.core = Core(self.image.flash)
-        self.max_cycles = self.manifest.scheme.most_cycles
+        self.max_cycles = self.scheme.most_cycles
 
     def call(self, symbol: str, *arguments: Argument, conditions: Conditions = PLAIN) -> Run:
         entry = self.image.symbols[self._symbol(symbol)].address
@@ -102,7 +102,7 @@ class CortexM0Target(Target):
         in_ram, in_flash = len(self.image.statics), len(self.image.flash)
         ram[:in_ram] = self.image.statics
         # The header's types hold 16-bit words at most. Without any, buffers may lie anywhere.
-        usual = 2 if self.manifest.scheme.interface.types else 1
+        usual = 2 if self.scheme.interface.types else 1
         values, outputs = dict[Argument, int](), []
         for memory in memories(arguments):
             gap, size = chance.randrange(_WIDEST_GAP), size_of(memory, _WORD_BYTES)

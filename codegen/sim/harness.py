@@ -3,6 +3,7 @@
 import struct
 from typing import NamedTuple
 
+from codegen.emit.generated import Generated
 from codegen.emit.manifest import Manifest
 from codegen.emit.render import render
 
@@ -25,10 +26,11 @@ def harness_symbol(manifest: Manifest, name: str) -> str:
     return f"harness_of_{manifest.prefix}_{name}"
 
 
-def harness_source(manifest: Manifest) -> str:
+def harness_source(folder: Generated) -> str:
+    manifest = folder.manifest
     return render(
         "sim/harness.c.j2",
-        scheme=manifest.scheme,
+        scheme=folder.scheme,
         p=manifest.prefix,
         P=manifest.prefix.upper(),
         own=harness_symbol(manifest, ""),

@@ -3,7 +3,9 @@
 import struct
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from typing import TypeVar
 
+from codegen.emit.scheme import Scheme
 from codegen.interface import (
     STATUS,
     Access,
@@ -17,9 +19,11 @@ from codegen.interface import (
 )
 from codegen.sim.arguments import Argument, In, Out, written
 from codegen.sim.binding import Binder, Bound, Value
-from codegen.sim.errors import DoesNotFitError, SimulationError
+from codegen.sim.errors import BuildError, DoesNotFitError, SimulationError
 from codegen.sim.harness import CHANNEL, Channel, harness_symbol
 from codegen.sim.target import PLAIN, Conditions, Run, Target
+
+_Library = TypeVar("_Library", bound="Library")
 
 
 @dataclass(frozen=True)
@@ -36,10 +40,20 @@ class Library:
     _constants: dict[str, int] = field(default_factory=dict, repr=False, compare=False)
 
     @property
-    def interface(self) -> Interface:
-        return self.target.manifest.scheme.interface
+    def scheme(self) -> Scheme:
+        return self.target.scheme
 
-    def under(self, conditions: Conditions) -> "Library":
+    @property
+    def interface(self) -> Interface:
+        return self.scheme.interface
+
+    def check_whole(self) -> None:
+        """Raises BuildError if a function of the table is missing."""
+        linked = self.target.image.symbols
+        if absent := [s for s in self.target.objects.folder.public_symbols if s not in linked]:
+            raise BuildError(f"the folder does not define {', '.join(absent)}; generate it again")
+
+    def under(self: _Library, conditions: Conditions) -> _Library:
         """The same code, with every call made under other conditions."""
         return replace(self, conditions=conditions)
 

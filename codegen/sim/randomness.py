@@ -5,10 +5,10 @@ import tempfile
 from pathlib import Path
 
 from codegen.chips.devices import Device
-from codegen.emit.manifest import read_manifest
+from codegen.emit.generated import Generated
 from codegen.emit.render import render
 from codegen.kernels.eeprom import Region, advanced
-from codegen.sim.build import Objects, source_folder
+from codegen.sim.build import Objects
 from codegen.sim.compiler import USUAL, Compiler, toolchain_for
 from codegen.sim.errors import SimulationError
 from codegen.sim.firmware import Firmware, Stop
@@ -20,13 +20,12 @@ _MOST_CYCLES = 100_000_000
 _MOST_POWER_UPS = 8
 
 
-def generator_source(folder: Path) -> Path | None:
-    manifest = read_manifest(folder)
-    path = source_folder(folder, manifest) / f"{manifest.prefix}_randombytes.c"
+def generator_source(folder: Generated) -> Path | None:
+    path = folder.source_path / f"{folder.manifest.prefix}_randombytes.c"
     return path if path.is_file() else None
 
 
-def check_generator(folder: Path, device: Device, compiler: Compiler = USUAL) -> str:
+def check_generator(folder: Generated, device: Device, compiler: Compiler = USUAL) -> str:
     """Says what was run, or raises SimulationError. It needs an AVR and a `generator_source`."""
     trial = _Trial(_program(folder, device, compiler), device)
     region, chance = trial.region, random.Random(0)
@@ -89,7 +88,7 @@ def _drawn(stored: bytes) -> bytes:
     return drawn
 
 
-def _program(folder: Path, device: Device, compiler: Compiler) -> Image:
+def _program(folder: Generated, device: Device, compiler: Compiler) -> Image:
     source = generator_source(folder)
     assert source is not None
     with tempfile.TemporaryDirectory() as passing:

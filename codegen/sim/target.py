@@ -7,6 +7,7 @@ from functools import cached_property
 
 from codegen.chips.devices import Device
 from codegen.emit.manifest import Manifest
+from codegen.emit.scheme import Scheme
 from codegen.errors import GeneratorError
 from codegen.sim.arguments import Argument
 from codegen.sim.build import Objects
@@ -48,7 +49,6 @@ class Run:
 class Target(ABC):
     """A generated folder and its harness, built for one processor and ready to be called."""
 
-    manifest: Manifest
     device: Device
     mcu: str
     modelled: bool  # whether cycles come from a model of the timing, and not from simavr
@@ -56,6 +56,14 @@ class Target(ABC):
     has_stack_bounds = False  # whether the header's bounds are for this processor
     objects: Objects
     image: Image
+
+    @property
+    def manifest(self) -> Manifest:
+        return self.objects.folder.manifest
+
+    @property
+    def scheme(self) -> Scheme:
+        return self.objects.folder.scheme
 
     @abstractmethod
     def call(self, symbol: str, *arguments: Argument, conditions: Conditions = PLAIN) -> Run:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import NamedTuple
 
+from codegen.emit.scheme import Scheme
 from codegen.interface import (
     Access,
     Arg,
@@ -16,7 +17,6 @@ from codegen.interface import (
     Record,
     Result,
 )
-from codegen.schemes.scheme import Scheme
 from codegen.sim.binding import FAIL_AT, STATUS
 from rlwe_ref.packing import pack
 
@@ -106,7 +106,7 @@ def shapes(scheme: Scheme, name: str) -> dict[str, Shape]:
     found = dict(pair for arg in function.args for pair in _shapes(scheme, arg))
     if len(overlaps(function)) > 1:
         found[INTO] = Shape(1, len(overlaps(function)), is_optional=True)
-    return found | dict(scheme.verification.shapes(name))
+    return found
 
 
 def _shapes(scheme: Scheme, arg: Arg) -> Iterator[tuple[str, Shape]]:
@@ -121,6 +121,8 @@ def _shapes(scheme: Scheme, arg: Arg) -> Iterator[tuple[str, Shape]]:
         length = arg.size.value if isinstance(arg.size, Constant) else None
         if array := scheme.interface.array_of(arg):
             yield arg.name, Shape(array.length, array.limit)
+        elif isinstance(arg, Buffer) and arg.packs:
+            yield arg.name, Shape(arg.packs.length, 1 << arg.packs.bits)
         else:
             yield arg.name, Shape(length, 256, isinstance(arg, Buffer) and arg.may_be_null)
     elif isinstance(arg, Buffer) and arg.may_be_null:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from codegen.interface import Function
-from codegen.schemes.scheme import Scheme
 from codegen.sim.binding import STATUS
 from codegen.verify.cases import Case
+from codegen.verify.contract import Verification
 from codegen.verify.effort import Effort
 from codegen.verify.rules import keeps_time, leaves_no_secret
 from codegen.verify.session import Check, CheckFailed, Session, Skipped
@@ -15,16 +16,16 @@ _ALIGNMENTS = 256  # so many junk seeds put the stack and each buffer at every p
 _FAILURES = (0xFFFF, 1, 0x100)  # of rlwe_randombytes: negative, positive, and in the high byte only
 
 
-def checks_of(scheme: Scheme, effort: Effort) -> dict[str, Check]:
+def checks_of(part: Verification, effort: Effort) -> dict[str, Check]:
     """In the order in which they run."""
     return {
         "header": _header,
-        **scheme.verification.checks(effort),
-        "drawn seeds": _randomised,
-        "junk": _junk,
-        "interrupts": _interrupts,
-        "constant time": _constant_time,
-        "wiping": _wiping,
+        **part.checks(effort),
+        "drawn seeds": partial(_randomised, part),
+        "junk": partial(_junk, part),
+        "interrupts": partial(_interrupts, part),
+        "constant time": partial(_constant_time, part),
+        "wiping": partial(_wiping, part),
         "every call": _every_call,
     }
 
@@ -37,68 +38,70 @@ def _header(session: Session) -> str:
     return "its sizes are the model's"
 
 
-def _examples(session: Session, function: Function, count: int) -> Iterator[Case]:
-    for case in session.scheme.verification.examples(session, function.derandomised.name, count):
+def _examples(
+    part: Verification, session: Session, function: Function, count: int
+) -> Iterator[Case]:
+    for case in part.examples(session, function.derandomised.name, count):
         yield replace(case, function=function.name).having({STATUS: 0} if function.draws else {})
 
 
-def _failed_randomness(session: Session) -> Iterator[Case]:
+def _failed_randomness(part: Verification, session: Session) -> Iterator[Case]:
     for function in session.scheme.interface.inline:
         for status in _FAILURES[: session.effort.count(1, len(_FAILURES))]:
-            yield from (case.having({STATUS: status}) for case in _examples(session, function, 1))
+            yield from (
+                case.having({STATUS: status}) for case in _examples(part, session, function, 1)
+            )
 
 
-def _randomised(session: Session) -> str:
+def _randomised(part: Verification, session: Session) -> str:
     inline = session.scheme.interface.inline
-    working = (case for function in inline for case in _examples(session, function, 1))
-    count = session.against_model(working, _failed_randomness(session))
+    working = (case for function in inline for case in _examples(part, session, function, 1))
+    count = session.against_model(working, _failed_randomness(part, session))
     return f"{count} calls of the inline functions, with rlwe_randombytes working and failing"
 
 
-def _calls_of_each(session: Session, count: int = 1) -> Iterator[Case]:
+def _calls_of_each(part: Verification, session: Session, count: int = 1) -> Iterator[Case]:
     """The quick run leaves out the inline functions, and takes a key from flash where it can."""
     functions = session.scheme.interface.functions
     names = {function.name for function in functions}
     for function in functions:
         is_repeat = function.draws or f"{function.name}_P" in names
         if session.effort is not Effort.QUICK or not is_repeat:
-            yield from _examples(session, function, count)
+            yield from _examples(part, session, function, count)
 
 
-def _junk(session: Session) -> str:
+def _junk(part: Verification, session: Session) -> str:
     count = _ALIGNMENTS if session.effort is Effort.EXHAUSTIVE else session.effort.count(1, 3)
-    cases = [replace(c, junk=junk) for c in _calls_of_each(session) for junk in range(count)]
+    cases = [replace(c, junk=junk) for c in _calls_of_each(part, session) for junk in range(count)]
     return f"{session.against_model(cases)} calls that differ in RAM, registers and addresses only"
 
 
-def _interrupts(session: Session) -> str:
+def _interrupts(part: Verification, session: Session) -> str:
     session.needs_steering()
-    scheme = session.scheme.verification
-    cases = [*_calls_of_each(session), *scheme.rare_paths(session), *scheme.refused(session)]
+    cases = [*_calls_of_each(part, session), *part.rare_paths(session), *part.refused(session)]
     count = session.against_model(replace(case, interrupts=True) for case in cases)
     return f"{count} calls, interrupted between every two instructions"
 
 
 def _comparable(session: Session, cases: list[Case]) -> tuple[list[Case], str]:
     """Those whose twins the target can run, and a word on the others."""
-    twin, is_steerable = session.scheme.verification.twin, session.library.target.is_steerable
+    twin, is_steerable = session.library.model.twin, session.library.target.is_steerable
     kept = [case for case in cases if is_steerable or not twin(case).streams]
     left_out = sorted({case.operation for case in cases} - {case.operation for case in kept})
     return kept, f"; not run on this target: {', '.join(left_out)}" if left_out else ""
 
 
-def _constant_time(session: Session) -> str:
-    rare = session.scheme.verification.rare_paths(session)
-    cases = [*_calls_of_each(session, session.effort.count(1, 4)), *rare]
+def _constant_time(part: Verification, session: Session) -> str:
+    rare = part.rare_paths(session)
+    cases = [*_calls_of_each(part, session, session.effort.count(1, 4)), *rare]
     cases, gap = _comparable(session, cases)
     count = session.require(keeps_time, cases)
     return f"{count} calls keep their path with other secrets; `prove` covers every secret{gap}"
 
 
-def _wiping(session: Session) -> str:
-    scheme = session.scheme.verification
-    cases = [*_calls_of_each(session, session.effort.count(1, 2)), *scheme.rare_paths(session)]
-    cases += [*_failed_randomness(session), *scheme.refused(session)]
+def _wiping(part: Verification, session: Session) -> str:
+    cases = [*_calls_of_each(part, session, session.effort.count(1, 2)), *part.rare_paths(session)]
+    cases += [*_failed_randomness(part, session), *part.refused(session)]
     # Without optimisation, C keeps an accessor's value in its frame.
     accessors = {name for a in session.scheme.interface.arrays for name in (a.setter, a.getter)}
     cases, gap = _comparable(session, [case for case in cases if case.function not in accessors])

@@ -7,27 +7,16 @@ functions: the header, failing randomness, junk, interrupts, constant time and w
 from collections.abc import Iterable, Mapping
 from typing import Protocol
 
-from codegen.verify.cases import Case, Outcome, Shape
+from codegen.verify.cases import Case
 from codegen.verify.effort import Effort
 from codegen.verify.session import Check, Session
+from codegen.verify.subject import Model
 
 
-class Verification(Protocol):
+class Verification(Model, Protocol):
     @property
     def must_fit(self) -> tuple[str, ...]:
         """The functions without which the set is of no use on a device."""
-
-    def shapes(self, function: str) -> Mapping[str, Shape]:
-        """The inputs that a case holds as packed values of some width, and not as bytes."""
-
-    def expected(self, case: Case) -> Outcome:
-        """What the model gives. The function is one with a symbol, never an inline one."""
-
-    def twin(self, case: Case) -> Case:
-        """The call with other secrets, but for what it may reveal. It must take the same path.
-
-        `cases.without_secrets` is the place to start.
-        """
 
     def checks(self, effort: Effort) -> Mapping[str, Check]:
         """By name, in the order in which they run."""

@@ -4,28 +4,23 @@ from collections.abc import Container, Iterable, Iterator
 from pathlib import Path
 
 from codegen.chips.devices import DEFAULT_MCU
-from codegen.emit.changes import Changes, changes_in
-from codegen.emit.manifest import Manifest, read_manifest
-from codegen.sim import BuildError, Library, SimulationError, load
-from codegen.sim.build import public_functions
+from codegen.emit.generated import Generated
+from codegen.sim import BuildError, Library, SimulationError, build_library
 from codegen.sim.compiler import USUAL, Compiler
 from codegen.sim.image import read_image
 from codegen.verify.checks import checks_of
+from codegen.verify.contract import Verification
 from codegen.verify.effort import Effort
 from codegen.verify.outcomes import simulated
 from codegen.verify.replay import read_token
 from codegen.verify.session import Finding, Progress, Session, Status
 from codegen.verify.side_builds import side_checks
-from codegen.version import FIRST_RELEASE
-
-_WITHOUT_GUARDS = (
-    f"{FIRST_RELEASE} wrote it, with no guard against too little stack or a mistaken key; "
-    "generate it again for those"
-)
+from codegen.verify.subject import Subject
 
 
 def verify(
-    folder: Path,
+    folder: Generated,
+    part: Verification,
     mcu: str = DEFAULT_MCU,
     effort: Effort = Effort.NORMAL,
     *,
@@ -35,22 +30,19 @@ def verify(
     only: Container[str] | None = None,
 ) -> Iterator[Finding]:
     """Gives each finding as soon as it is known. Raises DoesNotFitError before the first."""
-    manifest = read_manifest(folder)
-    changes = changes_in(folder, manifest)
     try:
-        library = load(folder, mcu, compiler=compiler, unlimited_ram=unlimited_ram)
+        built = build_library(folder, mcu, compiler=compiler, unlimited_ram=unlimited_ram)
+        library = Subject(built.target, model=part)
         build = _build(library)
     except (BuildError, SimulationError) as error:
-        yield from (_files(manifest, changes), Finding("build", Status.FAILED, str(error)))
+        yield from (_files(folder), Finding("build", Status.FAILED, str(error)))
         return
-    session = Session(library, effort, progress, is_edited=changes.touch_assembly)
+    session = Session(library, effort, progress, is_edited=folder.changes.touch_assembly)
     if not unlimited_ram:
-        _check_fit(session)
-    yield from (_files(manifest, changes, library.target.objects.added), build)
-    if manifest.generator_version == FIRST_RELEASE:
-        yield Finding("release", Status.NOTE, _WITHOUT_GUARDS)
-    checks = checks_of(session.scheme, effort)
-    checks |= side_checks(folder, library.target.device, compiler)
+        _check_fit(part, session)
+    yield from (_files(folder, library.target.objects.added), build)
+    checks = checks_of(part, effort)
+    checks |= side_checks(folder, part, library.target.device, compiler)
     for name, check in checks.items():
         if only is None or name in only:
             yield session.run(name, check)
@@ -58,29 +50,31 @@ def verify(
         yield Finding(function, Status.SKIPPED, shortage.summary)
 
 
-def replay(folder: Path, mcu: str, token: str, compiler: Compiler = USUAL) -> Finding:
+def replay(
+    folder: Generated, part: Verification, mcu: str, token: str, compiler: Compiler = USUAL
+) -> Finding:
     """Runs the one case that a failed check printed."""
-    rule, case = read_token(read_manifest(folder).scheme, token)
+    rule, case = read_token(folder.scheme, token)
     try:
-        run = rule(load(folder, mcu, compiler=compiler), case)
+        run = rule(Subject(build_library(folder, mcu, compiler=compiler).target, model=part), case)
     except (BuildError, SimulationError) as error:
         return Finding(case.function, Status.FAILED, str(error), (rule, case))
     return Finding(case.function, Status.PASSED, f"this case passes, in {run.cycles:,} cycles")
 
 
-def _files(manifest: Manifest, changes: Changes, added: Iterable[Path] = ()) -> Finding:
+def _files(folder: Generated, added: Iterable[Path] = ()) -> Finding:
+    changes = folder.changes
     kinds = {"edited": changes.edited, "missing": changes.missing, "added": [p.name for p in added]}
     said = [f"{how}: {', '.join(names)}" for how, names in kinds.items() if names]
     if said:
         return Finding("files", Status.NOTE, f"{'; '.join(said)}; checked as they are on disk")
-    return Finding("files", Status.PASSED, f"all {len(manifest.files)} are as generated")
+    return Finding("files", Status.PASSED, f"all {len(folder.manifest.files)} are as generated")
 
 
 def _build(library: Library) -> Finding:
     objects = library.target.objects
-    symbols = [library.symbol(name) for name in public_functions(objects.manifest)]
-    if absent := [symbol for symbol in symbols if symbol not in library.target.image.symbols]:
-        raise BuildError(f"the folder does not define {', '.join(absent)}")
+    library.check_whole()
+    symbols = objects.folder.public_symbols
     ours, empty = (len(read_image(objects.link_only(kept)).statics) for kept in (symbols, []))
     if ours > empty:
         return Finding("build", Status.FAILED, f"it takes {ours - empty} bytes of static RAM")
@@ -90,9 +84,8 @@ def _build(library: Library) -> Finding:
     return Finding("build", Status.PASSED, said)
 
 
-def _check_fit(session: Session) -> None:
-    scheme = session.scheme.verification
-    for case in (c for name in scheme.must_fit for c in scheme.examples(session, name, 1)):
+def _check_fit(part: Verification, session: Session) -> None:
+    for case in (c for name in part.must_fit for c in part.examples(session, name, 1)):
         try:
             simulated(session.library, case)
         except SimulationError:

@@ -2,11 +2,12 @@
 
 from dataclasses import replace
 
+from codegen.emit.scheme import Scheme
 from codegen.interface import Access, Buffer, Constant, Result, SizeOf
-from codegen.schemes.scheme import Scheme
 from codegen.sim import Conditions, Library, Run
 from codegen.sim.binding import STATUS, Value
 from codegen.verify.cases import FORCED_STREAMS, INTO, NULL, Case, Outcome
+from codegen.verify.subject import Subject
 
 _CYCLES_A_FORCED_BIT = 30_000  # each may take a scan of a whole column of the widest matrix
 
@@ -18,11 +19,10 @@ def zeroed(scheme: Scheme, case: Case, result: Result) -> Outcome:
     return Outcome.of(result, **{name: bytes(size) for name, size in fixed.items()})
 
 
-def modelled(library: Library, case: Case) -> Outcome:
-    scheme = library.target.manifest.scheme
-    function = scheme.interface[case.function]
+def modelled(library: Subject, case: Case) -> Outcome:
+    function = library.interface[case.function]
     if not function.draws:
-        return scheme.verification.expected(case)
+        return library.model.expected(case)
     written = [arg for arg in function.outputs if arg.access is Access.WRITE]
     if case.number(STATUS):
         return Outcome.of(Result.ERR_RANDOM, **{a.name: bytes(_size(library, a)) for a in written})
@@ -41,7 +41,8 @@ def _size(library: Library, buffer: Buffer) -> int:
 
 def invoked_with(scheme: Scheme, case: Case) -> dict[str, Value]:
     """The case's inputs as `Library.invoke` takes them."""
-    packed = scheme.verification.shapes(scheme.interface[case.function].derandomised.name)
+    args = scheme.interface[case.function].args
+    packed = {arg.name for arg in args if isinstance(arg, Buffer) and arg.packs}
     inputs: dict[str, Value] = {}
     for name, values in case.inputs.items():
         if name.startswith(NULL):
@@ -60,7 +61,7 @@ def conditions_of(scheme: Scheme, case: Case, *, trace: bool = False) -> Conditi
 
 
 def simulated(library: Library, case: Case, *, trace: bool = False) -> tuple[Outcome, Run]:
-    scheme = library.target.manifest.scheme
+    scheme = library.scheme
     library = library.under(conditions_of(scheme, case, trace=trace))
     called = library.invoke(case.function, invoked_with(scheme, case), case.same(scheme))
     return Outcome.of(called.result, **called.outputs), called.run

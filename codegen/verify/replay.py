@@ -6,8 +6,8 @@ import zlib
 from dataclasses import asdict
 from typing import Any
 
+from codegen.emit.scheme import Scheme
 from codegen.errors import GeneratorError
-from codegen.schemes.scheme import Scheme
 from codegen.verify.cases import FORCED_STREAMS, INTO, Case, Shape, Values, shapes
 from codegen.verify.rules import RULES, Rule
 

@@ -3,19 +3,20 @@
 from collections.abc import Callable
 
 from codegen.interface import Callback
-from codegen.sim import Library, Run, SimulationError
+from codegen.sim import Run, SimulationError
 from codegen.sim.binding import FAIL_AT
 from codegen.verify.cases import Case, Values
 from codegen.verify.outcomes import modelled, simulated
+from codegen.verify.subject import Subject
 
-Rule = Callable[[Library, Case], Run]
+Rule = Callable[[Subject, Case], Run]
 
 
 class Violation(SimulationError):
     """The call ran to its end, but wrongly."""
 
 
-def matches_model(library: Library, case: Case) -> Run:
+def matches_model(library: Subject, case: Case) -> Run:
     function, symbol = library.interface[case.function], library.symbol(case.function)
     (result, outputs), run = simulated(library, case)
     wanted = modelled(library, case)
@@ -43,11 +44,11 @@ def _difference(name: str, ours: Values, theirs: Values) -> str:
     )
 
 
-def _with_twin(library: Library, case: Case) -> tuple[Case, Case]:
-    return case, library.target.manifest.scheme.verification.twin(case)
+def _with_twin(library: Subject, case: Case) -> tuple[Case, Case]:
+    return case, library.model.twin(case)
 
 
-def keeps_time(library: Library, case: Case) -> Run:
+def keeps_time(library: Subject, case: Case) -> Run:
     """It takes the same path, at the same times, as it does with other secrets."""
     pair = _with_twin(library, case)
     run, blank = (simulated(library, one)[1] for one in pair)
@@ -62,7 +63,7 @@ def keeps_time(library: Library, case: Case) -> Run:
     return run
 
 
-def leaves_no_secret(library: Library, case: Case) -> Run:
+def leaves_no_secret(library: Subject, case: Case) -> Run:
     """It leaves the same stack and AES engine behind as it does with other secrets."""
     pair = _with_twin(library, case)
     run, blank = (simulated(library, one)[1] for one in pair)

@@ -10,6 +10,7 @@ from codegen.verify.cases import Case
 from codegen.verify.effort import Effort
 from codegen.verify.rules import Rule, matches_model
 from codegen.verify.shrink import shrunk
+from codegen.verify.subject import Subject
 
 Progress = Callable[[str, int, int], None]  # the check, steps done, and steps in all
 
@@ -52,14 +53,14 @@ Check = Callable[["Session"], str]  # returns what it covered
 class Session:
     def __init__(
         self,
-        library: Library,
+        library: Subject,
         effort: Effort,
         progress: Progress = lambda *_: None,
         *,
         replays: bool = True,
         is_edited: bool = False,
     ) -> None:
-        self.library, self.effort, self.scheme = library, effort, library.target.manifest.scheme
+        self.library, self.effort, self.scheme = library, effort, library.scheme
         self.compared: set[str] = set()  # the functions that were held against the model
         self.too_large: dict[str, DoesNotFitError] = {}  # by function
         self.is_edited = is_edited  # whether the assembly is no longer what the plans have proven
@@ -87,7 +88,8 @@ class Session:
 
     def on(self, library: Library) -> "Session":
         """For a check that makes another build. Its failures cannot be replayed on this one."""
-        other = Session(library, self.effort, self._progress, replays=False)
+        subject = Subject(library.target, model=self.library.model)
+        other = Session(subject, self.effort, self._progress, replays=False)
         other._check = self._check
         return other
 

@@ -2,13 +2,13 @@
 
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
 
 from codegen.chips.devices import DEFAULT_MCU, Device
-from codegen.emit.manifest import read_manifest
-from codegen.sim import load
+from codegen.emit.generated import Generated
+from codegen.sim import build_library
 from codegen.sim.compiler import Compiler
 from codegen.sim.randomness import check_generator, generator_source
+from codegen.verify.contract import Verification
 from codegen.verify.effort import Effort
 from codegen.verify.session import Check, Session, Skipped
 
@@ -16,11 +16,13 @@ from codegen.verify.session import Check, Session, Skipped
 _WITHOUT_ASSEMBLY = "-U__AVR_HAVE_MUL__"
 
 
-def side_checks(folder: Path, device: Device, compiler: Compiler) -> dict[str, Check]:
-    manifest, checks = read_manifest(folder), dict[str, Check]()
-    if manifest.scheme.design(manifest.profile).assembly:
+def side_checks(
+    folder: Generated, part: Verification, device: Device, compiler: Compiler
+) -> dict[str, Check]:
+    checks: dict[str, Check] = {}
+    if folder.design.assembly:
         if device.runs_avr_code and device.has_multiplier:
-            checks["C fallback"] = partial(_fallback, folder, compiler)
+            checks["C fallback"] = partial(_fallback, folder, part, compiler)
         else:
             checks["assembly"] = _assembly
     if generator_source(folder):
@@ -28,19 +30,18 @@ def side_checks(folder: Path, device: Device, compiler: Compiler) -> dict[str, C
     return checks
 
 
-def _fallback(folder: Path, compiler: Compiler, session: Session) -> str:
+def _fallback(folder: Generated, part: Verification, compiler: Compiler, session: Session) -> str:
     """On a device with room for it, since it is larger than the assembly."""
     if session.effort is Effort.QUICK:
         raise Skipped("its files were not run: that takes --effort normal")
     compiler = replace(compiler, flags=(*compiler.flags, _WITHOUT_ASSEMBLY))
-    plain = session.on(load(folder, DEFAULT_MCU, compiler=compiler, unlimited_ram=True))
-    scheme = session.scheme.verification
+    plain = session.on(build_library(folder, DEFAULT_MCU, compiler=compiler, unlimited_ram=True))
     cases = [
         case
         for function in session.scheme.interface.external
-        for case in scheme.examples(session, function.name, 2)
+        for case in part.examples(session, function.name, 2)
     ]
-    count = plain.against_model(cases, scheme.refused(session))
+    count = plain.against_model(cases, part.refused(session))
     return f"{count} calls of the portable C equal the model, with every function among them"
 
 
@@ -48,7 +49,7 @@ def _assembly(session: Session) -> str:
     raise Skipped(f"the .S files were not run: {session.library.target.mcu} takes the C instead")
 
 
-def _generator(folder: Path, device: Device, compiler: Compiler, session: Session) -> str:
+def _generator(folder: Generated, device: Device, compiler: Compiler, session: Session) -> str:
     if not device.eeprom_bytes:
         raise Skipped(f"its files were not run: {device.name} has no EEPROM")
     return check_generator(folder, device, compiler)

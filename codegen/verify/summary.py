@@ -3,12 +3,10 @@
 import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from codegen.chips.devices import device_named
-from codegen.emit.changes import changes_in
-from codegen.emit.manifest import read_manifest
+from codegen.emit.generated import Generated
 from codegen.sim.compiler import Compiler, toolchain_for
 from codegen.verify.replay import token_of
 from codegen.verify.session import Finding, Status
@@ -19,7 +17,7 @@ _COUNTED = (Status.PASSED, Status.FAILED, Status.SKIPPED)
 
 @dataclass(frozen=True)
 class Summary:
-    folder: Path
+    folder: Generated
     mcu: str
     compiler: Compiler
     findings: Sequence[Finding]
@@ -29,29 +27,25 @@ class Summary:
         statuses = [finding.status for finding in self.findings]
         return {status.name.lower(): statuses.count(status) for status in _COUNTED}
 
-    @property
-    def is_assembly_edited(self) -> bool:
-        return changes_in(self.folder, read_manifest(self.folder)).touch_assembly
-
     def text(self) -> str:
         counts = ", ".join(f"{count} {name}" for name, count in self.counts.items())
         kind = "modelled" if device_named(self.mcu).is_modelled else "simulated"
-        line = f"{self.folder} on a {kind} {self.mcu}: {counts}"
-        if not self.is_assembly_edited:
+        line = f"{self.folder.path} on a {kind} {self.mcu}: {counts}"
+        if not self.folder.changes.touch_assembly:
             return line
         return (
             f"{line}. The assembly was edited, so the plan's proofs no longer apply, and tests can "
-            f"miss an overflow: run `rlwe-avr prove {shlex.quote(str(self.folder))}`"
+            f"miss an overflow: run `rlwe-avr prove {shlex.quote(str(self.folder.path))}`"
         )
 
     def as_json(self) -> dict[str, Any]:
         return {
             "format_version": FORMAT_VERSION,
-            "folder": str(self.folder),
+            "folder": str(self.folder.path),
             "mcu": self.mcu,
             "compiler": toolchain_for(device_named(self.mcu), self.compiler).as_json(),
             **self.counts,
-            "assembly_edited": self.is_assembly_edited,
+            "assembly_edited": self.folder.changes.touch_assembly,
             "checks": [
                 {
                     "name": finding.check,

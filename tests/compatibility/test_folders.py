@@ -1,37 +1,43 @@
-"""Folders that the first release wrote. Never regenerate folder_1/ or folder_2/."""
+"""Manifests that earlier releases wrote. Never regenerate manifests/."""
 
 import json
+import shlex
 import shutil
 from pathlib import Path
 
 import pytest
 
+from codegen.api import read_folder
+from codegen.version import __version__
 from tests.command_line import run_cli
 
-BINARY, GAUSSIAN = (Path(__file__).parent / name for name in ("folder_1", "folder_2"))
+STORED = sorted(Path(__file__).with_name("manifests").iterdir())
+every_manifest = pytest.mark.parametrize("stored", STORED, ids=lambda path: path.name)
 
 
-@pytest.mark.parametrize("folder", [pytest.param(BINARY, marks=pytest.mark.slow), GAUSSIAN])
-def test_verify_passes_them_and_says_what_they_lack(folder):
-    result = run_cli("verify", folder, "--effort", "quick")
-    assert result.status == 0, result
-    assert "no guard against too little stack" in result.out
+@every_manifest
+def test_they_open_whole(stored):
+    written = (stored / "manifest.json").read_bytes()
+    folder = read_folder(stored)
+    assert folder.scheme.to_json() == json.loads(written)["parameters"]
+    assert json.loads(folder.manifest.to_bytes()) == json.loads(written)
 
 
-@pytest.mark.slow
-def test_a_later_release_is_held_to_its_guards(tmp_path):
-    manifest = shutil.copytree(BINARY, tmp_path / "later") / "manifest.json"
-    manifest.write_text(manifest.read_text().replace('"0.1.0"', '"0.2.0"'))
-    result = run_cli("verify", manifest.parent, "--effort", "quick")
-    assert result.status == 1 and "FAIL  error results" in result.out
+@every_manifest
+def test_the_owner_is_told_a_command_that_brings_the_folder_up_to_date(stored, tmp_path):
+    path = shutil.copytree(stored, tmp_path / "my folder")
+    results = {run_cli(command, path) for command in ("verify", "prove", "bench")}
+    ((status, _, error),) = results
+    assert status == 2
+    assert run_cli(*shlex.split(error.partition("generate it again: rlwe-avr")[2])).status == 0
+    old, new = read_folder(stored), read_folder(path)
+    assert new.manifest.generator_version == __version__
+    assert (new.scheme, new.manifest.profile) == (old.scheme, old.manifest.profile)
+    assert {name for name in old.manifest.files if "randombytes" in name} <= {*new.manifest.files}
 
 
-def test_bench_times_the_functions_that_they_have():
-    result = run_cli("bench", GAUSSIAN, "--seeds", "1", "--json")
-    calls = json.loads(result.out)["results"][0]["calls"]
-    assert {"ntt", "sample", "decrypt_P"} <= set(calls) and "poly_add" not in calls
-
-
-def test_prove_asks_for_a_fresh_folder():
-    result = run_cli("prove", GAUSSIAN)
-    assert result.status == 2 and "generate it again" in result.err
+def test_a_later_release_asks_for_an_upgrade(tmp_path):
+    text = (STORED[-1] / "manifest.json").read_text()
+    (tmp_path / "manifest.json").write_text(text.replace('"0.2.0"', '"0.10.0"'))
+    result = run_cli("verify", tmp_path)
+    assert result.status == 2 and "upgrade rlwe-avr" in result.err

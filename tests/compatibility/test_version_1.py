@@ -7,7 +7,7 @@ import pytest
 
 import codegen
 import rlwe_ref
-from codegen.emit.manifest import read_manifest
+from codegen.api import read_folder
 from rlwe_ref import Gaussian, Params, preset
 from tests import known_answers as known
 from tests.command_line import run_cli
@@ -32,8 +32,8 @@ SETS = {
 @pytest.mark.parametrize("name", SETS)
 def test_stored_manifests_open_and_can_be_generated_over(name, tmp_path):
     folder = shutil.copytree(STORED / name, tmp_path / name)
-    manifest = read_manifest(folder)
-    assert (manifest.params, manifest.profile) == SETS[name][:2]
+    stored = read_folder(folder)
+    assert (stored.scheme.params, stored.manifest.profile) == SETS[name][:2]
     codegen.generate(SETS["sigma"][0], folder, profile="portable")
     assert not list(folder.glob("*_earlier.c"))
     assert (folder / "secret.hex").exists()

@@ -3,9 +3,10 @@ from dataclasses import replace
 
 import pytest
 
-from codegen.bench.measurement import Cost, Job, Measurement
+from codegen.bench.measurement import Cost, Measurement
 from codegen.bench.runner import run_jobs
 from codegen.errors import GeneratorError
+from codegen.survey.jobs import job_of
 from rlwe_ref import preset
 from tests.command_line import ROOT
 from tools.benchmarks import ceilings, page, summaries
@@ -50,13 +51,13 @@ def test_every_ceiling_holds_and_the_page_is_current(readme):
 
 
 def test_a_figure_that_is_missing_does_not_pass():
-    job = Job(preset("rlwe256"), "me")
+    job = job_of(preset("rlwe256"), "me")
     (complaint,) = ceilings.exceeded({job: Measurement(job, misfits={"all": "too large"})})
     assert "stack could not be measured" in complaint
 
 
 def test_a_ceiling_may_be_met_but_not_exceeded():
-    job = Job(preset("rlwe256"), "me")
+    job = job_of(preset("rlwe256"), "me")
 
     def complaints(stack):
         return list(ceilings.exceeded({job: Measurement(job, {"encrypt": Cost([1], stack)})}))
@@ -76,7 +77,7 @@ def test_a_slow_prime_is_noticed():
         for job in ceilings.PRIME_JOBS
         if job not in ceilings.CEILINGS
     }
-    kyber = Job(ceilings.KYBER_RING)
+    kyber = job_of(ceilings.KYBER_RING)
     costs = dict.fromkeys(ceilings.CEILINGS[kyber], Cost([1200]))
     results[kyber] = Measurement(kyber, costs)
     (complaint,) = ceilings.exceeded(results)

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
-from codegen.schemes.profiles import PROFILES
+from codegen.profiles import PROFILES
 from rlwe_ref.params import supported_primes
 from tests.simulated import MEGA, XMEGA
 from tools import drawn_sets, sweep

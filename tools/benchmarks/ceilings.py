@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator, Mapping
 
-from codegen.bench.measurement import FEW_SEEDS, XMEGA, Job, Results
+from codegen.bench.contract import FEW_SEEDS, Job
+from codegen.bench.measurement import Results
 from codegen.bench.papers import BUCHMANN, KYBER_RING, LIU
 from codegen.bench.published import figures
-from codegen.chips.devices import CORTEX_M0
+from codegen.chips.devices import CORTEX_M0, XMEGA
+from codegen.survey.jobs import job_of
 from rlwe_ref import Binomial, Params, preset
 from rlwe_ref.mlkem import LEVELS
 from rlwe_ref.params import supported_primes
@@ -21,7 +23,7 @@ _BINARY = "encrypt_P decrypt_P"
 _BINARY_ME = "encrypt_P decrypt_P encrypt_P.flash decrypt_P.flash"
 _LIU = "ntt sample keypair encrypt decrypt ram flash"
 
-RLWE256, RLWE512 = Job(preset("rlwe256")), Job(preset("rlwe512"))
+RLWE256, RLWE512 = job_of(preset("rlwe256")), job_of(preset("rlwe512"))
 
 # fmt: off
 _WHOLE = {  # thousands of cycles in `fast`, and its stack
@@ -49,9 +51,9 @@ def _ml_kem() -> Iterator[tuple[Job, dict[str, int]]]:
         (whole, stack), (streamed, stacks) = _WHOLE[name], _STREAMS[name]
         for profile, scale in _CYCLES_PER_THOUSAND.items():
             cycles = figures(_KEM, *(scale * count for count in whole))
-            yield Job(level, profile), cycles | {"stack": stack} | _AT_EVERY_LEVEL[profile]
+            yield job_of(level, profile), cycles | {"stack": stack} | _AT_EVERY_LEVEL[profile]
             cycles = figures(STREAMED, *(scale * count for count in streamed))
-            on_uno = Job(level, profile, UNO, seeds=FEW_SEEDS, timed=tuple(cycles))
+            on_uno = job_of(level, profile, UNO, seeds=FEW_SEEDS, timed=tuple(cycles))
             yield on_uno, cycles | figures(STREAMED_STACKS, *stacks[profile])
 
 
@@ -59,27 +61,27 @@ _OWN = {
     **dict(_ml_kem()),
     RLWE256: figures(_FAST, 50_000, 56_000, 175_000, 255_000, 67_000, 850, 13_600),
     RLWE512: figures(_FAST, 126_000, 138_000, 445_000, 660_000, 157_000, 1_450, 17_500),
-    Job(KYBER_RING): figures(
+    job_of(KYBER_RING): figures(
         "ntt intt keypair encrypt decrypt", 44_000, 48_000, 160_000, 255_000, 78_000
     ),
-    Job(preset("cbd512")): figures(_BINOMIAL, 700_000, 1_060_000, 190_000, 1_450),
-    Job(preset("cbd1024")): figures(_BINOMIAL, 1_430_000, 2_180_000, 400_000, 2_500),
-    Job(preset("rlwe256"), "fast", XMEGA): figures("keypair encrypt", 155_000, 230_000),
-    Job(preset("rlwe256"), "me"): {"stack": 600},
-    Job(preset("rlwe512"), "me"): {"stack": 1_100},
-    Job(preset("rlwe256"), "me", XMEGA): figures("stack flash", 600, 6_500),
-    Job(preset("rlwe512"), "me", XMEGA): figures("stack flash", 1_100, 8_700),
-    Job(preset("binlwe1")): figures(_BINARY, 210_000, 100_000),
-    Job(preset("binlwe2")): figures(_BINARY, 210_000, 100_000),
-    Job(preset("binlwe3")): figures(_BINARY, 670_000, 320_000),
-    Job(preset("binlwe1"), "me", XMEGA): figures(_BINARY_ME, 420_000, 200_000, 1_600, 1_100),
-    Job(preset("binlwe2"), "me", XMEGA): figures(_BINARY_ME, 420_000, 200_000, 1_600, 1_100),
-    Job(preset("binlwe3", aes_bits=128), "me", XMEGA): figures(
+    job_of(preset("cbd512")): figures(_BINOMIAL, 700_000, 1_060_000, 190_000, 1_450),
+    job_of(preset("cbd1024")): figures(_BINOMIAL, 1_430_000, 2_180_000, 400_000, 2_500),
+    job_of(preset("rlwe256"), "fast", XMEGA): figures("keypair encrypt", 155_000, 230_000),
+    job_of(preset("rlwe256"), "me"): {"stack": 600},
+    job_of(preset("rlwe512"), "me"): {"stack": 1_100},
+    job_of(preset("rlwe256"), "me", XMEGA): figures("stack flash", 600, 6_500),
+    job_of(preset("rlwe512"), "me", XMEGA): figures("stack flash", 1_100, 8_700),
+    job_of(preset("binlwe1")): figures(_BINARY, 210_000, 100_000),
+    job_of(preset("binlwe2")): figures(_BINARY, 210_000, 100_000),
+    job_of(preset("binlwe3")): figures(_BINARY, 670_000, 320_000),
+    job_of(preset("binlwe1"), "me", XMEGA): figures(_BINARY_ME, 420_000, 200_000, 1_600, 1_100),
+    job_of(preset("binlwe2"), "me", XMEGA): figures(_BINARY_ME, 420_000, 200_000, 1_600, 1_100),
+    job_of(preset("binlwe3", aes_bits=128), "me", XMEGA): figures(
         _BINARY_ME, 1_550_000, 780_000, 2_100, 1_400
     ),
 }
 _FROM_PAPERS = {
-    entry.rival: {name: entry.figures[name] for name in names.split()}
+    job_of(*entry.rival): {name: entry.figures[name] for name in names.split()}
     for entries, names in (
         (LIU, _LIU),
         ([e for e in BUCHMANN if e.rival.mcu == CORTEX_M0], _BINARY),
@@ -92,7 +94,9 @@ CEILINGS = {job: _FROM_PAPERS.get(job, {}) | _OWN.get(job, {}) for job in _OWN |
 # At n = 256, the NTT for any prime below 2^14 may take this many times the cycles for 7681.
 PRIME_RATIO = 1.2
 PRIME_JOBS = tuple(
-    Job(Params(256, q, Binomial(2)), timed=("ntt",)) for q in supported_primes(256) if q < 1 << 14
+    job_of(Params(256, q, Binomial(2)), timed=("ntt",))
+    for q in supported_primes(256)
+    if q < 1 << 14
 )
 
 

@@ -11,13 +11,17 @@ from pathlib import Path
 
 import jinja2
 
-from codegen.bench import comparisons, papers, peers, survey, techniques
-from codegen.bench.measurement import FEW_SEEDS, SEEDS, Job, Results
+from codegen.bench import papers, peers
+from codegen.bench.contract import FEW_SEEDS, PUBLISHED, SEEDS, Job
+from codegen.bench.measurement import Results
 from codegen.bench.runner import run_jobs
 from codegen.chips.devices import CORTEX_M0
 from codegen.console import say, warn
 from codegen.errors import GeneratorError
 from codegen.host.outputs import Output, write_result
+from codegen.survey import comparisons, techniques
+from codegen.survey.command import avr_jobs
+from codegen.survey.jobs import preset_jobs
 from rlwe_ref import RlweError
 from rlwe_ref.mlkem import LEVELS
 from tools.benchmarks import ceilings, summaries
@@ -34,18 +38,18 @@ _TEMPLATES = jinja2.Environment(
     keep_trailing_newline=True,
 )
 
-_PRESETS = survey.preset_jobs()
+_PRESETS = preset_jobs()
 _KEMS = [job for job in _PRESETS if job.params in LEVELS.values()]
 _PAPERS = [job for job in _PRESETS if job not in _KEMS]
 _ON_UNO = [job for job in ceilings.CEILINGS if job.mcu == ceilings.UNO]
-_ON_NEWER_AVR = [replace(job, seeds=FEW_SEEDS) for job in survey.preset_jobs(NEWER_AVR, "fast")]
-_ON_ARM = [job for job in survey.preset_jobs(CORTEX_M0, "portable") if job.set_name not in LEVELS]
+_ON_NEWER_AVR = [replace(job, seeds=FEW_SEEDS) for job in preset_jobs(NEWER_AVR, "fast")]
+_ON_ARM = [job for job in preset_jobs(CORTEX_M0, "portable") if job.set_name not in LEVELS]
 _PROFILED = (summaries.MLKEM768, ceilings.RLWE256)
 
 
 def page_jobs() -> list[Job]:
     """The slowest come first, so that the workers finish together."""
-    jobs = [*reversed(_KEMS), *_ON_ARM, *survey.avr_jobs(), *_ON_UNO, *_ON_NEWER_AVR]
+    jobs = [*reversed(_KEMS), *_ON_ARM, *avr_jobs(), *_ON_UNO, *_ON_NEWER_AVR]
     return [replace(job, by_function=job in _PROFILED) for job in (*jobs, *ceilings.PRIME_JOBS)]
 
 
@@ -77,7 +81,7 @@ def page_text(results: Results, toolchain: str, room: Mapping[str, int]) -> str:
         ],
         papers=comparisons.published_tables(results, papers.COMPARISONS),
         unbeaten=comparisons.unbeaten_table(results),
-        sources=dict.fromkeys(entry.source for entry in comparisons.PUBLISHED),
+        sources=dict.fromkeys(entry.source for entry in PUBLISHED),
         techniques=techniques.techniques_table(results),
         reductions=techniques.reductions_table(),
         functions={job.set_name: summaries.functions_table(results, job) for job in _PROFILED},

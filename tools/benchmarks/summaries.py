@@ -1,16 +1,17 @@
 """The tables that only the benchmarks page has."""
 
-from codegen.bench.comparisons import PUBLISHED
-from codegen.bench.measurement import Job, Results
+from codegen.bench.contract import PUBLISHED, Job
+from codegen.bench.measurement import Results
 from codegen.bench.table import Cell, Table, heading
+from codegen.survey.jobs import job_of
 from rlwe_ref.mlkem import LEVELS
 from tools.benchmarks.ceilings import PRIME_JOBS, RLWE256, prime_ratios
 
-MLKEM768 = Job(LEVELS["mlkem768"])
+MLKEM768 = job_of(LEVELS["mlkem768"])
 # Our builds, each with the published row that follows it.
 _HEADLINE = {
     MLKEM768: None,
-    Job(LEVELS["mlkem768"], "me"): "Kyber-on-AVR, 768",
+    job_of(LEVELS["mlkem768"], "me"): "Kyber-on-AVR, 768",
     RLWE256: "Liu et al., HS-256",
 }
 _HEADER = ("", "Key pair", "Encaps or encrypt", "Decaps or decrypt", "Stack", "Flash")
@@ -21,7 +22,7 @@ def headline_table(results: Results) -> Table:
     published = {entry.name: entry.figures for entry in PUBLISHED}
     rows: list[tuple[Cell, ...]] = []
     for job, rival in _HEADLINE.items():
-        names = (*job.scheme.benchmark.main_calls, "stack", "flash")
+        names = (*job.benchmark.main_calls, "stack", "flash")
         name = f"**`{job.set_name}`, `{job.profile}`**"
         rows.append((name, *map(results[job].figures.get, names)))
         if rival:
@@ -30,7 +31,7 @@ def headline_table(results: Results) -> Table:
 
 
 def functions_table(results: Results, job: Job) -> Table:
-    calls = job.scheme.benchmark.main_calls
+    calls = job.benchmark.main_calls
     costs = [results[job].costs[call] for call in calls]
     shares = [{name: n / cost.mean for name, n in cost.functions.items()} for cost in costs]
     large = {name for share in shares for name in share if share[name] >= _LEAST_SHARE}

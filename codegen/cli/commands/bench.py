@@ -6,13 +6,14 @@ from typing import Annotated
 
 import typer
 
+from codegen.api import open_folder
 from codegen.cli.options import SetOptions
 from codegen.cli.toolchain import CompilerOption, FlagsOption, compiler_of
 from codegen.console import FAILED_CHECK, say, warn
 from codegen.emit.manifest import MANIFEST_NAME
 from codegen.errors import GeneratorError
-from codegen.schemes import preset_named
-from codegen.schemes.profiles import PROFILES
+from codegen.profiles import PROFILES
+from codegen.schemes import part_of, preset_named, scheme_of
 from rlwe_ref import ParameterError
 
 
@@ -48,17 +49,20 @@ def run(
     which takes minutes.
     """
     from codegen.bench import command
+    from codegen.bench.contract import Benchmark
     from codegen.sim import SimulationError
+    from codegen.survey.command import bench_presets
 
     compiler = compiler_of(cc, cflags)
     request = command.Request(profile, mcu and mcu.lower(), as_json, functions, seeds, compiler)
     try:
         if chosen.is_empty:
-            command.bench_presets(request)
-        elif folder := _folder_of(chosen):
-            command.bench_folder(folder, request)
+            bench_presets(request)
+        elif path := _folder_of(chosen):
+            folder = open_folder(path)
+            command.bench_folder(folder, part_of(folder.scheme, Benchmark), request)
         else:
-            command.bench_set(chosen.params(), request)
+            command.bench_set(part_of(scheme_of(chosen.params()), Benchmark), request)
     except SimulationError as error:
         say("error", str(error))
         raise typer.Exit(FAILED_CHECK) from None

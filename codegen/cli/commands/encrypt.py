@@ -6,6 +6,7 @@ import typer
 
 from codegen.cli.options import SetOptions
 from codegen.console import warn
+from codegen.description.risks import risks_of
 from codegen.host.contract import Item
 from codegen.host.flags import Force, Hex, KeyLine, Line, Out, Public
 from codegen.host.inputs import Inputs
@@ -31,5 +32,5 @@ def run(
     key = inputs.read(public, Item.PUBLIC_KEY, key_line)
     ciphertext = encryption.encrypt(inputs.read(source, Item.MESSAGE, line), key)
     write_result(Output(out, encoded(ciphertext, as_hex)), inputs=inputs.sources, force=force)
-    if warning := scheme.description.risks.failure_warning:
+    if warning := risks_of(scheme.params).failure_warning:
         warn(warning)

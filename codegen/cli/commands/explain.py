@@ -7,8 +7,10 @@ import typer
 
 from codegen.cli.options import SetOptions
 from codegen.console import warn
-from codegen.explain import ALL_TOPICS, check_topic, explain, toy_set
+from codegen.explain.contract import Lessons
 from codegen.explain.exercise import Exercise
+from codegen.explain.topics import ALL_TOPICS, check_topic, explain, toy_set
+from codegen.schemes import part_of, scheme_of
 
 
 def run(
@@ -38,4 +40,4 @@ def run(
         print(modulus_lesson(chosen.q, exercise), end="")
     else:
         params = toy_set(topic) if chosen.is_empty else chosen.params()
-        print(explain(topic, params, exercise), end="")
+        print(explain(topic, part_of(scheme_of(params), Lessons), exercise), end="")

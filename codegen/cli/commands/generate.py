@@ -5,15 +5,16 @@ from typing import Annotated
 
 import typer
 
+from codegen.api import FORMATS, generate
 from codegen.cli.options import SetOptions
 from codegen.console import STANDARD_STREAM, warn
+from codegen.description.contract import Description, warnings_of
 from codegen.emit.folder import check_folder
-from codegen.emit.generator import FORMATS, generate
 from codegen.emit.manifest import read_manifest
 from codegen.emit.naming import prefix_warnings
 from codegen.errors import GeneratorError
-from codegen.schemes import scheme_of
-from codegen.schemes.profiles import DEFAULT_PROFILE, PROFILES
+from codegen.profiles import DEFAULT_PROFILE, PROFILES
+from codegen.schemes import part_of, scheme_of
 
 
 def run(
@@ -56,7 +57,7 @@ def run(
     also = f", and removed {len(removed)} of an earlier run" if removed else ""
     print(f"Wrote {len(written)} files to {folder}{also}", flush=True)
     scheme = scheme_of(params)
-    warn(*scheme.design(profile).warnings, *scheme.description.risks.warnings)
+    warn(*scheme.design(profile).warnings, *warnings_of(part_of(scheme, Description)))
     warn(*prefix_warnings(prefix or scheme.default_prefix))
 
 

@@ -13,7 +13,7 @@ from codegen.description.facts import describe_on, describe_presets
 from codegen.description.fit import COMMON_DEVICES, avr_named
 from codegen.description.text import presets_text, set_text
 from codegen.progress import Progress
-from codegen.schemes import scheme_of
+from codegen.schemes import LISTED_PRESETS, part_of, scheme_of
 
 _BATCH = 50  # messages between updates of the progress bar
 
@@ -35,14 +35,15 @@ def run(
     """
     device = None if mcu is None else avr_named(mcu)
     if chosen.is_empty and trials is None:
-        listing = describe_presets(device)
-        print(json.dumps(listing, indent=2) if as_json else presets_text(listing))
+        presets = [part_of(scheme_of(params), Description) for params in LISTED_PRESETS.values()]
+        listing = describe_presets(presets, device)
+        print(json.dumps(listing, indent=2) if as_json else presets_text(presets, listing))
         return
-    scheme = scheme_of(chosen.params())
-    facts = describe_on(scheme.params, [device] if device else COMMON_DEVICES)
+    description = part_of(scheme_of(chosen.params()), Description)
+    facts = describe_on(description, [device] if device else COMMON_DEVICES)
     if trials:
-        facts["monte_carlo"] = _monte_carlo(scheme.description, trials)
-    print(json.dumps(facts, indent=2) if as_json else set_text(scheme, facts), flush=True)
+        facts["monte_carlo"] = _monte_carlo(description, trials)
+    print(json.dumps(facts, indent=2) if as_json else set_text(description, facts), flush=True)
     if not as_json:
         warn(*facts["warnings"])
 

@@ -14,7 +14,7 @@ from codegen.prove.findings import Finding, Part
 
 
 def run(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder made by `generate`.")],
+    path: Annotated[Path, typer.Argument(metavar="DIR", help="A folder made by `generate`.")],
     mcu: Annotated[str, typer.Option("--mcu", metavar="MCU", help="An AVR device.")] = DEFAULT_MCU,
     only: Annotated[Part | None, typer.Option(help="Run just one of the proofs.")] = None,
     cc: CompilerOption = None,
@@ -22,6 +22,7 @@ def run(
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
     """Prove the linked program's secrecy, stack bounds and arithmetic."""
+    from codegen.checking import provable
     from codegen.progress import Progress
     from codegen.prove.folder import prove
     from codegen.prove.summary import Summary, finding_text, grounds_text
@@ -37,11 +38,10 @@ def run(
     def on_finding(part: Part, finding: Finding) -> None:
         show(part, finding_text(finding))
 
+    library = provable(path, mcu, compiler)
     parts, proofs = [only] if only else list(Part), []
     try:
-        for proof in prove(
-            folder, mcu, parts, compiler=compiler, progress=progress.update, on_finding=on_finding
-        ):
+        for proof in prove(library, parts, progress=progress.update, on_finding=on_finding):
             if only and not proof.findings:
                 raise GeneratorError(
                     f"nothing can be proven of {proof.not_covered[0]}; use `verify`"
@@ -50,7 +50,7 @@ def run(
             show(proof.part, grounds_text(proof) + "\n")
     finally:
         progress.clear()
-    summary = Summary(folder, mcu, compiler, proofs)
+    summary = Summary(library.target.objects.folder, mcu, compiler, proofs)
     print(json.dumps(summary.as_json(), indent=2) if as_json else summary.text())
     if not summary.is_proven:
         raise typer.Exit(FAILED_CHECK)

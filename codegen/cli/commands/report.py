@@ -7,9 +7,12 @@ import typer
 
 from codegen.cli.options import SetOptions
 from codegen.console import warn
+from codegen.description.contract import Description
 from codegen.errors import GeneratorError
+from codegen.explain.contract import Lessons
 from codegen.host.outputs import Output, check_writable, write_result
-from codegen.report import OPENING, figures, report
+from codegen.report import figures
+from codegen.schemes import part_of, scheme_of
 from rlwe_ref.errors import quoted
 
 _PICTURE_SUFFIXES = (".svg", ".pdf", ".png", ".jpg", ".jpeg", ".eps")
@@ -43,12 +46,18 @@ def run(
     report, and any other file only with --force.
     """
     from codegen.bench.command import Request
+    from codegen.bench.contract import Benchmark
+    from codegen.report.contract import Report
+    from codegen.report.page import report, require_matplotlib
 
-    job = Request(profile, mcu and mcu.lower()).job(chosen.params())
+    scheme = scheme_of(chosen.params())
+    job = Request(profile, mcu and mcu.lower()).job(part_of(scheme, Benchmark))
     _check_places(out, folder, kind)  # before the work, which takes some seconds
     if out is not None and not force:
         _check_replaceable(out)
-    page = report(job.params, job.profile, job.mcu)
+    require_matplotlib()
+    parts = part_of(scheme, Report), part_of(scheme, Description), part_of(scheme, Lessons)
+    page = report(*parts, job)
     if out is not None and not force:
         _check_replaceable(out)
     if folder is not None:
@@ -77,6 +86,8 @@ def _check_places(out: str | None, folder: Path | None, kind: str | None) -> Non
 
 
 def _check_replaceable(name: str) -> None:
+    from codegen.report.page import OPENING
+
     output, opening = Output(name, b""), OPENING.encode()
     if not output.is_stream and output.path.is_file():
         with output.path.open("rb") as file:

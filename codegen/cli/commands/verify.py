@@ -6,15 +6,17 @@ from typing import Annotated
 
 import typer
 
+from codegen.api import open_folder
 from codegen.chips.devices import DEFAULT_MCU
 from codegen.cli.toolchain import CompilerOption, FlagsOption, compiler_of
 from codegen.console import FAILED_CHECK
 from codegen.progress import Progress
+from codegen.schemes import part_of
 from codegen.verify.effort import Effort
 
 
 def run(
-    folder: Annotated[Path, typer.Argument(metavar="DIR", help="A folder made by `generate`.")],
+    path: Annotated[Path, typer.Argument(metavar="DIR", help="A folder made by `generate`.")],
     mcu: Annotated[
         str, typer.Option("--mcu", metavar="MCU", help="An AVR device, or cortex-m0.")
     ] = DEFAULT_MCU,
@@ -30,15 +32,18 @@ def run(
 ) -> None:
     """Check a folder, as it is on disk, against the model."""
     from codegen.verify import folder as verifier
+    from codegen.verify.contract import Verification
     from codegen.verify.display import finding_text
     from codegen.verify.summary import Summary
 
     compiler = compiler_of(cc, cflags)
+    folder = open_folder(path)
+    part = part_of(folder.scheme, Verification)
     progress, found = Progress(), []
     findings = (
-        verifier.verify(folder, mcu, effort, progress=progress.update, compiler=compiler)
+        verifier.verify(folder, part, mcu, effort, progress=progress.update, compiler=compiler)
         if replay is None
-        else [verifier.replay(folder, mcu, replay, compiler)]
+        else [verifier.replay(folder, part, mcu, replay, compiler)]
     )
     try:
         for finding in findings:

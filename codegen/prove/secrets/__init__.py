@@ -8,12 +8,14 @@ from collections.abc import Container, Iterator
 
 from codegen.chips.instructions import Kind
 from codegen.interface import Access, Callback
+from codegen.prove.contract import Provable
 from codegen.prove.findings import Declassified, Finding, NotProven, Proof
 from codegen.prove.program import Program
 from codegen.prove.secrets.calls import MarkedCall
 from codegen.prove.secrets.follower import MOST_TURNS, Follower, Leak
 from codegen.prove.secrets.marks import Mark, marks_of
-from codegen.sim import DoesNotFitError, Library
+from codegen.sim import DoesNotFitError
+from codegen.sim import Library as Library
 from codegen.sim.binding import STATUS
 from codegen.sim.harness import harness_symbol
 from codegen.verify.cases import Case
@@ -37,7 +39,7 @@ _NOT_COVERED = (
 
 
 def prove_secrets(
-    library: Library, program: Program, proof: Proof, only: Container[str] | None = None
+    library: Provable, program: Program, proof: Proof, only: Container[str] | None = None
 ) -> None:
     proof.assumptions += _ASSUMPTIONS
     try:
@@ -53,10 +55,9 @@ def prove_secrets(
 
 
 class _Prover:
-    def __init__(self, library: Library, program: Program, proof: Proof) -> None:
+    def __init__(self, library: Provable, program: Program, proof: Proof) -> None:
         self._library, self._program, self._proof = library, program, proof
-        self._scheme = library.target.manifest.scheme
-        allowed = self._scheme.proofs.secret_tables
+        allowed = self._library.proofs.secret_tables
         tables = [symbol for name in allowed for symbol in program.named(name)]
         marks = [m for m in marks_of(program.image) if m.kind != "table" or m.name in allowed]
         self._follower = Follower(program, [*marks, *self._callbacks()], tables)
@@ -64,14 +65,14 @@ class _Prover:
         self._places: dict[str, dict[str, None]] = {}  # where each name was declassified
 
     def _callbacks(self) -> Iterator[Mark]:
-        args = (arg for function in self._scheme.interface.functions for arg in function.args)
+        args = (arg for function in self._library.interface.functions for arg in function.args)
         for arg in {arg.verb: arg for arg in args if isinstance(arg, Callback)}.values():
             symbol = harness_symbol(self._library.target.manifest, arg.verb)
             kind = "writer" if arg.access is Access.WRITE else "reader"
             yield Mark(arg.name, self._program.image.symbols[symbol].address, kind, 0, 0)
 
     def _cases(self) -> dict[str, list[Case]]:
-        interface, verification = self._scheme.interface, self._scheme.verification
+        interface, verification = self._library.interface, self._library.model
         session = Session(self._library, Effort.QUICK)
         cases = {
             function.name: list(verification.examples(session, function.name, _EXAMPLES))
@@ -100,7 +101,7 @@ class _Prover:
         secrets: dict[str, None] = {}
         for done, case in enumerate(cases):
             self._proof.progress(name, done, len(cases))
-            call = MarkedCall(self._library, self._follower, self._scheme.proofs, case)
+            call = MarkedCall(self._library, self._follower, self._library.proofs, case)
             if leak := self._run(call):
                 return self._failure(call, leak)
             secrets |= dict.fromkeys(call.secrets)
@@ -164,7 +165,7 @@ class _Prover:
                     yield address, target
 
     def list_disclosures(self) -> None:
-        proofs = self._scheme.proofs
+        proofs = self._library.proofs
         for name, places in self._places.items():
             meaning = proofs.published.get(name) or proofs.disclosures[name].meaning
             self._proof.declassified.append(Declassified(name, meaning, tuple(places)))

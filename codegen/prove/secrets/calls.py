@@ -30,7 +30,7 @@ class MarkedCall:
     published: set[str] = field(default_factory=set)  # public outputs that depend on a secret
 
     def __post_init__(self) -> None:
-        scheme = self.library.target.manifest.scheme
+        scheme = self.library.scheme
         self.function: Function = scheme.interface[self.case.function]
         inputs = invoked_with(scheme, self.case)
         self._bound: Bound = self.library.bind(self.case.function, inputs, self.case.same(scheme))

@@ -1,9 +1,9 @@
 """The product that each profile picks."""
 
+from codegen.emit.scheme import Scheme
 from codegen.kernels import binary, key_checks, prg
 from codegen.kernels.contract import Ring
-from codegen.kernels.parts import StackNeed, Techniques
-from codegen.schemes.binary import BinaryLwe
+from codegen.kernels.parts import StackNeed
 from codegen.schemes.lpr.design import Build, LprDesign, inline_bytes, key_checks_of, scheme_needs
 from rlwe_ref import Params
 from rlwe_ref.scheme import noise_centre
@@ -14,8 +14,8 @@ _DRAW_FRAME = 14
 _UNOPTIMISED = 16
 
 
-def design_of(scheme: BinaryLwe, profile: str, techniques: Techniques) -> LprDesign:
-    params, assembly, warnings = scheme.params, None, []
+def design_of(scheme: Scheme, params: Params, profile: str) -> LprDesign:
+    assembly, warnings = None, []
     if profile != "portable" and params.q in binary.COMB_MODULI:
         assembly = _build(params, profile)
     elif profile != "portable":

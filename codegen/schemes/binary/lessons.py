@@ -11,7 +11,6 @@ from codegen.explain.sams2 import subtractions
 from codegen.kernels.binary import COMB_MODULI, CombPlan
 from codegen.kernels.comb import Comb
 from codegen.kernels.parts import plan_among
-from codegen.schemes import scheme_of
 from codegen.schemes.binary import BinaryLwe
 from codegen.schemes.lpr import example
 from codegen.schemes.lpr.lessons import exchange, noise_stream
@@ -86,7 +85,7 @@ def _product(params: Params, exercise: Exercise) -> dict[str, object]:
         "row": sum(s[i] << i for i in teeth),
         "share": formulas.products((a[i], s[teeth[-1 - i]]) for i in teeth),
         "comb": comb,
-        "add_row": excerpts.macro(params, "fast", "add_row") if comb else None,
+        "add_row": excerpts.macro(BinaryLwe(params), "fast", "add_row") if comb else None,
         "words": [
             {"name": "word 0", "low": a[0], "high": a[half]},
             {"name": "word 1", "low": a[1], "high": a[half + 1]},
@@ -96,5 +95,5 @@ def _product(params: Params, exercise: Exercise) -> dict[str, object]:
 
 
 def _comb(params: Params) -> Comb | None:
-    plan = plan_among(scheme_of(params).design("fast").sources, CombPlan)
+    plan = plan_among(BinaryLwe(params).design("fast").sources, CombPlan)
     return plan.comb if plan else None

@@ -1,8 +1,8 @@
 """The scheme's part in `prove`."""
 
+from codegen.emit.scheme import Design
 from codegen.prove.contract import Reach
 from codegen.schemes.lpr.proofs import LprProofs
-from codegen.schemes.scheme import Design
 
 
 class BinaryLweProofs(LprProofs):

@@ -1,29 +1,37 @@
 """What the two papers share: the encryption of Lyubashevsky, Peikert and Regev (LPR)."""
 
-from dataclasses import dataclass, replace
+from abc import ABCMeta, abstractmethod
+from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, ClassVar
 
 from codegen.emit.naming import shell_word
+from codegen.emit.scheme import ALL_TECHNIQUES, Design
 from codegen.interface import Interface
+from codegen.kernels.parts import Techniques
 from codegen.schemes.lpr.interface import encryption
 from codegen.schemes.lpr.noises import noise_flag, noise_from_json, noise_to_json
-from codegen.version import FIRST_RELEASE
 from rlwe_ref import Params
 from rlwe_ref.params import DEFAULT_LABEL
 from rlwe_ref.presets import preset_name
 
-if TYPE_CHECKING:
-    from codegen.emit.contract import Sketches
-    from codegen.host.contract import Host
-
-_Lpr = TypeVar("_Lpr", bound="Lpr")
-
 
 @dataclass(frozen=True)
-class Lpr:
+class Lpr(metaclass=ABCMeta):
     params: Params
-    is_first_release: bool = False  # it had fewer kernels, and took text or noise for a key
+
+    profiles: ClassVar[tuple[str, ...]]
+
+    @property
+    @abstractmethod
+    def interface(self) -> Interface: ...
+
+    @property
+    @abstractmethod
+    def most_cycles(self) -> int: ...
+
+    @abstractmethod
+    def design(self, profile: str, techniques: Techniques = ALL_TECHNIQUES) -> Design: ...
 
     @property
     def preset(self) -> str | None:
@@ -51,9 +59,6 @@ class Lpr:
     def encryption(self) -> Interface:
         return encryption(self.params)
 
-    def as_generated_by(self: _Lpr, version: str) -> _Lpr:
-        return replace(self, is_first_release=True) if version == FIRST_RELEASE else self
-
     def to_json(self) -> dict[str, Any]:
         params = self.params
         return {
@@ -64,17 +69,12 @@ class Lpr:
             "label": params.label,
         }
 
-    @cached_property
-    def host(self) -> "Host":
-        from codegen.schemes.lpr.host import LprHost
+    @property
+    def host(self) -> Any:  # TEMPORARY
+        from codegen.host.contract import Host
+        from codegen.schemes import part_of
 
-        return LprHost(self)
-
-    @cached_property
-    def sketches(self) -> "Sketches":
-        from codegen.schemes.lpr.sketches import LprSketches
-
-        return LprSketches(self)
+        return part_of(self, Host)
 
 
 def params_from_json(given: dict[str, Any]) -> Params:

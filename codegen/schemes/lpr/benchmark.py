@@ -1,19 +1,18 @@
 """What `bench` measures of either paper's scheme: fixed inputs, and the model's results."""
 
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import cache, cached_property
 from itertools import count
 
 from codegen.bench.calls import Call, Trial, calls_of, fixed_bytes
-from codegen.bench.contract import Bundle
-from codegen.bench.measurement import Job
+from codegen.bench.contract import Bundle, Job
 from codegen.bench.published import Published
-from codegen.interface import Interface
 from codegen.schemes.lpr import Lpr
 from rlwe_ref import Params, Poly, decrypt, encrypt_derand, keypair_derand
 from rlwe_ref.mistaken_keys import is_blank
 from rlwe_ref.packing import unpack
+from rlwe_ref.presets import preset_name
 
 _ENGINE_KEY_BITS = 128
 
@@ -75,14 +74,14 @@ class LprBenchmark:
     def bundles(self) -> Mapping[str, Bundle]:
         return {"flash": Bundle(("keypair_derand", "encrypt_derand", "decrypt"))}
 
-    def calls(self, interface: Interface) -> Mapping[str, Call]:
+    def calls(self) -> Mapping[str, Call]:
         params = self.scheme.params
         trials = {
             "keypair_derand": lambda index: case_of(params, index).keypair,
             "encrypt_derand": lambda index: case_of(params, index).encrypt,
             "decrypt": lambda index: case_of(params, index).decrypt,
         }
-        return calls_of(interface.external, trials)
+        return calls_of(self.scheme.interface.external, trials)
 
     def compares_with(self, entry: Published) -> bool:
         ours, theirs = self.scheme.params, entry.rival.params
@@ -91,6 +90,13 @@ class LprBenchmark:
     def shares_ring(self, entry: Published) -> bool:
         ours, theirs = self.scheme.params, entry.rival.params
         return (ours.n, ours.q) == (theirs.n, theirs.q)
+
+    def beside(self, entry: Published) -> "LprBenchmark":
+        """Where the set is the paper's, so is the length of the AES key."""
+        theirs = entry.rival.params
+        if isinstance(theirs, Params) and preset_name(theirs) == self.scheme.preset is not None:
+            return replace(self, scheme=replace(self.scheme, params=theirs))
+        return self
 
     def techniques(self, job: Job) -> Mapping[str, bool | int]:
         has_engine = job.device.has_aes_engine and self.scheme.params.aes_bits == _ENGINE_KEY_BITS

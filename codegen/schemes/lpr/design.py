@@ -3,11 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from codegen.description.risks import Risks, risks_of
+from codegen.emit.scheme import Scheme
 from codegen.interface import STACK_BYTES
 from codegen.kernels.contract import Ring
 from codegen.kernels.key_checks import KeyChecks, NoiseProbe
 from codegen.kernels.parts import Source, StackNeed
-from codegen.schemes.scheme import Scheme
 from rlwe_ref import Params
 from rlwe_ref.mistaken_keys import tells_keys_apart, text_bytes
 from rlwe_ref.ntt import transform_of
@@ -80,6 +81,10 @@ class LprDesign:
     assembly: Build | None
     portable: Build
     warnings: tuple[str, ...] = ()
+
+    @property
+    def risks(self) -> Risks:
+        return risks_of(self.params)
 
     @property
     def sources(self) -> tuple[Source, ...]:

@@ -10,6 +10,7 @@ from codegen.interface import (
     Function,
     Interface,
     KeyStreams,
+    Packed,
     Result,
 )
 from rlwe_ref import Params
@@ -18,9 +19,15 @@ READ = Access.READ
 
 
 def encryption(params: Params) -> Interface:
-    pk = Buffer("pk", READ, Constant("PUBLICKEYBYTES", params.public_key_bytes), PUBLIC)
-    sk = Buffer("sk", READ, Constant("SECRETKEYBYTES", params.secret_key_bytes), SECRET)
-    ct = Buffer("ct", READ, Constant("CIPHERTEXTBYTES", params.ciphertext_bytes), PUBLIC)
+    poly, pair = Packed(params.n, params.bits), Packed(2 * params.n, params.bits)
+    secret = Packed(params.n, 8 * params.secret_key_bytes // params.n)
+    pk = Buffer("pk", READ, Constant("PUBLICKEYBYTES", params.public_key_bytes), PUBLIC, packs=poly)
+    sk = Buffer(
+        "sk", READ, Constant("SECRETKEYBYTES", params.secret_key_bytes), SECRET, packs=secret
+    )
+    ct = Buffer(
+        "ct", READ, Constant("CIPHERTEXTBYTES", params.ciphertext_bytes), PUBLIC, packs=pair
+    )
     msg = Buffer("msg", READ, Constant("MESSAGEBYTES", params.message_bytes), SECRET)
     seed = Buffer("seed", READ, seed_bytes(params), SECRET)
 

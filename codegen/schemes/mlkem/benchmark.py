@@ -5,10 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache, partial
 
 from codegen.bench.calls import Call, Trial, calls_of, checked, fixed_bytes
-from codegen.bench.contract import Bundle, Overview
-from codegen.bench.measurement import FEW_SEEDS, SEEDS, Job
+from codegen.bench.contract import FEW_SEEDS, SEEDS, Bundle, Job, Overview
 from codegen.bench.published import Published
-from codegen.interface import Interface
 from codegen.kernels import keccak
 from codegen.schemes.mlkem import MlKem
 from codegen.schemes.mlkem.messages.interface import messages
@@ -76,15 +74,17 @@ class MlKemBenchmark:
         hpke = tuple(f.name for f in messages().external if f in self.scheme.interface.functions)
         return {"flash": Bundle(_KEM), "hpke_flash": Bundle(hpke, base=_KEM)}
 
-    def calls(self, interface: Interface) -> Mapping[str, Call]:
+    def calls(self) -> Mapping[str, Call]:
         """It is the matrix that makes the time vary, and it takes as long in a `_P` twin."""
 
         def trial(function: str, index: int) -> Trial:
             return _TRIALS[function](case_of(self.scheme.params, index))
 
-        calls = calls_of(interface.external, {name: partial(trial, name) for name in _TRIALS})
+        calls = calls_of(
+            self.scheme.interface.external, {name: partial(trial, name) for name in _TRIALS}
+        )
         calls["permutation"] = Call("keccak_permute", _permutation, needs_avr=True)
-        if "seal" in (function.name for function in interface.external):
+        if "seal" in (function.name for function in self.scheme.interface.external):
             calls |= self._messages()
         return {
             name: call if name in self.main_calls else replace(call, most_seeds=FEW_SEEDS)
@@ -97,6 +97,9 @@ class MlKemBenchmark:
 
     def compares_with(self, entry: Published) -> bool:
         return entry.rival.params == self.scheme.params or entry.figures.keys() == {"permutation"}
+
+    def beside(self, entry: Published) -> "MlKemBenchmark":
+        return self
 
     def techniques(self, job: Job) -> Mapping[str, bool | int]:
         return {}

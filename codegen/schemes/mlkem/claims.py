@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from codegen.emit.scheme import Design
 from codegen.kernels import keccak
 from codegen.kernels.contract import Range
 from codegen.kernels.module.assembly import ModulePlan
@@ -18,7 +19,6 @@ from codegen.prove.arithmetic.storage import Storage, packed, words
 from codegen.prove.contract import Reach
 from codegen.prove.symbolic.addresses import Address
 from codegen.schemes.mlkem.design import MlKemDesign
-from codegen.schemes.scheme import Design
 from codegen.sim.arguments import Byte
 from rlwe_ref.mlkem.auxiliary import compress, decompress
 from rlwe_ref.ntt import Vector

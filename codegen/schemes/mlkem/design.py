@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass
 
+from codegen.emit.scheme import Scheme
+from codegen.interface import Interface
 from codegen.kernels import keccak
 from codegen.kernels.module import assembly, portable
 from codegen.kernels.module.sizes import Sizes
-from codegen.kernels.parts import Part, Source, StackNeed, Techniques
+from codegen.kernels.parts import Part, Source, StackNeed
 from codegen.kernels.portable import RADIX
-from codegen.schemes.mlkem import MlKem
 from codegen.schemes.mlkem.interface import LONGEST_PIECE
 from codegen.schemes.mlkem.messages.design import Messages
 from codegen.schemes.mlkem.stack import Workspace, stack_bounds
@@ -35,7 +36,8 @@ class Build:
 
 @dataclass(frozen=True)
 class MlKemDesign:
-    scheme: MlKem
+    scheme: Scheme
+    params: KemParams
     profile: str
     sizes: Sizes
     workspace: Workspace
@@ -55,7 +57,7 @@ class MlKemDesign:
 
     @property
     def messages(self) -> Messages:
-        return Messages(self.scheme.params)
+        return Messages(self.params)
 
     @property
     def sources(self) -> tuple[Source, ...]:
@@ -73,27 +75,30 @@ def sizes_of(params: KemParams) -> Sizes:
     return Sizes(transform_of(RING), params.k, params.eta1, params.eta2, params.du, params.dv)
 
 
-def design_of(scheme: MlKem, profile: str, techniques: Techniques) -> MlKemDesign:
-    """Liu et al.'s techniques have no part in it."""
-    sizes = sizes_of(scheme.params)
+def design_of(scheme: Scheme, params: KemParams, profile: str) -> MlKemDesign:
+    sizes = sizes_of(params)
     chunk = _LONG_CHUNK if profile == "fast" else _SHORT_CHUNK
     workspace = Workspace(sizes, chunk, keeps_transforms=profile != "me")
     sponge = keccak.state_bytes(profile)  # the type is the same in both builds
-    fallback = _build(scheme, "portable", workspace, portable.part(sizes), sponge)
+    fallback = _build(scheme.interface, params, "portable", workspace, portable.part(sizes), sponge)
     if profile == "portable":
-        return MlKemDesign(scheme, profile, sizes, workspace, None, fallback)
+        return MlKemDesign(scheme, params, profile, sizes, workspace, None, fallback)
     arithmetic = assembly.part(assembly.module_plan(sizes, is_compact=profile == "me"))
-    tuned = _build(scheme, profile, workspace, arithmetic, sponge)
-    return MlKemDesign(scheme, profile, sizes, workspace, tuned, fallback)
+    tuned = _build(scheme.interface, params, profile, workspace, arithmetic, sponge)
+    return MlKemDesign(scheme, params, profile, sizes, workspace, tuned, fallback)
 
 
 def _build(
-    scheme: MlKem, profile: str, workspace: Workspace, arithmetic: Part, sponge: int
+    interface: Interface,
+    params: KemParams,
+    profile: str,
+    workspace: Workspace,
+    arithmetic: Part,
+    sponge: int,
 ) -> Build:
-    params = scheme.params
     samplers = keccak.sampler_part(profile, params.q, (params.eta1, params.eta2))
     parts = (keccak.part(profile), samplers, arithmetic)
     needs = workspace.needs(sponge, max(part.stack_bytes for part in parts))
     messages = Messages(params)
     needs |= messages.stack_needs(profile)
-    return Build((*parts, *messages.parts(profile)), needs, stack_bounds(scheme.interface, needs))
+    return Build((*parts, *messages.parts(profile)), needs, stack_bounds(interface, needs))

@@ -3,10 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from codegen.emit.scheme import Design
 from codegen.prove.contract import Disclosure, Reach
 from codegen.schemes.mlkem import MlKem
 from codegen.schemes.mlkem.claims import reach_of
-from codegen.schemes.scheme import Design
 
 _DISCLOSURES = {
     "rho": Disclosure(

@@ -6,7 +6,6 @@ from functools import partial
 from codegen.bench.calls import Call, Trial, calls_of
 from codegen.bench.contract import Overview
 from codegen.bench.published import Published
-from codegen.interface import Interface
 from codegen.schemes.lpr.benchmark import Case, LprBenchmark, case_of
 from rlwe_ref import Gaussian, NttPoly, Poly
 from rlwe_ref.packing import pack
@@ -24,12 +23,12 @@ class RingLweBenchmark(LprBenchmark):
         ),
     )
 
-    def calls(self, interface: Interface) -> Mapping[str, Call]:
+    def calls(self) -> Mapping[str, Call]:
         def trial(kernel: Callable[[Case], Trial], index: int) -> Trial:
             return kernel(case_of(self.scheme.params, index))
 
         trials = {name: partial(trial, kernel) for name, kernel in _KERNELS.items()}
-        return {**calls_of(interface.external, trials), **super().calls(interface)}
+        return {**calls_of(self.scheme.interface.external, trials), **super().calls()}
 
     def needs_all_seeds(self, profile: str) -> bool:
         """Only Knuth-Yao's time depends on the seed."""

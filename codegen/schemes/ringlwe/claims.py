@@ -6,6 +6,7 @@ from functools import cached_property, partial
 
 import numpy as np
 
+from codegen.emit.scheme import Design
 from codegen.kernels import liu
 from codegen.kernels.contract import Contract, Form, Range, Ring
 from codegen.kernels.fast import FastPlan
@@ -15,7 +16,6 @@ from codegen.prove.arithmetic.kernels import AnyTable, Factors, Input, Kernel, R
 from codegen.prove.arithmetic.storage import packed, storage_of, words
 from codegen.prove.contract import Reach
 from codegen.prove.symbolic.addresses import Address
-from codegen.schemes.scheme import Design
 from rlwe_ref import Params, Poly
 from rlwe_ref.ntt import Vector, transform_of
 from rlwe_ref.packing import pack, unpack

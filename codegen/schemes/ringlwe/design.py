@@ -1,10 +1,10 @@
 """The arithmetic, storage and sampler that each profile picks."""
 
+from codegen.emit.scheme import Scheme
 from codegen.kernels import fast, key_checks, liu, portable, prg, sampler
 from codegen.kernels.contract import Layout, Ring, check_chain
 from codegen.kernels.parts import StackNeed, Techniques
 from codegen.schemes.lpr.design import Build, LprDesign, inline_bytes, key_checks_of, scheme_needs
-from codegen.schemes.ringlwe import RingLwe
 from rlwe_ref import Binomial, Gaussian, Params
 from rlwe_ref.ntt import transform_of
 from rlwe_ref.scheme import global_polynomial
@@ -26,8 +26,7 @@ _DECRYPT_FRAMES = 34  # with decode's own
 _UNOPTIMISED = 24
 
 
-def design_of(scheme: RingLwe, profile: str, techniques: Techniques) -> LprDesign:
-    params = scheme.params
+def design_of(scheme: Scheme, params: Params, profile: str, techniques: Techniques) -> LprDesign:
     assembly = None if profile == "portable" else _build(params, profile, techniques)
     fallback = _build(params, "portable", techniques)
     return LprDesign(scheme, params, profile, "schemes/ringlwe", assembly, fallback)

@@ -12,12 +12,11 @@ from codegen.interface import (
     Function,
     Interface,
     Number,
+    Packed,
     SizeOf,
 )
 from codegen.schemes.lpr.interface import seed_bytes
 from rlwe_ref import Params
-
-_FIRST_KERNELS = ("poly_set", "poly_get", "ntt", "intt", "pointwise", "sample")
 
 
 def kernels(params: Params) -> Interface:
@@ -28,7 +27,7 @@ def kernels(params: Params) -> Interface:
     seed = Buffer("seed", Access.READ, seed_bytes(params), SECRET)
     stream = Number("stream", "uint8_t", PUBLIC)
     poly_bytes = Constant("POLYBYTES", params.public_key_bytes)
-    packed = Buffer("in", Access.READ, poly_bytes, SECRET)
+    packed = Buffer("in", Access.READ, poly_bytes, SECRET, packs=Packed(params.n, params.bits))
     functions = (
         Function("poly_set", (a.updated, i, value), returns=None),
         Function("poly_get", (a, i), returns=value),
@@ -64,9 +63,3 @@ def kernels(params: Params) -> Interface:
     )
     poly = Array("poly", params.n, params.q, "poly_set", "poly_get")
     return Interface(constants=(poly_bytes,), types=("poly",), functions=functions, arrays=(poly,))
-
-
-def first_kernels(params: Params) -> Interface:
-    """Those that a folder of the first release has."""
-    every = kernels(params)
-    return replace(every, constants=(), functions=tuple(every[name] for name in _FIRST_KERNELS))

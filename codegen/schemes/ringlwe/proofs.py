@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 
+from codegen.emit.scheme import Design
 from codegen.prove.contract import Disclosure, Reach
 from codegen.schemes.lpr.proofs import LprProofs
 from codegen.schemes.ringlwe.claims import reach_of
-from codegen.schemes.scheme import Design
 from rlwe_ref import Gaussian
 
 _WALKS = {

@@ -9,7 +9,7 @@ from codegen.schemes.lpr.verification.inputs import Inputs
 from codegen.schemes.lpr.verification.model import noise_of
 from codegen.schemes.ringlwe.every_product import every_product
 from codegen.schemes.ringlwe.worst_ranges import worst_ranges
-from codegen.verify.cases import Case, Outcome, Shape
+from codegen.verify.cases import Case, Outcome
 from codegen.verify.effort import Effort
 from codegen.verify.session import Check, Session
 from rlwe_ref import NttPoly, Poly, sample_uniform
@@ -18,11 +18,6 @@ from rlwe_ref import NttPoly, Poly, sample_uniform
 class RingLweVerification(LprVerification):
     sampling = (*LprVerification.sampling, "sample")
     plain_noise = ("sample", "a")
-
-    def shapes(self, function: str) -> Mapping[str, Shape]:
-        if function == "poly_unpack":
-            return {"in": Shape(self.params.n, 1 << self.params.bits)}
-        return super().shapes(function)
 
     def twin(self, case: Case) -> Case:
         twin = super().twin(case)
@@ -68,19 +63,16 @@ class RingLweVerification(LprVerification):
         return super().expected(case)
 
     def checks(self, effort: Effort) -> Mapping[str, Check]:
-        later: dict[str, Check] = {
-            "pointwise_add": partial(_elementwise, ("pointwise_add",)),
-            "poly_add, poly_sub": partial(_elementwise, ("poly_add", "poly_sub")),
-            "poly_pack, _unpack": _packing,
-            "sample_uniform": partial(_sample, "sample_uniform"),
-        }
         return {
             "poly_set, poly_get": _accessors,
             "ntt": partial(_transform, "ntt"),
             "intt": partial(_transform, "intt"),
             "pointwise": partial(_elementwise, ("pointwise",)),
             "sample": partial(_sample, "sample"),
-            **({} if self.is_first_release else later),
+            "pointwise_add": partial(_elementwise, ("pointwise_add",)),
+            "poly_add, poly_sub": partial(_elementwise, ("poly_add", "poly_sub")),
+            "poly_pack, _unpack": _packing,
+            "sample_uniform": partial(_sample, "sample_uniform"),
             **super().checks(effort),
             "worst ranges": worst_ranges,
             **({"every product": every_product} if effort is Effort.EXHAUSTIVE else {}),

@@ -9,13 +9,14 @@ import pytest
 
 from codegen import generate, progress
 from codegen.bench import command, measure
-from codegen.bench.comparisons import published_for
-from codegen.bench.measurement import Job, Measurement
+from codegen.bench.measurement import Measurement
 from codegen.bench.papers import KYBER_RING
 from codegen.bench.runner import run_jobs
+from codegen.checking import load
 from codegen.schemes import scheme_of
 from codegen.schemes.lpr.benchmark import case_of
-from codegen.sim import SimulationError, load
+from codegen.sim import SimulationError
+from codegen.survey.jobs import job_of
 from rlwe_ref import PRESETS, Binomial, Gaussian, Params, preset
 from tests.calls import called
 from tests.command_line import refusal, run_cli
@@ -91,14 +92,14 @@ def test_the_functions_add_up_to_the_call(toy):
 
 
 def test_sharing_a_job_among_workers_changes_nothing():
-    job = Job(TOY, "hs", seeds=25, timed=("sample", "encrypt"))
+    job = job_of(TOY, "hs", seeds=25, timed=("sample", "encrypt"))
     shared = run_jobs([job])[job]
     assert shared == measure.measure(job, range(25))
     assert [len(shared.costs[call].cycles) for call in ("sample", "ntt")] == [25, 1]
 
 
 def test_seeds_that_give_a_blank_key_are_passed_over():
-    job = Job(Params(8, 29, Gaussian(sigma="0.5")))  # where a few in 100 do
+    job = job_of(Params(8, 29, Gaussian(sigma="0.5")))  # where a few in 100 do
     assert len(measure.measure(job, range(100)).costs["encrypt"].cycles) == 100
 
 
@@ -112,7 +113,7 @@ def test_a_set_is_printed_beside_its_paper():
 
 def test_only_comparable_figures_are_quoted():
     def names(params, *build):
-        return [entry.name for entry in published_for(Job(params, *build))]
+        return [entry.name for entry in job_of(params, *build).published]
 
     assert names(replace(KYBER_RING, noise=Binomial(3))) == ["Crystals-Kyber-on-AVR"]
     assert names(Params(256, 7681, Binomial(4))) == ["Saber-on-AVR"]
@@ -135,7 +136,7 @@ def test_a_wrong_result_is_not_timed(monkeypatch, symbol, call):
         return {name: re.sub(first_byte, flip, text) for name, text in texts.items()}
 
     monkeypatch.setattr(measure, "render_sources", damaged)
-    job = Job(replace(TOY, label=symbol), "portable")  # a build of its own, since one is cached
+    job = job_of(replace(TOY, label=symbol), "portable")  # a build of its own, since one is cached
     with pytest.raises(SimulationError, match=f"rlwe_{call} differs from the model on seed"):
         measure.measure(job, range(100))
 

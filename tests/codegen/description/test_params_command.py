@@ -4,9 +4,10 @@ import re
 import pytest
 
 from codegen import describe, generate
+from codegen.checking import load
 from codegen.description.fit import COMMON_DEVICES, RamNeeds, ram_needs
 from codegen.description.risks import risks_of
-from codegen.sim import load
+from codegen.schemes import scheme_of
 from rlwe_ref import PRESETS, Gaussian, Params, preset
 from rlwe_ref.mlkem import LEVELS
 from tests.calls import called
@@ -113,7 +114,7 @@ def test_what_is_said_to_fit_runs(profile, tmp_path):
     """No larger n fits this device's RAM, and no noise has larger tables."""
     params, device = Params(512, 257, Gaussian(sigma=20)), COMMON_DEVICES[1]
     generate(params, tmp_path, profile=profile)
-    library, needs = load(tmp_path, mcu=device.name), ram_needs(params, profile)
+    library, needs = load(tmp_path, mcu=device.name), ram_needs(scheme_of(params), profile)
     assert needs.stack_bytes == library.constant("STACKBYTES")
     assert library.flash_bytes("keypair_derand", "encrypt_derand", "decrypt") < device.flash_bytes
     run = called(

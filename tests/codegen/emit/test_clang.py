@@ -5,10 +5,10 @@ import shutil
 
 import pytest
 
-from codegen.emit.generator import generate
+from codegen import generate
+from codegen.checking import verify
 from codegen.sim.compiler import Compiler
 from codegen.verify.effort import Effort
-from codegen.verify.folder import verify
 from codegen.verify.session import Status
 from rlwe_ref import Binary, Binomial, Params
 

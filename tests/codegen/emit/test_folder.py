@@ -9,7 +9,6 @@ import pytest
 from codegen import GeneratorError
 from codegen.emit.folder import update_folder
 from codegen.emit.manifest import Manifest, digest, read_manifest
-from rlwe_ref import preset
 
 OLD = {"p.h": b"old h", "p.c": b"old c", "src/deep/stale.S": b"stale"}
 NEW = {"p.h": b"new h", "p.c": b"new c", "fresh.S": b"fresh"}
@@ -17,9 +16,7 @@ NEW = {"p.h": b"new h", "p.c": b"new c", "fresh.S": b"fresh"}
 
 def write(folder, files, force=False):
     hashes = {name: digest(data) for name, data in files.items()}
-    return update_folder(
-        folder, files, Manifest(preset("cbd512"), "fast", "p", hashes), force=force
-    )
+    return update_folder(folder, files, Manifest({}, "fast", "p", hashes), force=force)
 
 
 def contents(folder):
@@ -100,7 +97,7 @@ def test_even_force_spares_folders(folder):
 def test_a_manifest_cannot_reach_outside(folder, name):
     victim = folder.parent / "victim"
     victim.write_bytes(b"mine")
-    listing = Manifest(preset("cbd512"), "fast", "p", {name: digest(b"mine")})
+    listing = Manifest({}, "fast", "p", {name: digest(b"mine")})
     (folder / "manifest.json").write_bytes(listing.to_bytes())
     with pytest.raises(GeneratorError, match="not a name inside the folder"):
         write(folder, NEW)

@@ -79,7 +79,9 @@ def test_generate_says_what_a_prefix_cannot_stand_beside(prefix, phrase, tmp_pat
 
 def test_a_folder_whose_prefix_hides_a_header_still_opens(tmp_path):
     params = Params(8, 17, Binomial(1))
-    (tmp_path / "manifest.json").write_bytes(Manifest(params, "fast", "EEPROM", {}).to_bytes())
+    (tmp_path / "manifest.json").write_bytes(
+        Manifest(scheme_of(params).to_json(), "fast", "EEPROM", {}).to_bytes()
+    )
     assert read_manifest(tmp_path).prefix == "EEPROM"
 
 

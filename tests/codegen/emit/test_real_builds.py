@@ -7,12 +7,13 @@ import pytest
 
 import rlwe_ref
 from codegen import generate
+from codegen.checking import load
 from codegen.chips.devices import DEVICES
 from codegen.description.fit import ram_needs
 from codegen.host.contract import Item
 from codegen.host.keys import key_header
 from codegen.kernels.eeprom import Region
-from codegen.sim import load
+from codegen.schemes import scheme_of
 from tests import known_answers as known
 from tests.calls import called
 from tests.firmware_builds import (
@@ -123,7 +124,7 @@ def project(tmp_path, folder_of):
 @cache
 def fits(variant, call, mcu):
     name, profile = variant
-    return call in ram_needs(known.SETS[name], profile).fitting(DEVICES[mcu], SPARE_RAM)
+    return call in ram_needs(scheme_of(known.SETS[name]), profile).fitting(DEVICES[mcu], SPARE_RAM)
 
 
 @pytest.mark.parametrize(

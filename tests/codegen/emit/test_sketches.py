@@ -10,6 +10,7 @@ from codegen.description.fit import ram_needs
 from codegen.emit.arduino import SKETCH_RAM
 from codegen.kernels.eeprom import Region
 from codegen.kernels.identity import Identity
+from codegen.schemes import scheme_of
 from rlwe_ref import PRESETS, encrypt_derand, preset
 from tests.command_line import run_cli
 from tests.firmware_builds import ROOT, ToolError, halves
@@ -24,7 +25,7 @@ def fits(name, profile, sketch, board):
     device = DEVICES[BOARDS[board][1]]
     # A sketch has no buffer for a seed: STACKBYTES counts the one that the inline call draws.
     reserved = SKETCH_RAM - PRESETS[name].seed_bytes * (sketch != "Decrypt")
-    return CALLS[sketch] in ram_needs(PRESETS[name], profile).fitting(device, reserved)
+    return CALLS[sketch] in ram_needs(scheme_of(PRESETS[name]), profile).fitting(device, reserved)
 
 
 def test_the_table_of_boards_is_true():

@@ -5,15 +5,19 @@ from itertools import product
 
 import pytest
 
-from codegen.emit.generator import generate
-from codegen.explain import excerpts, explain, layout, toy_set
+from codegen import generate
+from codegen.checking import load
+from codegen.explain import excerpts, layout
 from codegen.explain.assembler import Listing
+from codegen.explain.contract import Lessons
+from codegen.explain.topics import toy_set
 from codegen.schemes import scheme_of
 from codegen.schemes.binary import BinaryLwe
 from codegen.schemes.ringlwe import RingLwe
-from codegen.sim import Conditions, InOut, load
+from codegen.sim import Conditions, InOut
 from rlwe_ref import Binary, Binomial, Params, preset
 from rlwe_ref.mlkem import LEVELS
+from tests.engines import explain, part
 
 SETS = [
     toy_set("multiply"),
@@ -34,7 +38,7 @@ def shown_excerpts(params, monkeypatch):
     """Each excerpt in the set's lessons, with the total printed below it."""
     shown, original = [], layout.assembly
     monkeypatch.setattr(layout, "assembly", lambda code: shown.append(code) or original(code))
-    text = "".join(explain(topic, params) for topic in scheme_of(params).lessons.topics)
+    text = "".join(explain(topic, params) for topic in part(params, Lessons).topics)
     return list(zip(shown, map(int, re.findall(r"(\d+) cycles on an ATmega", text)), strict=True))
 
 
@@ -64,7 +68,7 @@ def simulator(folder, names):
 
 def cycles_of(target, name, junk):
     # The comb keeps its table's address in some of these.
-    in_ram = dict.fromkeys(range(2, 18), 2) if isinstance(target.manifest.scheme, BinaryLwe) else {}
+    in_ram = dict.fromkeys(range(2, 18), 2) if isinstance(target.scheme, BinaryLwe) else {}
     return target.call(
         name, InOut(bytes(512)), conditions=Conditions(junk), registers=in_ram
     ).cycles
@@ -134,5 +138,5 @@ def test_an_excerpt_is_what_the_folder_holds(tmp_path):
     source = (tmp_path / "rlwe256_arithmetic.S").read_text()
     body = re.search(r"(?s)\.macro sams2\n(.*?)\.endm", source)[1]
     instructions = [line.strip() for line in re.sub(r"/\*.*", "", body).splitlines()]
-    shown = [line.code for line, _ in excerpts.macro(params, "hs", "sams2").lines]
+    shown = [line.code for line, _ in excerpts.macro(scheme_of(params), "hs", "sams2").lines]
     assert list(filter(None, shown)) == list(filter(None, instructions))

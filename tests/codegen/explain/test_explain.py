@@ -7,9 +7,9 @@ from itertools import islice
 
 import pytest
 
-from codegen.explain import TOPICS, explain, toy_set
 from codegen.explain.exercise import Exercise
 from codegen.explain.sams2 import modulus_lesson
+from codegen.explain.topics import TOPICS, toy_set
 from codegen.kernels.sams2 import sams2_plan
 from rlwe_ref import Binary, Binomial, Gaussian, Params, encrypt_derand, keypair_derand, preset
 from rlwe_ref.knuth_yao import algorithm_2, probability_matrix
@@ -17,6 +17,7 @@ from rlwe_ref.packing import unpack
 from rlwe_ref.streams import key_stream
 from rlwe_ref.textbook import schoolbook_product
 from tests.command_line import refusal, run_cli, run_python
+from tests.engines import explain
 
 SMALL = [
     toy_set("scheme"),

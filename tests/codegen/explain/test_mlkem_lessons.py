@@ -6,8 +6,10 @@ import re
 import pytest
 from kyber_py import ml_kem
 
-from codegen.explain import ALL_TOPICS, explain
+from codegen.bench.contract import Benchmark
 from codegen.explain.exercise import STANDARD, Exercise
+from codegen.explain.topics import ALL_TOPICS
+from codegen.schemes import part_of
 from codegen.schemes.mlkem.benchmark import case_of
 from codegen.schemes.mlkem.lessons.keccak import permutations
 from codegen.schemes.mlkem.rejection import blocks_distribution
@@ -22,6 +24,7 @@ from tests.codegen.explain.test_explain import (
     rows_under,
 )
 from tests.command_line import refusal, run_cli
+from tests.engines import explain
 from tests.simulated import MEGA, library_of
 
 LEVEL = LEVELS["mlkem768"]
@@ -78,7 +81,7 @@ def test_the_chance_of_a_further_block():
 @pytest.mark.parametrize("level", LEVELS.values(), ids=str)
 def test_the_permutations_counted_are_those_that_run(level):
     library = library_of(level, "me", MEGA).under(Conditions(profile=True))
-    calls = library.target.manifest.scheme.benchmark.calls(library.interface)
+    calls = part_of(library.scheme, Benchmark).calls()
 
     def has_no_further_block(index):
         rho, places = case_of(level, index).values["pk"][-32:], range(level.k)

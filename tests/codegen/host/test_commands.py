@@ -8,8 +8,8 @@ import pytest
 
 import rlwe_ref
 from codegen import generate
+from codegen.checking import load
 from codegen.host.sources import MAX_FILE_BYTES
-from codegen.sim import load
 from tests import known_answers as known
 from tests.calls import called
 from tests.command_line import refusal, run_cli, run_python

@@ -5,13 +5,14 @@ from functools import cache
 
 import pytest
 
-from codegen.emit.generator import generate
+from codegen import generate
+from codegen.checking import load
 from codegen.interface import Result
 from codegen.kernels import binary
 from codegen.kernels.comb import Comb
 from codegen.kernels.contract import Ring
 from codegen.schemes import scheme_of
-from codegen.sim import Conditions, load
+from codegen.sim import Conditions
 from rlwe_ref import PRESETS, Binary, Params, scheme
 from rlwe_ref.packing import pack
 from rlwe_ref.params import DEGREES
@@ -64,7 +65,7 @@ def ring(n, q, **options):
 
 
 def known_runs(library):
-    params = library.target.manifest.params
+    params = library.scheme.params
     keys = called(library, "keypair_derand", known_answers.key_seed(params))
     pk, sk = keys.outputs
     message, seed = known_answers.message(params), known_answers.encryption_seed(params)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from codegen.emit.generator import generate
+from codegen import generate
 from rlwe_ref import Binary, Params, scheme
 from tests import known_answers
 

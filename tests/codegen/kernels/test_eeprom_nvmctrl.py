@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 
+from codegen.api import open_folder
 from codegen.chips.devices import DEVICES
 from codegen.kernels.eeprom import Region
 from codegen.sim import SimulationError
@@ -86,9 +87,11 @@ def test_the_check_for_verify_catches_an_edited_generator(tmp_path, old, new, co
     assert old in source.read_text()
     source.write_text(source.read_text().replace(old, new))
     with pytest.raises(SimulationError, match=complaint):
-        check_generator(folder, DEVICES["atmega328p"])
+        check_generator(open_folder(folder), DEVICES["atmega328p"])
 
 
 @pytest.mark.parametrize("mcu", ["attiny85", XMEGA])
 def test_the_check_for_verify_needs_no_serial_port(mcu):
-    assert "7 power-ups match" in check_generator(folder_with_generator(), DEVICES[mcu])
+    assert "7 power-ups match" in check_generator(
+        open_folder(folder_with_generator()), DEVICES[mcu]
+    )

@@ -4,8 +4,9 @@ import numpy as np
 import pytest
 
 from codegen import generate
+from codegen.checking import load
 from codegen.kernels.fast.ranges import WORD, Factors, Twiddle, barrett_of, unsigned_barretts
-from codegen.sim import InOut, load
+from codegen.sim import InOut
 from rlwe_ref import PRESETS, Binomial, Params
 from rlwe_ref.ntt import transform_of
 

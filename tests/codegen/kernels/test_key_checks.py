@@ -4,10 +4,10 @@ import random
 
 import pytest
 
+from codegen.checking import verify
 from codegen.interface import Result
 from codegen.kernels.key_checks import NoiseProbe
 from codegen.verify.effort import Effort
-from codegen.verify.folder import verify
 from rlwe_ref import PRESETS, Binary, Binomial, Gaussian, Params, Poly, keypair_derand
 from rlwe_ref.mistaken_keys import tells_keys_apart
 from rlwe_ref.ntt import transform_of

@@ -5,12 +5,13 @@ import struct
 
 import pytest
 
-from codegen.emit.generator import generate
+from codegen import generate
+from codegen.checking import load
 from codegen.emit.render import render_sources
 from codegen.kernels import liu
 from codegen.kernels.parts import Techniques
 from codegen.schemes import scheme_of
-from codegen.sim import Conditions, Flash, In, InOut, Out, load
+from codegen.sim import Conditions, Flash, In, InOut, Out
 from rlwe_ref import Binomial, NttPoly, Params, Poly, preset
 from rlwe_ref.ntt import transform_of
 from rlwe_ref.packing import pack
@@ -55,7 +56,7 @@ class Checker:
     """Calls each kernel on extreme and random values, and keeps what no secret may change."""
 
     def __init__(self, library, profile):
-        self.library, self.params = library, library.target.manifest.params
+        self.library, self.params = library, library.scheme.params
         self.plan = liu.plan_of(transform_of(self.params), Techniques(), packed=profile == "me")
         self.traces = {}
 
@@ -155,7 +156,7 @@ def test_complete_reduction_gives_the_same(tmp_path, profile, n, q):
 def test_a_three_byte_return_address_under_interrupts(tmp_path):
     library = build(tmp_path, Params(16, 41, Binomial(1)), "me", mcu="atmega2560")
     Checker(library, "me").check()
-    a = NttPoly(library.target.manifest.params, range(16))
+    a = NttPoly(library.scheme.params, range(16))
     struck = library.under(Conditions(junk=1, interrupts=True))
     assert struck.invoke("pointwise", {"a": tuple(a), "b": tuple(a)}).outputs["r"] == tuple(a * a)
 

@@ -2,8 +2,8 @@
 
 import pytest
 
-from codegen.emit.generator import generate
-from codegen.sim import load
+from codegen import generate
+from codegen.checking import load
 from rlwe_ref import preset
 from tests import known_answers
 from tests.calls import called

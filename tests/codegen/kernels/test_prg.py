@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from codegen.emit.generator import generate
+from codegen import generate
 from codegen.kernels import prg
 from codegen.kernels.aes import Aes
 from codegen.kernels.aes_registers import state_registers

@@ -46,13 +46,13 @@ def check(library, seed, wanted, stream=1):
 
 
 def check_seed(library, number=0):
-    params = library.target.manifest.params
+    params = library.scheme.params
     seed = random.Random(number).randbytes(params.seed_bytes)
     check(library.under(Conditions(junk=number + 1)), seed, sample(params, seed, 1))
 
 
 def check_stream(library, data):
-    params = library.target.manifest.params
+    params = library.scheme.params
     wanted = islice(draws(params.noise, chain(data, repeat(0))), params.n)
     padded = data + bytes(4 * params.n)
     forced = library.under(Conditions(streams={1: padded}, max_cycles=100_000_000))

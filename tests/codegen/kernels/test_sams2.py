@@ -6,11 +6,12 @@ import struct
 import numpy as np
 import pytest
 
-from codegen.emit.generator import generate
+from codegen import generate
+from codegen.checking import load
 from codegen.emit.render import render
 from codegen.kernels.reduction import MOVE_AND_ADD_CYCLES
 from codegen.kernels.sams2 import candidates, cheapest_reduction, sams2_plan, worst_input
-from codegen.sim import In, Out, load
+from codegen.sim import In, Out
 from rlwe_ref import Binomial, ParameterError, Params
 
 EDGES = sorted({q for e in range(2, 17) for q in (2**e - 1, 2**e, 2**e + 1) if q < 65536})

@@ -5,12 +5,13 @@ import re
 import numpy as np
 import pytest
 
+from codegen.checking import provable
 from codegen.prove.arithmetic.bench import Bench
 from codegen.prove.arithmetic.kernels import Kernel
 from codegen.prove.arithmetic.proving import prove_kernel
 from codegen.prove.arithmetic.search import failing_input, tried
 from codegen.prove.findings import NotProven, Part
-from codegen.prove.folder import built, program_of
+from codegen.prove.folder import program_of
 from rlwe_ref import PRESETS, Binomial, Params
 from rlwe_ref.mlkem import LEVELS
 from tests.proofs import edited, failures
@@ -34,7 +35,7 @@ def refusal(library, name):
 
 def without_line(folder, params, number):
     edit = (rf"\A((?:[^\n]*\n){{{number - 1}}})[^\n]*", r"\1")
-    return built(edited(folder, params, "fast", "_ntt.S", edit))
+    return provable(edited(folder, params, "fast", "_ntt.S", edit))
 
 
 def reductions(params, function):
@@ -53,8 +54,8 @@ def reductions(params, function):
 def test_harmless_edits_are_accepted(tmp_path):
     renamed = (r"(\.set +q_high, )6(.*?\.set +zero, )7", r"\g<1>7\g<2>6")
     swapped = (r"(    ldd     \\x, Y[^\n]*\n)(    ldd     \\x \+ 1[^\n]*\n)", r"\2\1")
-    library = built(edited(tmp_path, SMALL_SET, "fast", "_ntt.S", renamed, swapped))
-    assert library.target.image.flash != built(folder_of(SMALL_SET, "fast")).target.image.flash
+    library = provable(edited(tmp_path, SMALL_SET, "fast", "_ntt.S", renamed, swapped))
+    assert library.target.image.flash != provable(folder_of(SMALL_SET, "fast")).target.image.flash
     for name in ("ntt", "decode"):
         kernel_of(library, name).check(Bench(program_of(library), library))
 
@@ -69,7 +70,7 @@ def test_a_deleted_reduction_is_named_with_its_range_and_an_input(tmp_path):
     assert line < failure.place.line < line + 40
     held = {name: np.array(values) for name, values in failure.failing_input.items()}
     assert not tried(kernel_of(library, "intt"), library, held)[0]
-    intact = built(folder_of(SMALL_SET, "fast"))
+    intact = provable(folder_of(SMALL_SET, "fast"))
     assert tried(kernel_of(intact, "intt"), intact, held)[0]
 
 
@@ -99,7 +100,7 @@ def test_a_deleted_reduction_is_named_with_its_range_and_an_input(tmp_path):
     ],
 )
 def test_code_that_cannot_be_followed_is_not_proven(tmp_path, edit, reason):
-    library = built(edited(tmp_path, SMALL_SET, "fast", "_ntt.S", edit))
+    library = provable(edited(tmp_path, SMALL_SET, "fast", "_ntt.S", edit))
     assert re.search(reason, refusal(library, "ntt").detail)
 
 
@@ -135,7 +136,7 @@ def test_a_reduction_in_the_decoders_last_pass_cannot_be_deleted(tmp_path):
     ("params", "profile", "count"), [(SMALL_SET, "fast", 4), (Params(16, 97, Binomial(2)), "me", 3)]
 )
 def test_no_mutant_that_the_simulator_shows_wrong_is_accepted(params, profile, count):
-    library = built(folder_of(params, profile))
+    library = provable(folder_of(params, profile))
     found = mutants.verdicts(library, mutants.kernels_of(library), count)
     assert set(found) <= {"refused", "accepted"}
     assert found["refused"] > 2 * found["accepted"]
@@ -155,7 +156,7 @@ def test_no_mutant_that_the_simulator_shows_wrong_is_accepted(params, profile, c
     ],
 )
 def test_a_changed_ml_kem_kernel_is_refused(tmp_path, suffix, edit, function):
-    library = built(edited(tmp_path, LEVELS["mlkem512"], "fast", suffix, edit))
+    library = provable(edited(tmp_path, LEVELS["mlkem512"], "fast", suffix, edit))
     assert refusal(library, function).failing_input
 
 
@@ -177,7 +178,7 @@ def test_other_kinds_of_modulus_are_proven(n, q, profile):
 @slow
 def test_products_with_the_global_polynomial_are_proven_whatever_its_values():
     """Some of this one's coefficients give sums that cannot be followed with constant factors."""
-    library = built(folder_of(Params(256, 35201, Binomial(2)), "fast"))
+    library = provable(folder_of(Params(256, 35201, Binomial(2)), "fast"))
     for name in ("public_key", "mul_add_global"):
         kernel_of(library, name).check(Bench(program_of(library), library))
 
@@ -192,5 +193,5 @@ def test_products_with_the_global_polynomial_are_proven_whatever_its_values():
     ids=["a changed table", "the other table", "the wrong place in it"],
 )
 def test_a_product_with_a_wrong_global_polynomial_is_refused(tmp_path, edit, function):
-    library = built(edited(tmp_path, Params(16, 40961, Binomial(2)), "fast", "_groups.c", edit))
+    library = provable(edited(tmp_path, Params(16, 40961, Binomial(2)), "fast", "_groups.c", edit))
     assert refusal(library, function).failing_input

@@ -7,11 +7,12 @@ import shutil
 
 import pytest
 
+from codegen.checking import provable
 from codegen.kernels import keccak
 from codegen.prove.arithmetic.bench import Bench
 from codegen.prove.arithmetic.keccak import PermutationClaim, permuted
 from codegen.prove.findings import NotProven
-from codegen.prove.folder import built, program_of
+from codegen.prove.folder import program_of
 from codegen.sim import InOut
 from rlwe_ref.mlkem import LEVELS
 from tests.simulated import MEGA, XMEGA, folder_of
@@ -25,7 +26,7 @@ def edited(tmp_path, profile, edit):
     text = (tmp_path / FILE).read_text()
     assert edit(text) != text
     (tmp_path / FILE).write_text(edit(text))
-    return built(tmp_path)
+    return provable(tmp_path)
 
 
 def prove(library):
@@ -65,7 +66,7 @@ def test_the_standard_that_it_compares_with_is_hashlibs():
     ],
 )
 def test_what_is_generated_is_proven(profile, mcu):
-    prove(built(folder_of(LEVELS["mlkem512"], profile), mcu))
+    prove(provable(folder_of(LEVELS["mlkem512"], profile), mcu))
 
 
 HARMLESS = {

@@ -4,14 +4,16 @@ from functools import cache
 
 import pytest
 
+from codegen.checking import provable
 from codegen.prove.findings import NotProven, Part
-from codegen.prove.folder import built, program_of, prove
+from codegen.prove.folder import program_of
 from codegen.prove.stack.walker import Walker
 from codegen.sim import Library
 from codegen.verify.effort import Effort
 from codegen.verify.outcomes import simulated
 from codegen.verify.session import Session
 from rlwe_ref import Binomial, Params
+from tests.engines import prove
 from tests.probes import target_with
 from tests.proofs import edited, failures
 from tests.simulated import MEGA, folder_of
@@ -75,10 +77,10 @@ def test_what_has_no_bound_is_refused(name):
 
 def test_the_bound_is_what_the_simulator_measures_where_there_is_one_path():
     folder = folder_of(SMALL, "portable")
-    library, (proof,) = built(folder), prove(folder, parts=[Part.STACK])
+    library, (proof,) = provable(folder), prove(folder, parts=[Part.STACK])
     session, found = Session(library, Effort.QUICK), {f.subject: f.detail for f in proof.findings}
     for name in ("keypair_derand", "encrypt_derand", "decrypt", "ntt"):
-        (case,) = session.scheme.verification.examples(session, name, 1)
+        (case,) = library.model.examples(session, name, 1)
         assert f"at most {simulated(library, case)[1].stack_bytes} bytes" in found[name]
 
 

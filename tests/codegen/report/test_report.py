@@ -9,23 +9,18 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 
-from codegen.emit.generator import generate
-from codegen.explain import toy_set
-from codegen.report import (
-    OPENING,
-    Page,
-    network,
-    report,
-    sampler,
-)
-from codegen.schemes import scheme_of
+from codegen import generate
+from codegen.bench.contract import Benchmark
+from codegen.checking import load
+from codegen.explain.topics import toy_set
+from codegen.report import network, sampler
+from codegen.report.page import OPENING, Page
 from codegen.schemes.binary.report import mean_noise
 from codegen.schemes.lpr.report import sampled_distribution, trials_of
 from codegen.schemes.mlkem import report as mlkem_report
 from codegen.schemes.ringlwe.design import fast_plan
 from codegen.schemes.ringlwe.report import network_of
 from codegen.schemes.ringlwe.report.tree import tree_rows
-from codegen.sim import load
 from rlwe_ref import PRESETS, Binary, Binomial, Gaussian, Params, estimate, preset
 from rlwe_ref.distribution import noise_distribution
 from rlwe_ref.failure import decryption_noise, kem_noise
@@ -33,6 +28,7 @@ from rlwe_ref.knuth_yao import probability_matrix
 from rlwe_ref.mlkem import LEVELS
 from rlwe_ref.ntt import transform_of
 from tests.command_line import refusal, run_cli, run_python
+from tests.engines import part, report
 from tools import readme_picture
 
 TOY = ("--n", 8, "--q", 97, "--sigma", 1)
@@ -83,7 +79,7 @@ def check_self_contained(html):
 def stub_page(monkeypatch):
     """For tests of the file alone."""
     page = Page(OPENING + "new", [])
-    monkeypatch.setattr("codegen.cli.commands.report.report", lambda *build: page)
+    monkeypatch.setattr("codegen.report.page.report", lambda *build: page)
     return page.html
 
 
@@ -107,7 +103,7 @@ def test_the_cycles_are_the_simulators(tmp_path):
     assert page.warnings == []
     generate(params, tmp_path)
     library = load(tmp_path)
-    calls = scheme_of(params).benchmark.calls(library.interface)
+    calls = part(params, Benchmark).calls()
     for call in ("keypair", "encrypt", "decrypt"):
         cycles = calls[call].run(library, 0).cycles  # the same for any seed
         assert f"{call}: {cycles:,} cycles" in text
@@ -167,7 +163,7 @@ def test_a_file_that_appears_meanwhile_is_kept(tmp_path, monkeypatch):
         out.write_text("somebody else's")
         return Page(OPENING, [])
 
-    monkeypatch.setattr("codegen.cli.commands.report.report", slow_report)
+    monkeypatch.setattr("codegen.report.page.report", slow_report)
     assert "not a report" in refusal("report", *TOY, "--out", out)
     assert out.read_text() == "somebody else's"
 
@@ -181,7 +177,7 @@ def test_other_places_to_write(tmp_path, stub_page):
 
 
 def test_a_bad_place_is_refused_before_the_work(tmp_path, monkeypatch):
-    monkeypatch.delattr("codegen.cli.commands.report.report")
+    monkeypatch.delattr("codegen.report.page.report")
     assert "cannot write" in refusal("report", *TOY, "--out", tmp_path / "no" / "page.html")
 
 
@@ -276,7 +272,7 @@ def test_figures_as_files_for_a_profile_and_a_device(tmp_path):
 def test_a_figure_that_was_touched_up_is_kept(kind, tmp_path, monkeypatch):
     picture = sampler.histogram(*[noise_distribution(Binomial(2))] * 2)
     page = Page(OPENING, [], {"a": picture, "b": picture})
-    monkeypatch.setattr("codegen.cli.commands.report.report", lambda *build: page)
+    monkeypatch.setattr("codegen.report.page.report", lambda *build: page)
     command = "report", *TOY, "--figures", tmp_path, "--format", kind
     first, second = tmp_path / f"a.{kind}", tmp_path / f"b.{kind}"
     assert run_cli(*command).status == run_cli(*command).status == 0

@@ -3,14 +3,14 @@
 import pytest
 from hypothesis import given, settings
 
+from codegen.checking import verify
+from codegen.profiles import PROFILES
 from codegen.schemes import scheme_of
-from codegen.schemes.profiles import PROFILES
 from codegen.sim import Library, SimulationError
 from codegen.sim.compiler import Compiler
 from codegen.sim.image import read_image
 from codegen.sim.target import Conditions
 from codegen.verify.effort import Effort
-from codegen.verify.folder import verify
 from codegen.verify.rules import matches_model
 from rlwe_ref import PRESETS, Binary, Binomial, Gaussian, Params, encrypt_derand, keypair_derand
 from tests import known_answers, strategies
@@ -39,7 +39,7 @@ def builds(names, mcus, is_quick=lambda name, profile, mcu: True):
 
 
 def check_every_function(library, examples, on_avr=True):
-    params = library.target.manifest.params
+    params = library.scheme.params
     for function in library.interface.functions:
 
         @settings(max_examples=examples * settings.default.max_examples // 25)

@@ -9,13 +9,13 @@ from typing import NamedTuple
 import pytest
 
 from codegen import generate
+from codegen.checking import load, verify
 from codegen.interface import Result
 from codegen.schemes import scheme_of
-from codegen.sim import SimulationError, load
+from codegen.sim import SimulationError
 from codegen.sim.compiler import Compiler, unpacked_avr_gcc
 from codegen.sim.firmware import Firmware
 from codegen.verify.effort import Effort
-from codegen.verify.folder import verify
 from rlwe_ref import Binary, Binomial, Gaussian, Params, encrypt_derand, keypair_derand
 from tests.command_line import run_cli
 from tests.firmware_builds import PROGRAMS, ToolError, build, run, run_to_end, sources_of

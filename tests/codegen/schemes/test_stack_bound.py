@@ -1,7 +1,7 @@
 import pytest
 
 from codegen import generate
-from codegen.sim import load
+from codegen.checking import load
 from rlwe_ref import Binary, Binomial, Gaussian, Params, keypair_derand
 from tests.calls import called
 

@@ -8,12 +8,12 @@ import pytest
 
 from codegen import describe
 from codegen.bench.measure import measure
-from codegen.bench.measurement import Job
 from codegen.schemes import from_json
 from codegen.search import cycles
 from codegen.search.bounds import Bounds, probability_of
 from codegen.search.screening import least_modulus, secure_moduli
 from codegen.search.space import FAMILIES
+from codegen.survey.jobs import job_of
 from rlwe_ref import Binary, Binomial, Gaussian, Params, estimate, preset
 from rlwe_ref.params import supported_primes
 from tests.command_line import refusal, run_cli
@@ -111,7 +111,7 @@ def test_the_bound_in_the_way_is_named(arguments, said):
     ids=lambda value: str(value) if isinstance(value, Params) else "",
 )
 def test_estimated_cycles_are_near_the_simulators(params, estimator):
-    measured = measure(Job(params), range(1, 2)).figures["encrypt"]
+    measured = measure(job_of(params), range(1, 2)).figures["encrypt"]
     assert estimator(params) == pytest.approx(measured, rel=0.15)
 
 

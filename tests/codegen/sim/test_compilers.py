@@ -5,10 +5,11 @@ import shlex
 
 import pytest
 
+from codegen.checking import load
 from codegen.chips.devices import DEVICES
 from codegen.cli.toolchain import compiler_of
 from codegen.schemes import preset_named
-from codegen.sim import DoesNotFitError, Flash, load
+from codegen.sim import DoesNotFitError, Flash
 from codegen.sim.compiler import Compiler, unpacked_avr_gcc
 from tests.command_line import refusal, run_cli
 from tests.firmware_builds import ToolError, run

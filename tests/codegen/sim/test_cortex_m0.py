@@ -5,9 +5,10 @@ from pathlib import Path
 
 import pytest
 
-from codegen.emit.generator import generate
+from codegen import generate
+from codegen.checking import load
 from codegen.errors import MissingToolError
-from codegen.sim import Conditions, Flash, In, InOut, SimulationError, load
+from codegen.sim import Conditions, Flash, In, InOut, SimulationError
 from codegen.sim.cortex_m0_core import Core
 from rlwe_ref import Binary, Params, scheme
 from tests import known_answers

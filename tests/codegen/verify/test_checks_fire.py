@@ -5,8 +5,9 @@ import shutil
 
 import pytest
 
+from codegen.checking import verify
 from codegen.verify.effort import Effort
-from codegen.verify.folder import replay, verify
+from codegen.verify.folder import replay
 from codegen.verify.replay import token_of
 from codegen.verify.session import Status
 from rlwe_ref import PRESETS, Binary, Binomial, Gaussian, Params

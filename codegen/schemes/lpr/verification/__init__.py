@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from functools import partial
 from typing import ClassVar
 
+from codegen.schemes.lpr import Lpr
 from codegen.schemes.lpr.verification.distribution import goodness_of_fit
 from codegen.schemes.lpr.verification.inputs import Inputs
 from codegen.schemes.lpr.verification.model import outcome_of, source_of, streams_read
 from codegen.schemes.lpr.verification.noises import steering_of
 from codegen.schemes.lpr.verification.samplers import sampler_of
-from codegen.schemes.scheme import Scheme
-from codegen.verify.cases import Case, Outcome, Shape, without_secrets
+from codegen.verify.cases import Case, Outcome, without_secrets
+from codegen.verify.cases import Shape as Shape
 from codegen.verify.effort import Effort
 from codegen.verify.session import Check, Session
 from rlwe_ref import Params
@@ -19,29 +20,21 @@ from rlwe_ref import Params
 
 @dataclass(frozen=True)
 class LprVerification:
-    scheme: Scheme
-    params: Params
-    is_first_release: bool
+    scheme: Lpr
 
     sampling: ClassVar[tuple[str, ...]] = ("keypair_derand", "encrypt_derand_P")
     plain_noise: ClassVar[tuple[str, str]]  # a function, and its output that is noise as drawn
 
     @property
+    def params(self) -> Params:
+        return self.scheme.params
+
+    @property
     def must_fit(self) -> tuple[str, ...]:
         return "keypair_derand", "encrypt_derand_P", "decrypt_P"
 
-    def shapes(self, function: str) -> Mapping[str, Shape]:
-        """Keys and ciphertexts are coefficients, which may reach beyond q."""
-        n, limit = self.params.n, 1 << self.params.bits
-        if function.startswith("encrypt"):
-            return {"pk": Shape(n, limit)}
-        if function.startswith("decrypt"):
-            secret_bits = 8 * self.params.secret_key_bytes // n
-            return {"ct": Shape(2 * n, limit), "sk": Shape(n, 1 << secret_bits)}
-        return {}
-
     def expected(self, case: Case) -> Outcome:
-        return outcome_of(self.scheme, self.params, case, self.is_first_release)
+        return outcome_of(self.scheme, self.params, case)
 
     def twin(self, case: Case) -> Case:
         twin, steering = without_secrets(self.scheme, case), steering_of(self.params.noise)

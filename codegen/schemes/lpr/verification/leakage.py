@@ -38,7 +38,7 @@ def allowed_to_show(end: End) -> Hashable:
 
 def cycles_with(library: Library, noise: Gaussian, end: End) -> int:
     """The time of `sample` when one walk ends here, and all the others in the tables."""
-    params = library.target.manifest.params
+    params = library.scheme.params
     assert isinstance(params, Params)
     # Two-byte walks take the stream just into a block, so that this walk needs no further one.
     padding = min(params.n - 1, (1 - params.n - params.n // walks.GROUP) % BLOCK_BYTES)

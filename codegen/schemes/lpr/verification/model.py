@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from itertools import chain, islice, repeat
 
+from codegen.emit.scheme import Scheme
 from codegen.interface import Result
-from codegen.schemes.scheme import Scheme
 from codegen.verify.cases import Case, Outcome
 from codegen.verify.outcomes import zeroed
-from rlwe_ref import CiphertextError, InvalidKeyError, NttPoly, Params, Poly
-from rlwe_ref.mistaken_keys import is_blank
+from rlwe_ref import CiphertextError, InvalidKeyError, Params, Poly
 from rlwe_ref.sampling import draws
 from rlwe_ref.scheme import (
     decode,
@@ -41,30 +40,17 @@ def noise_of(params: Params, case: Case) -> list[Poly]:
     return [Poly(params, islice(draws(params.noise, source), params.n)) for source in sources]
 
 
-def outcome_of(scheme: Scheme, params: Params, case: Case, is_first_release: bool) -> Outcome:
-    key_of = _key_in_range if is_first_release else _checked_key
+def outcome_of(scheme: Scheme, params: Params, case: Case) -> Outcome:
     try:
         if case.operation == "keypair":
             pk, sk = keypair_from_noise(*noise_of(params, case))
             return Outcome.of(pk=pk, sk=sk)
         if case.operation == "encrypt":
-            p = key_of(scheme, params, case, "pk")
+            p = read_public_key(params, case.packed(scheme, "pk"))
             return Outcome.of(ct=encrypt_from_noise(case.data("msg"), p, *noise_of(params, case)))
-        r2 = key_of(scheme, params, case, "sk")
+        r2 = read_secret_key(params, case.packed(scheme, "sk"))
         return Outcome.of(msg=decode(unmasked(r2, case.packed(scheme, "ct"))))
     except InvalidKeyError:
         return zeroed(scheme, case, Result.ERR_KEY)
     except CiphertextError:
         return zeroed(scheme, case, Result.ERR_CIPHERTEXT)
-
-
-def _checked_key(scheme: Scheme, params: Params, case: Case, name: str) -> NttPoly:
-    read = read_public_key if name == "pk" else read_secret_key
-    return read(params, case.packed(scheme, name))
-
-
-def _key_in_range(scheme: Scheme, params: Params, case: Case, name: str) -> NttPoly:
-    """All that the first release asked of a key."""
-    if max(case.inputs[name]) >= params.q or (name == "pk" and is_blank(case.packed(scheme, name))):
-        raise InvalidKeyError(name)
-    return NttPoly(params, case.inputs[name])

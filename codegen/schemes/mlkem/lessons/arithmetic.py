@@ -4,6 +4,7 @@ from codegen.explain import excerpts, formulas, ntt
 from codegen.explain.exercise import Exercise
 from codegen.explain.layout import page
 from codegen.explain.sams2 import modulus_lesson
+from codegen.schemes.mlkem import MlKem
 from codegen.schemes.mlkem.lessons.exchange import Exchange
 from codegen.schemes.mlkem.lessons.plans import fast_transforms
 from rlwe_ref.mlkem import KemParams, pke
@@ -17,7 +18,7 @@ def transform(params: KemParams, exercise: Exercise) -> str:
         params=params,
         **ntt.facts(transform_of(RING), exercise),
         ranges=fast_transforms(params).whole.layer_ranges,
-        butterfly=excerpts.butterfly(params, "ntt"),
+        butterfly=excerpts.butterfly(MlKem(params), "ntt"),
     )
 
 
@@ -32,7 +33,7 @@ def multiply(params: KemParams, exercise: Exercise) -> str:
         secret=run.s_hat,
         formulas=formulas,
         total=pke.dot(row, run.s_hat),
-        code=excerpts.first_use(params, "add_two_products"),
+        code=excerpts.first_use(MlKem(params), "add_two_products"),
     )
 
 

@@ -6,6 +6,7 @@ from codegen.explain import excerpts
 from codegen.explain import packing as bit_string
 from codegen.explain.exercise import Exercise
 from codegen.explain.layout import SHOWN, page
+from codegen.schemes.mlkem import MlKem
 from codegen.schemes.mlkem.lessons.exchange import Exchange
 from codegen.schemes.mlkem.lessons.plans import fast_plan
 from codegen.schemes.mlkem.rejection import blocks_distribution
@@ -54,5 +55,5 @@ def compression(params: KemParams, exercise: Exercise) -> str:
         errors=errors,
         plan=plan,
         fraction=next(fraction for fraction in plan.fractions if fraction.width == params.du),
-        code=excerpts.macro(params, "fast", f"fraction{params.du}"),
+        code=excerpts.macro(MlKem(params), "fast", f"fraction{params.du}"),
     )

@@ -11,6 +11,7 @@ from codegen.explain.exercise import Exercise
 from codegen.explain.layout import page
 from codegen.kernels.keccak import standard
 from codegen.kernels.keccak.standard import LANE_BITS, LANES, SIDE, lane_at
+from codegen.schemes.mlkem import MlKem
 from codegen.schemes.mlkem.lessons.exchange import Exchange
 from rlwe_ref.mlkem import KemParams
 from rlwe_ref.mlkem.auxiliary import XOF_BLOCK_BYTES
@@ -70,7 +71,7 @@ def lesson(params: KemParams, exercise: Exercise) -> str:
         rounds=rounds,
         state=_STATE.pack(*lanes),
         uses=permutations(params),
-        code=excerpts.macro(params, "fast", "chi_row_0"),
+        code=excerpts.macro(MlKem(params), "fast", "chi_row_0"),
     )
 
 

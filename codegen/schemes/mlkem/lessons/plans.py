@@ -3,12 +3,12 @@
 from codegen.kernels.module.assembly import ModulePlan
 from codegen.kernels.module.transforms import MergedPlan
 from codegen.kernels.parts import plan_among
-from codegen.schemes import scheme_of
+from codegen.schemes.mlkem import MlKem
 from rlwe_ref.mlkem import KemParams
 
 
 def fast_plan(params: KemParams) -> ModulePlan:
-    plan = plan_among(scheme_of(params).design("fast").sources, ModulePlan)
+    plan = plan_among(MlKem(params).design("fast").sources, ModulePlan)
     assert plan
     return plan
 

@@ -12,16 +12,18 @@ from codegen.interface import (
     Function,
     Interface,
     Number,
+    Packed,
     Record,
     Result,
     SizeOf,
     Span,
 )
 from codegen.schemes.mlkem.interface import SS
-from codegen.schemes.mlkem.messages.context import KEYS_BYTES
+from codegen.schemes.mlkem.messages.context import CONTEXT_BYTES, KEYS_BYTES
 from rlwe_ref.hpke.schedule import EXPORTER_BYTES, SALT_BYTES, TAG_BYTES
 
 READ = Access.READ
+_CONTEXT = Packed(CONTEXT_BYTES, 8)
 _KEYS = (Span(0, KEYS_BYTES),)  # of a context; its number and its state follow
 _COMMENTS = {
     "sender_start": "Starting zeroes ss, so that no secret starts two contexts, unless it lacks "
@@ -45,8 +47,8 @@ def messages() -> Interface:
     )
     exporter = Buffer("exporter", READ, sizes[1], SECRET)
     salt = Buffer("salt", READ, sizes[2], PUBLIC)
-    s = Buffer("s", READ, SizeOf("sender"), _KEYS, c_type="sender")
-    r = Buffer("r", READ, SizeOf("receiver"), _KEYS, c_type="receiver")
+    s = Buffer("s", READ, SizeOf("sender"), _KEYS, c_type="sender", packs=_CONTEXT)
+    r = Buffer("r", READ, SizeOf("receiver"), _KEYS, c_type="receiver", packs=_CONTEXT)
     members = (*_text("info", PUBLIC), *_text("psk", SECRET), *_text("psk_id", PUBLIC))
     options = Record("options", "rlwe_hpke_options", members)
     start = (replace(exporter.written, may_be_null=True), SS.updated, options)

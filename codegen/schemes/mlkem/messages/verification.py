@@ -13,8 +13,7 @@ from codegen.schemes.mlkem.messages.cases import (
     Cases,
     in_place,
 )
-from codegen.schemes.mlkem.messages.context import CONTEXT_BYTES
-from codegen.verify.cases import Case, Outcome, Shape
+from codegen.verify.cases import Case, Outcome
 from codegen.verify.effort import Effort
 from codegen.verify.outcomes import invoked_with
 from codegen.verify.session import Check, CheckFailed, Session
@@ -31,10 +30,6 @@ class MessagesVerification:
     params: KemParams
 
     must_fit = ()
-
-    def shapes(self, function: str) -> dict[str, Shape]:
-        names = {"seal": "s", "open": "r"}
-        return {names[function]: Shape(CONTEXT_BYTES)} if function in names else {}
 
     def expected(self, case: Case) -> Outcome:
         return outcomes.expected(self.params, case)

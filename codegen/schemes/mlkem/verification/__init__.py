@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator, Mapping
 from codegen.schemes.mlkem import MlKem
 from codegen.schemes.mlkem.messages.verification import MessagesVerification
 from codegen.schemes.mlkem.verification.kem import KemVerification
-from codegen.verify.cases import Case, Outcome, Shape
+from codegen.verify.cases import Case, Outcome
+from codegen.verify.cases import Shape as Shape
 from codegen.verify.contract import Verification
 from codegen.verify.effort import Effort
 from codegen.verify.session import Check, Session
@@ -20,9 +21,6 @@ class MlKemVerification:
     @property
     def must_fit(self) -> tuple[str, ...]:
         return self._kem.must_fit + self._messages.must_fit
-
-    def shapes(self, function: str) -> Mapping[str, Shape]:
-        return self._part(function).shapes(function)
 
     def expected(self, case: Case) -> Outcome:
         return self._part(case.function).expected(case)

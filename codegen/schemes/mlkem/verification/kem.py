@@ -11,7 +11,7 @@ from codegen.schemes.mlkem.verification.hashing import Hashing
 from codegen.schemes.mlkem.verification.inputs import CHECKS, DECAPS, ENCAPS, STREAMED, Inputs
 from codegen.schemes.mlkem.verification.kernels import Kernels
 from codegen.schemes.mlkem.verification.model import outcome_of
-from codegen.verify.cases import Case, Outcome, Shape, without_secrets
+from codegen.verify.cases import Case, Outcome, without_secrets
 from codegen.verify.effort import Effort
 from codegen.verify.outcomes import simulated
 from codegen.verify.session import Check, CheckFailed, Session
@@ -27,9 +27,6 @@ class KemVerification:
     @property
     def must_fit(self) -> tuple[str, ...]:
         return ("encaps_stream_derand_P",)
-
-    def shapes(self, function: str) -> Mapping[str, Shape]:
-        return {}
 
     def expected(self, case: Case) -> Outcome:
         return outcome_of(self.scheme, case)

@@ -48,13 +48,13 @@ class RingLweLessons:
             params=params,
             **ntt.facts(transform_of(params), exercise),
             ranges=plan.ntt.layer_ranges if isinstance(plan, LazyPlan) else (),
-            butterfly=excerpts.butterfly(params, "ntt"),
+            butterfly=excerpts.butterfly(RingLwe(params), "ntt"),
         )
 
     def _sams2(self, exercise: Exercise) -> str:
         params = self.scheme.params
         reduction = liu.plan_of(transform_of(params), Techniques(), packed=False).reduction
-        code = excerpts.macro(params, "hs", "sams2")
+        code = excerpts.macro(RingLwe(params), "hs", "sams2")
         return page("sams2", params=params, code=code, **sams2.facts(reduction, exercise))
 
     def _packing(self, exercise: Exercise) -> str:
@@ -68,5 +68,5 @@ class RingLweLessons:
             storage=storage,
             group=values[:GROUP],
             stored=storage.store(values[:GROUP]),
-            load=excerpts.packed_load(params),
+            load=excerpts.packed_load(RingLwe(params)),
         )

@@ -8,6 +8,7 @@ from codegen.explain.layout import SHOWN, page
 from codegen.kernels.fast.lazy import LazyPlan
 from codegen.kernels.fast.ranges import Twiddle
 from codegen.schemes.lpr import example
+from codegen.schemes.ringlwe import RingLwe
 from codegen.schemes.ringlwe.design import fast_plan
 from rlwe_ref import Params
 from rlwe_ref.modular import move_and_add
@@ -56,8 +57,8 @@ def lesson(params: Params, exercise: Exercise) -> str:
         left=left,
         right=right,
         steps=move_and_add(left, right),
-        move_and_add=excerpts.macro(params, "hs", "move_and_add"),
-        sams2=excerpts.macro(params, "hs", "sams2"),
+        move_and_add=excerpts.macro(RingLwe(params), "hs", "move_and_add"),
+        sams2=excerpts.macro(RingLwe(params), "hs", "sams2"),
         is_lazy=is_lazy,
         w=w,
         twiddle=twiddle,

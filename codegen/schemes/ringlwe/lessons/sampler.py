@@ -8,6 +8,7 @@ from codegen.explain.exercise import Exercise
 from codegen.explain.layout import SHOWN, page
 from codegen.kernels import binomial
 from codegen.schemes.lpr.lessons import noise_stream
+from codegen.schemes.ringlwe import RingLwe
 from rlwe_ref import Binomial, Gaussian, Params
 from rlwe_ref.distribution import noise_distribution
 from rlwe_ref.knuth_yao import (
@@ -75,8 +76,8 @@ def _gaussian(params: Params, noise: Gaussian, stream: bytes) -> dict[str, objec
         "walks": walks,
         "longest": max(walks, key=lambda walk: len(walk.moves)),
         "unsettled": {bits: matrix.tree[bits - 1].inner_nodes for bits in tabled},
-        "look_up": excerpts.macro(params, "fast", "look_up_first"),
-        "count_rows": excerpts.macro(params, "fast", "count_rows"),
+        "look_up": excerpts.macro(RingLwe(params), "fast", "look_up_first"),
+        "count_rows": excerpts.macro(RingLwe(params), "fast", "count_rows"),
     }
 
 
@@ -97,5 +98,5 @@ def _binomial(params: Params, noise: Binomial, stream: bytes) -> dict[str, objec
         "halves": [[list(islice(bits, noise.k)) for _ in range(2)] for _ in range(SHOWN)],
         "ways": [round(mass * 4**noise.k) for mass in distribution.masses[noise.k :]],
         "by_table": any(field.by_table for field in fields),
-        "counting": excerpts.bit_counting(params, len(fields)),
+        "counting": excerpts.bit_counting(RingLwe(params), len(fields)),
     }

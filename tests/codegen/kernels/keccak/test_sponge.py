@@ -8,6 +8,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from codegen.checking import load
 from codegen.kernels import keccak
 from codegen.schemes.mlkem.verification.hashing import (
     SUFFIXES,
@@ -16,7 +17,7 @@ from codegen.schemes.mlkem.verification.hashing import (
     digest_of,
     rate_of,
 )
-from codegen.sim import Conditions, InOut, load
+from codegen.sim import Conditions, InOut
 from codegen.verify.effort import Effort
 from codegen.verify.session import Session, Status
 from rlwe_ref.mlkem import LEVELS

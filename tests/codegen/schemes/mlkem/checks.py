@@ -9,7 +9,7 @@ from codegen.verify.session import Session, Status
 def findings_of(library, *names, is_edited=False):
     """Without names, all those of the KEM."""
     session = Session(library, Effort.QUICK, is_edited=is_edited, replays=False)
-    checks = checks_of(session.scheme, Effort.QUICK)
+    checks = checks_of(library.model, Effort.QUICK)
     names = names or KemVerification(session.scheme).checks(Effort.QUICK)
     return [session.run(name, checks[name]) for name in names]
 

@@ -6,9 +6,10 @@ from random import Random
 import pytest
 from kyber_py import ml_kem
 
+from codegen.checking import load
 from codegen.interface import Result
 from codegen.schemes import scheme_of
-from codegen.sim import Library, load
+from codegen.sim import Library
 from rlwe_ref import mlkem
 from rlwe_ref.mlkem import LEVELS
 from tests.codegen.schemes.mlkem.checks import assert_passes, findings_of

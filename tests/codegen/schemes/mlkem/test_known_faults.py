@@ -6,13 +6,13 @@ import shutil
 import pytest
 
 from codegen import generate
+from codegen.checking import load
 from codegen.interface import Result
-from codegen.sim import load
 from codegen.sim.compiler import Compiler
 from rlwe_ref import keypair_derand, mlkem, preset
 from rlwe_ref.mlkem import LEVELS
 from tests.codegen.schemes.mlkem.checks import assert_passes
-from tests.firmware_builds import PROGRAMS, ROOT, ToolError, build, run, run_to_end, sources_of
+from tests.firmware_builds import PROGRAMS, ToolError, build, run, run_to_end, sources_of
 from tests.simulated import MEGA, folder_of, library_of
 
 slow = pytest.mark.slow
@@ -131,20 +131,20 @@ int main(void)
 """
 
 
-@pytest.mark.parametrize("order", [1, -1], ids=["released first", "released last"])
-def test_it_links_beside_another_copy_and_beside_a_released_folder(tmp_path, order):
+@pytest.mark.parametrize("order", [1, -1], ids=["Ring-LWE first", "Ring-LWE last"])
+def test_it_links_beside_another_copy_and_beside_another_scheme(tmp_path, order):
     """pq-crystals/kyber#18: two libraries with the same Keccak symbols."""
-    released, second = ROOT / "tests/compatibility/folder_1", tmp_path / "second"
+    other, second = folder_of(preset("binlwe2"), "portable"), tmp_path / "second"
     generate(PARAMS, second, prefix="second")
-    folders = (released, folder_of(PARAMS, "me"), second)
+    folders = (other, folder_of(PARAMS, "me"), second)
     includes = [f'#include "{name}.h"\n' for name in ("binlwe2", "mlkem512", "second")]
     (tmp_path / "main.c").write_text("".join(includes[::order]) + BESIDE_OTHERS)
     paths = [word for folder in (*folders, PROGRAMS) for word in ("-I", folder)]
     image = build(tmp_path, MEGA, "-Os", *paths, tmp_path / "main.c", *sources_of(*folders))
 
     pk, _ = mlkem.keypair_derand(PARAMS, bytes(64))
-    earlier = preset("binlwe2")
+    binary = preset("binlwe2")
     assert (
         run_to_end(image, MEGA).output
-        == 2 * pk + keypair_derand(earlier, bytes(earlier.seed_bytes))[0] + b"\1"
+        == 2 * pk + keypair_derand(binary, bytes(binary.seed_bytes))[0] + b"\1"
     )

@@ -7,12 +7,12 @@ import pytest
 from cryptography.hazmat.primitives import hpke
 from cryptography.hazmat.primitives.asymmetric.mlkem import MLKEM768PrivateKey
 
+from codegen.checking import load
 from codegen.interface import Result
 from codegen.schemes import scheme_of
 from codegen.schemes.mlkem.messages.cases import Cases, in_place
 from codegen.schemes.mlkem.messages.context import Context, State
 from codegen.schemes.mlkem.messages.verification import MessagesVerification
-from codegen.sim import load
 from codegen.sim.arguments import In, InOut, Long, Out
 from codegen.verify.effort import Effort
 from codegen.verify.outcomes import simulated

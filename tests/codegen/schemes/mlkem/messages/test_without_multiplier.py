@@ -2,8 +2,9 @@
 
 import pytest
 
+from codegen.checking import provable
 from codegen.prove.findings import Part, Proof
-from codegen.prove.folder import built, program_of
+from codegen.prove.folder import program_of
 from codegen.prove.secrets import prove_secrets
 from codegen.prove.stack import prove_stack
 from codegen.schemes.mlkem.messages.cases import Cases
@@ -17,7 +18,7 @@ pytestmark = pytest.mark.slow
 
 @pytest.fixture(scope="module")
 def library():
-    return built(folder_of(LEVELS["mlkem512"], "portable"), "at90usb162")
+    return provable(folder_of(LEVELS["mlkem512"], "portable"), "at90usb162")
 
 
 def test_the_bytes_are_the_models(library):

@@ -3,30 +3,20 @@
 from collections.abc import Iterable, Iterator, Sequence
 
 from codegen.bench import papers, peers
-from codegen.bench.contract import Overview
-from codegen.bench.measurement import Job, Results
+from codegen.bench.contract import PUBLISHED, Job, Overview
+from codegen.bench.measurement import Results
 from codegen.bench.published import Comparison, Published
 from codegen.bench.table import Cell, Table, heading
+from codegen.survey.jobs import job_of
 
 COMPARISONS = (*peers.COMPARISONS, *papers.COMPARISONS)
-PUBLISHED = (*peers.KEMS, *peers.PERMUTATIONS, *papers.LIU, *papers.BUCHMANN, *papers.OTHERS)
-
-
-def published_for(job: Job) -> list[Published]:
-    """The figures for the job's set, on its kind of processor."""
-    return [
-        entry
-        for entry in PUBLISHED
-        if job.scheme.benchmark.compares_with(entry)
-        and entry.rival.device.runs_avr_code == job.device.runs_avr_code
-    ]
 
 
 def overview_tables(results: Results, jobs: Sequence[Job]) -> Iterator[Table]:
     """For jobs on one device."""
     sharing: dict[Overview, list[Job]] = {}
     for job in jobs:
-        for overview in job.scheme.benchmark.overviews:
+        for overview in job.benchmark.overviews:
             sharing.setdefault(overview, []).append(job)
     for overview, builds in sharing.items():
         title = f"{overview.title} ({jobs[0].mcu}, {jobs[0].cycles_are} cycles)"
@@ -55,11 +45,12 @@ def published_tables(
 
 def unbeaten_table(results: Results) -> Table:
     rows = [
-        (entry.name, entry.rival.mcu, _our_name(entry.rival), heading(name), theirs, ours)
+        (entry.name, job.mcu, _our_name(job), heading(name), theirs, ours)
         for entry in PUBLISHED
-        if entry.rival in results
+        for job in [job_of(*entry.rival)]
+        if job in results
         for name, theirs in entry.figures.items()
-        if (ours := results[entry.rival].figures.get(name, 0)) >= theirs
+        if (ours := results[job].figures.get(name, 0)) >= theirs
     ]
     header = ("Implementation", "Device", "Our build", "Figure", "Theirs", "Ours")
     return Table("Published figures that are not beaten", header, rows, 4)
@@ -70,7 +61,7 @@ def _paired_rows(
 ) -> Iterator[tuple[Cell, ...]]:
     previous = None
     for entry in entries:
-        job = entry.rival
+        job = job_of(*entry.rival)
         if job not in results:
             continue
         if job != previous:

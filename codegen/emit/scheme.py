@@ -1,22 +1,12 @@
-"""What the commands ask of a scheme. None of them asks which scheme it is."""
+"""What every engine may know of a scheme: its name, its C functions and its files."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, Protocol
+from typing import Any, Protocol
 
 from codegen.interface import Interface
 from codegen.kernels.parts import Source, Techniques
 from rlwe_ref import Params
 from rlwe_ref.mlkem import KemParams
-
-if TYPE_CHECKING:
-    from codegen.bench.contract import Benchmark
-    from codegen.description.contract import Description
-    from codegen.emit.contract import Sketches
-    from codegen.explain.contract import Lessons
-    from codegen.host.contract import Host
-    from codegen.prove.contract import Proofs
-    from codegen.report.contract import Report
-    from codegen.verify.contract import Verification
 
 ParameterSet = Params | KemParams
 ALL_TECHNIQUES = Techniques()
@@ -88,34 +78,10 @@ class Scheme(Protocol):
     def design(self, profile: str, techniques: Techniques = ALL_TECHNIQUES) -> Design:
         """Raises GeneratorError for a profile that the scheme lacks."""
 
-    def as_generated_by(self, version: str) -> "Scheme":
-        """With only the functions and the checks that a folder of that release has."""
+    def __hash__(self) -> int: ...
+
+    @property
+    def host(self) -> Any: ...  # TEMPORARY
 
     def to_json(self) -> dict[str, Any]:
         """The parameters, as manifests and `params --json` hold them."""
-
-    # One part for each command, imported on first use so that the others start quickly.
-
-    @property
-    def description(self) -> "Description": ...
-
-    @property
-    def verification(self) -> "Verification": ...
-
-    @property
-    def proofs(self) -> "Proofs": ...
-
-    @property
-    def benchmark(self) -> "Benchmark": ...
-
-    @property
-    def lessons(self) -> "Lessons": ...
-
-    @property
-    def report(self) -> "Report": ...
-
-    @property
-    def host(self) -> "Host": ...
-
-    @property
-    def sketches(self) -> "Sketches": ...

@@ -2,28 +2,30 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from typing import Any
 
-from codegen.bench.comparisons import PUBLISHED
-from codegen.bench.measurement import FEW_SEEDS, Job
-from codegen.bench.techniques import VARIANTS
+from codegen.bench.contract import FEW_SEEDS, PUBLISHED, Benchmark, Job
 from codegen.chips.devices import DEFAULT_MCU
-from codegen.description.facts import LISTED_PRESETS
-from codegen.schemes import scheme_of
+from codegen.emit.scheme import ParameterSet
+from codegen.schemes import LISTED_PRESETS, part_of, scheme_of
+
+
+def job_of(params: ParameterSet, *arguments: Any, **options: Any) -> Job:
+    """Takes the further fields of `Job`."""
+    return Job(part_of(scheme_of(params), Benchmark), *arguments, **options)
 
 
 def preset_jobs(mcu: str = DEFAULT_MCU, only_profile: str | None = None) -> list[Job]:
     return trimmed(
-        Job(params, profile, mcu)
+        job_of(params, profile, mcu)
         for params in LISTED_PRESETS.values()
         for profile in scheme_of(params).profiles
         if only_profile in (None, profile)
     )
 
 
-def avr_jobs() -> list[Job]:
-    """All presets and profiles, whatever has a rival, and the techniques."""
-    rivals = trimmed(entry.rival for entry in PUBLISHED if entry.rival.device.runs_avr_code)
-    return [*preset_jobs(), *rivals, *VARIANTS.values()]
+def rival_jobs() -> list[Job]:
+    return trimmed(job_of(*e.rival) for e in PUBLISHED if e.rival.device.runs_avr_code)
 
 
 def trimmed(jobs: Iterable[Job]) -> list[Job]:
@@ -32,7 +34,7 @@ def trimmed(jobs: Iterable[Job]) -> list[Job]:
 
 
 def _trimmed(job: Job) -> Job:
-    benchmark = job.scheme.benchmark
+    benchmark = job.benchmark
     timed = tuple(name for table in benchmark.overviews for name in table.columns.split())
     # The ARM emulator is slow.
     needs_all = benchmark.needs_all_seeds(job.profile) and job.device.runs_avr_code

@@ -2,18 +2,21 @@
 
 from dataclasses import astuple, replace
 
-from codegen.bench.measurement import SEEDS, SOFTWARE_AES, XMEGA, Job, Results
+from codegen.bench.contract import SEEDS, SOFTWARE_AES
+from codegen.bench.measurement import Results
 from codegen.bench.table import Table, against, heading
+from codegen.chips.devices import XMEGA
 from codegen.kernels.parts import Techniques
 from codegen.kernels.sams2 import sams2_plan
 from codegen.schemes.lpr.benchmark import case_of
 from codegen.sim.compiler import Compiler
+from codegen.survey.jobs import job_of
 from rlwe_ref import preset
 from rlwe_ref.incomplete import counted_ntt
 
 _CALLS = ("ntt", "sample", "encrypt")
 _SET = preset("rlwe256")
-_PAPER = Job(_SET, "hs", XMEGA, timed=_CALLS)
+_PAPER = job_of(_SET, "hs", XMEGA, timed=_CALLS)
 _WITHOUT = {
     "Complete reduction": Techniques(incomplete_reduction=False),
     "Scanning by bit": Techniques(byte_scanning=False),

@@ -1,0 +1,1 @@
+"""What `bench` measures when no set is named: all presets, beside the published figures."""
