@@ -1,11 +1,10 @@
 """The `rlwe-avr` command. Each module of `commands` is one subcommand."""
 
 import importlib
-import io
-import os
 import pkgutil
 import signal
 import sys
+import traceback
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import Annotated, NoReturn
@@ -14,7 +13,7 @@ import typer
 
 from codegen.cli import commands
 from codegen.cli.options import with_set_options
-from codegen.console import BAD_INPUT, say
+from codegen.console import BAD_INPUT, say, whole_output
 from codegen.version import __version__
 from rlwe_ref import RlweError
 
@@ -49,25 +48,38 @@ def build_app() -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> NoReturn:
-    arguments = sys.argv[1:] if arguments is None else arguments
-    if isinstance(sys.stdout, io.TextIOWrapper) and sys.stdout.errors == "strict":
-        sys.stdout.reconfigure(errors="backslashreplace")  # a name that the locale cannot spell
+    """Only a command's own verdict gives status 1, which Python and typer give for much else."""
+    status = BAD_INPUT
     try:
-        with _tidy_termination():
-            app = build_app()
-            status = app(arguments or ["--help"], prog_name="rlwe-avr", standalone_mode=False)
-        _flush_output()
+        with _tidy_termination(), whole_output():
+            verdict = _run(sys.argv[1:] if arguments is None else arguments)
+        status = verdict
     except RlweError as error:
-        _fail(str(error))
+        say("error", str(error))
     except typer.TyperException as error:
-        _fail(f"{error.format_message()} (see --help)")
+        say("error", f"{error.format_message()} (see --help)")
     except (typer.Abort, KeyboardInterrupt):
-        sys.exit(128 + signal.SIGINT)
-    except BrokenPipeError:  # the reader has gone
-        _exit(1)
+        status = 128 + signal.SIGINT
+    except BrokenPipeError:
+        pass  # the reader has gone, as `head` does once it has enough
     except OSError as error:
-        _fail(f"{error.filename}: {error.strerror}" if error.filename else str(error))
-    sys.exit(status or 0)
+        say("error", f"{error.filename}: {error.strerror}" if error.filename else str(error))
+    except MemoryError:
+        say("error", "there is not enough memory; allow the command more, or give it less input")
+    except Exception:
+        say("internal error", traceback.format_exc().rstrip())
+    sys.exit(status)
+
+
+def _run(arguments: list[str]) -> int:
+    """Calling the app itself would turn a closed pipe into status 1."""
+    command = typer.main.get_command(build_app())
+    try:
+        with command.make_context("rlwe-avr", list(arguments) or ["--help"]) as context:
+            command.invoke(context)
+    except typer.Exit as stop:
+        return stop.exit_code
+    return 0
 
 
 @contextmanager
@@ -80,22 +92,3 @@ def _tidy_termination() -> Iterator[None]:
                 signal.signal(number, lambda got, _: sys.exit(128 + got))
                 restore.callback(signal.signal, number, signal.SIG_DFL)
         yield
-
-
-def _fail(message: str) -> NoReturn:
-    say("error", message)
-    _exit(BAD_INPUT)
-
-
-def _exit(status: int) -> NoReturn:
-    try:
-        _flush_output()
-    except OSError:
-        # Point stdout elsewhere, or Python complains once more as it shuts down.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-    sys.exit(status)
-
-
-def _flush_output() -> None:
-    if sys.stdout:
-        sys.stdout.flush()

@@ -4,10 +4,10 @@ import re
 
 from codegen.emit.scheme import Scheme
 from codegen.errors import GeneratorError
+from codegen.files.reading import Source
 from codegen.host.contract import Item
 from codegen.host.hex_text import NotHexError, is_text, parse_hex
 from codegen.host.logs import values_in
-from codegen.host.sources import Source
 from codegen.schemes import ALL_PRESETS, scheme_of
 from rlwe_ref.text import decoded_text
 

@@ -3,14 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
-from codegen.console import say, warn
+from codegen.console import STANDARD_STREAM, say, warn
 from codegen.emit.scheme import Scheme
 from codegen.errors import GeneratorError
+from codegen.files.reading import Source, read_source
 from codegen.host.contract import Item
 from codegen.host.diagnosis import wrong_size
 from codegen.host.hex_text import hex_or_none, is_text
 from codegen.host.logs import Value, values_in
-from codegen.host.sources import Source, check_one_standard_input, read_source
 from rlwe_ref import RlweError
 from rlwe_ref.text import decoded_text, is_printable
 
@@ -23,7 +23,10 @@ class Inputs:
     """What one command reads. It remembers the sources, so that no output replaces one."""
 
     def __init__(self, scheme: Scheme, *names: str | None) -> None:
-        check_one_standard_input(*names)
+        if names.count(STANDARD_STREAM) > 1:
+            raise GeneratorError(
+                "only one input can be standard input (-); give the other as a file"
+            )
         self.scheme = scheme
         self.sources: list[Source] = []
 

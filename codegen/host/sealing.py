@@ -4,11 +4,11 @@ import os
 
 from codegen.console import say, warn
 from codegen.errors import GeneratorError
+from codegen.files.reading import MAX_FILE_BYTES, read_source
 from codegen.host.contract import Options
 from codegen.host.hex_text import hex_or_none, is_text
 from codegen.host.inputs import Inputs, value_in_log
 from codegen.host.logs import values_in
-from codegen.host.sources import MAX_FILE_BYTES, read_source
 from rlwe_ref.text import decoded_text
 
 MAX_MESSAGE_BYTES = 64 << 20  # a message is held whole, so that none is released before its tag

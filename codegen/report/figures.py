@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from codegen.errors import GeneratorError
-from codegen.host.outputs import Output, check_writable, write_result
+from codegen.files.outputs import Output, check_writable, write_result
 
 if TYPE_CHECKING:
     from codegen.report.drawing import Picture
@@ -26,11 +26,13 @@ def check_folder(folder: Path) -> None:
 def write_figures(pictures: Mapping[str, "Picture"], folder: Path, kind: str, force: bool) -> None:
     """People touch figures up, so without `force` nothing is written if one would change."""
     files = {folder / f"{name}.{kind}": picture.saved(kind) for name, picture in pictures.items()}
+    outputs = []
     for path, data in files.items():
         if path.is_dir():
             raise GeneratorError(f"{path} is a folder; choose another --figures")
-        if not force and path.is_file() and path.read_bytes() != data:
+        if force or not path.is_file():
+            outputs.append(Output(str(path), data))
+        elif path.read_bytes() != data:
             raise GeneratorError(f"{path} exists; choose another --figures, or pass --force")
     folder.mkdir(exist_ok=True)
-    for path, data in files.items():
-        write_result(Output(str(path), data), force=True)
+    write_result(*outputs, force=force)

@@ -11,7 +11,7 @@ from intelhex import IntelHex, IntelHexError
 
 from codegen.chips.devices import Device
 from codegen.errors import GeneratorError
-from codegen.host.outputs import Output, check_writable, write_result
+from codegen.files.outputs import Output, check_writable, write_result
 from codegen.kernels.eeprom import Region, hex_text
 
 _REMEDY = (

@@ -18,7 +18,7 @@ from codegen.bench.runner import run_jobs
 from codegen.chips.devices import CORTEX_M0
 from codegen.console import say, warn
 from codegen.errors import GeneratorError
-from codegen.host.outputs import Output, write_result
+from codegen.files.outputs import Output, write_result
 from codegen.survey import comparisons, techniques
 from codegen.survey.command import avr_jobs
 from codegen.survey.jobs import preset_jobs

@@ -1,10 +1,10 @@
 """rlwe-avr decaps"""
 
 from codegen.cli.options import SetOptions
+from codegen.files.outputs import Output, encoded, write_result
 from codegen.host.contract import Item
 from codegen.host.flags import Ciphertext, Force, Hex, KeyLine, Line, Secret, Shared
 from codegen.host.inputs import Inputs
-from codegen.host.outputs import Output, encoded, write_result
 from codegen.schemes import scheme_of
 
 

@@ -1,10 +1,10 @@
 """rlwe-avr encaps"""
 
 from codegen.cli.options import SetOptions
+from codegen.files.outputs import Output, encoded, write_result
 from codegen.host.contract import Item
 from codegen.host.flags import Force, Hex, KeyLine, Out, Public, Shared
 from codegen.host.inputs import Inputs
-from codegen.host.outputs import Output, encoded, write_result
 from codegen.schemes import scheme_of
 
 

@@ -7,10 +7,10 @@ import typer
 from codegen.cli.options import SetOptions
 from codegen.console import warn
 from codegen.description.risks import risks_of
+from codegen.files.outputs import Output, encoded, write_result
 from codegen.host.contract import Item
 from codegen.host.flags import Force, Hex, KeyLine, Line, Out, Public
 from codegen.host.inputs import Inputs
-from codegen.host.outputs import Output, encoded, write_result
 from codegen.schemes import scheme_of
 
 

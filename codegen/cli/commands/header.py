@@ -7,11 +7,11 @@ import typer
 from codegen.cli.options import SetOptions
 from codegen.emit.naming import checked_prefix
 from codegen.errors import GeneratorError
+from codegen.files.outputs import Output, write_result
 from codegen.host.contract import Item
 from codegen.host.flags import Force, KeyLine, Out, Prefix
 from codegen.host.inputs import Inputs
 from codegen.host.keys import key_header
-from codegen.host.outputs import Output, write_result
 from codegen.schemes import scheme_of
 
 

@@ -7,10 +7,10 @@ import typer
 from codegen.cli.options import SetOptions
 from codegen.emit.naming import checked_prefix
 from codegen.errors import GeneratorError
+from codegen.files.outputs import Output, encoded, write_new
 from codegen.host.contract import Item
 from codegen.host.flags import Hex, Prefix
 from codegen.host.keys import key_header
-from codegen.host.outputs import Output, encoded, write_new
 from codegen.schemes import scheme_of
 
 

@@ -6,10 +6,10 @@ import typer
 
 from codegen.cli.options import SetOptions
 from codegen.console import FAILED_CHECK, say
+from codegen.files.outputs import Output, encoded, write_result
 from codegen.host.contract import Item
 from codegen.host.flags import Force, Hex, Info, KeyLine, Line, Out, Psk, PskId, Secret
 from codegen.host.inputs import Inputs
-from codegen.host.outputs import Output, encoded, write_result
 from codegen.host.sealing import LIMIT, read_options, read_sealed
 from codegen.schemes import scheme_of
 from rlwe_ref.errors import AuthenticationError

@@ -8,7 +8,7 @@ import typer
 from codegen.chips.devices import DEVICES
 from codegen.console import say
 from codegen.errors import GeneratorError
-from codegen.host.outputs import Output, write_new
+from codegen.files.outputs import Output, write_new
 from codegen.kernels.eeprom import Region
 from codegen.kernels.identity import Identity
 from rlwe_ref.errors import quoted

@@ -10,7 +10,7 @@ from codegen.console import warn
 from codegen.description.contract import Description
 from codegen.errors import GeneratorError
 from codegen.explain.contract import Lessons
-from codegen.host.outputs import Output, check_writable, write_result
+from codegen.files.outputs import Output, check_writable, write_result
 from codegen.report import figures
 from codegen.schemes import part_of, scheme_of
 from rlwe_ref.errors import quoted
@@ -58,12 +58,11 @@ def run(
     require_matplotlib()
     parts = part_of(scheme, Report), part_of(scheme, Description), part_of(scheme, Lessons)
     page = report(*parts, job)
-    if out is not None and not force:
-        _check_replaceable(out)
+    replaces = force or (out is not None and _check_replaceable(out))
     if folder is not None:
         figures.write_figures(page.pictures, folder, kind or figures.FORMATS[0], force)
     if out is not None:
-        write_result(Output(out, page.html.encode()), force=True)
+        write_result(Output(out, page.html.encode()), force=replaces)
     warn(*page.warnings)
 
 
@@ -85,7 +84,8 @@ def _check_places(out: str | None, folder: Path | None, kind: str | None) -> Non
         check_writable(out)
 
 
-def _check_replaceable(name: str) -> None:
+def _check_replaceable(name: str) -> bool:
+    """Returns whether there is an earlier report."""
     from codegen.report.page import OPENING
 
     output, opening = Output(name, b""), OPENING.encode()
@@ -95,3 +95,5 @@ def _check_replaceable(name: str) -> None:
                 raise GeneratorError(
                     f"{name} exists and is not a report; choose another --out, or pass --force"
                 )
+        return True
+    return False

@@ -5,10 +5,10 @@ from typing import Annotated
 import typer
 
 from codegen.cli.options import SetOptions
+from codegen.files.outputs import Output, encoded, write_result
 from codegen.host.contract import Item
 from codegen.host.flags import Force, Hex, Info, KeyLine, Out, Psk, PskId, Public
 from codegen.host.inputs import Inputs
-from codegen.host.outputs import Output, encoded, write_result
 from codegen.host.sealing import LIMIT, read_options, read_plaintext
 from codegen.schemes import scheme_of
 

@@ -134,7 +134,7 @@ def test_output_that_cannot_be_written_gives_no_traceback():
     os.close(reader)
     result = run_python("-m", "codegen", "params", stdout=writer, env=buffered)
     os.close(writer)
-    assert (result.returncode, result.stderr) == (1, b"")
+    assert (result.returncode, result.stderr) == (2, b"")
 
 
 def test_a_name_that_the_locale_cannot_spell(tmp_path):

@@ -1,5 +1,6 @@
 import errno
 import itertools
+import os
 import shutil
 import signal
 from pathlib import Path
@@ -29,8 +30,10 @@ def sources(folder):
 
 
 def before_each_rename(monkeypatch, action):
-    rename, count = Path.replace, itertools.count()
+    """An old file leaves by a rename, and a new one arrives by a link."""
+    rename, link, count = Path.replace, os.link, itertools.count()
     monkeypatch.setattr(Path, "replace", lambda *paths: (action(next(count)), rename(*paths))[1])
+    monkeypatch.setattr(os, "link", lambda *paths: (action(next(count)), link(*paths))[1])
 
 
 @pytest.fixture
@@ -120,11 +123,11 @@ def test_a_failed_rename_leaves_the_old_contents(folder, monkeypatch, failing):
 
 @pytest.mark.parametrize("number", [errno.ENOSPC, errno.EACCES])
 def test_a_failed_write_leaves_the_old_contents(folder, monkeypatch, number):
-    def fail(*_):
+    def fail(*_, **__):
         raise OSError(number, "the cause")
 
     before = contents(folder)
-    monkeypatch.setattr(Path, "write_bytes", fail)
+    monkeypatch.setattr("codegen.files.staging.open", fail, raising=False)
     with pytest.raises(GeneratorError, match=r"cannot write to .*the cause; choose"):
         write(folder, NEW)
     assert contents(folder) == before

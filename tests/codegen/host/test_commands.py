@@ -9,7 +9,7 @@ import pytest
 import rlwe_ref
 from codegen import generate
 from codegen.checking import load
-from codegen.host.sources import MAX_FILE_BYTES
+from codegen.files.reading import MAX_FILE_BYTES
 from tests import known_answers as known
 from tests.calls import called
 from tests.command_line import refusal, run_cli, run_python
@@ -196,7 +196,7 @@ def test_the_next_keygen_names_what_a_killed_one_left():
     ]
     kill = "os.link = lambda *_: os.kill(os.getpid(), 9)"
     run_python("-c", f"import os; from codegen.cli import main; {kill}; main({arguments})")
-    (left,) = set(contents()) - set(FILES)
+    (left,) = {path.name for path in Path().iterdir()} - set(FILES)
     result = run_cli(*arguments)
     assert (result.status, left in result.err) == (0, True)
 
