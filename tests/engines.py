@@ -6,11 +6,13 @@ from codegen.description.contract import Description
 from codegen.explain import topics
 from codegen.explain.contract import Lessons
 from codegen.prove import folder as prover
+from codegen.prove.contract import Proofs, Provable
 from codegen.report import page
 from codegen.report.contract import Report
 from codegen.schemes import part_of, scheme_of
 from codegen.sim.compiler import USUAL
 from codegen.survey.jobs import job_of
+from codegen.verify.contract import Verification
 
 
 def part(params, contract):
@@ -25,6 +27,12 @@ def report(params, *build):
     page.require_matplotlib()
     parts = (part(params, contract) for contract in (Report, Description, Lessons))
     return page.report(*parts, job_of(params, *build))
+
+
+def provable_on(target):
+    """Returns a library for a target that a test has built in its own way."""
+    model, proofs = (part_of(target.scheme, contract) for contract in (Verification, Proofs))
+    return Provable(target, model=model, proofs=proofs)
 
 
 def prove(folder, mcu=DEFAULT_MCU, *arguments, compiler=USUAL, **options):

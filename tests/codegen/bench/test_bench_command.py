@@ -13,6 +13,7 @@ from codegen.bench.measurement import Measurement
 from codegen.bench.papers import KYBER_RING
 from codegen.bench.runner import run_jobs
 from codegen.checking import load
+from codegen.emit import generator
 from codegen.schemes import scheme_of
 from codegen.schemes.lpr.benchmark import case_of
 from codegen.sim import SimulationError
@@ -125,7 +126,7 @@ def test_only_comparable_figures_are_quoted():
     ("symbol", "call"), [("global_a", "keypair_derand"), ("ky_first", "sample")]
 )
 def test_a_wrong_result_is_not_timed(monkeypatch, symbol, call):
-    render_sources = measure.render_sources
+    render_sources = generator.render_sources
 
     def damaged(design, prefix):
         def flip(match):
@@ -135,7 +136,7 @@ def test_a_wrong_result_is_not_timed(monkeypatch, symbol, call):
         texts = render_sources(design, prefix)
         return {name: re.sub(first_byte, flip, text) for name, text in texts.items()}
 
-    monkeypatch.setattr(measure, "render_sources", damaged)
+    monkeypatch.setattr(generator, "render_sources", damaged)
     job = job_of(replace(TOY, label=symbol), "portable")  # a build of its own, since one is cached
     with pytest.raises(SimulationError, match=f"rlwe_{call} differs from the model on seed"):
         measure.measure(job, range(100))

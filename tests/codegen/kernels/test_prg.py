@@ -31,7 +31,7 @@ def expected(seed, stream, skipped):
 def three_blocks(library, seed, stream, skipped=0):
     """Its outputs are the blocks and the state after prg_end, which started as zeros."""
     manifest = library.target.manifest
-    state = InOut(bytes(prg.state_bytes(manifest.params.seed_bytes, manifest.profile)))
+    state = InOut(bytes(prg.state_bytes(library.scheme.params.seed_bytes, manifest.profile)))
     return library.call("rig_blocks", Out(48), state, In(seed), Byte(stream), skipped)
 
 

@@ -34,10 +34,10 @@ def slow_unless(quick, *values):
 def check(library, seed, wanted, stream=1):
     """Compares `draw`, and `noise` where that differs, with signed or reduced samples."""
     manifest = library.target.manifest
-    q = manifest.params.q
+    q = library.scheme.params.q
     wanted = [value % q for value in wanted]
     assert drawn(library, seed, stream)[0] == wanted
-    if layout_of(manifest.params, manifest.profile) is Layout.PAIRED_BYTES:
+    if layout_of(library.scheme.params, manifest.profile) is Layout.PAIRED_BYTES:
         words = drawn(library, seed, stream, as_noise=True)[0]
         held = [word >> shift & 0xFF for shift in (0, 8) for word in words[: len(words) // 2]]
         signed = [int.from_bytes([byte], "little", signed=True) for byte in held]

@@ -7,9 +7,9 @@ import pytest
 from codegen.prove.findings import Part, Proof
 from codegen.prove.folder import program_of
 from codegen.prove.secrets import prove_secrets
-from codegen.sim import Library
 from rlwe_ref import Binomial, Params
 from rlwe_ref.mlkem import LEVELS
+from tests.engines import provable_on
 from tests.probes import target_with
 from tests.proofs import edited, failures, line_of
 from tests.simulated import MEGA, XMEGA
@@ -125,7 +125,7 @@ def probes(mcu):
     texts = {
         name: f"{START} $ {body} $ {CLEAN}".replace("$", "\n") for name, body in bodies.items()
     }
-    return Library(target_with(texts, mcu, PREAMBLE, flags=["-gdwarf-2"]))
+    return provable_on(target_with(texts, mcu, PREAMBLE, flags=["-gdwarf-2"]))
 
 
 def proof_with(library, function, probe, monkeypatch):

@@ -177,7 +177,7 @@ def test_other_places_to_write(tmp_path, stub_page):
 
 
 def test_a_bad_place_is_refused_before_the_work(tmp_path, monkeypatch):
-    monkeypatch.delattr("codegen.report.page.report")
+    monkeypatch.setattr("codegen.report.page.report", None)
     assert "cannot write" in refusal("report", *TOY, "--out", tmp_path / "no" / "page.html")
 
 

@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from codegen.checking import verify
 from codegen.profiles import PROFILES
 from codegen.schemes import scheme_of
-from codegen.sim import Library, SimulationError
+from codegen.sim import SimulationError
 from codegen.sim.compiler import Compiler
 from codegen.sim.image import read_image
 from codegen.sim.target import Conditions
@@ -15,6 +15,7 @@ from codegen.verify.rules import matches_model
 from rlwe_ref import PRESETS, Binary, Binomial, Gaussian, Params, encrypt_derand, keypair_derand
 from tests import known_answers, strategies
 from tests.calls import called
+from tests.engines import provable_on
 from tests.host_target import HostTarget
 from tests.simulated import MEGA, XMEGA, failures, folder_of, library_of
 
@@ -65,14 +66,14 @@ def test_every_function_matches_the_model(name, profile, mcu):
 )
 def test_portable_matches_the_model_under_the_sanitisers(name):
     with HostTarget(folder_of(SETS[name], "portable")) as target:
-        check_every_function(Library(target), examples=10, on_avr=False)
+        check_every_function(provable_on(target), examples=10, on_avr=False)
         assert target.objects.warnings == ""
 
 
 def test_the_sanitisers_catch_a_read_past_a_buffer():
     target = HostTarget(folder_of(SETS["toy"], "portable"))
     with target, pytest.raises(SimulationError, match="heap-buffer-overflow"):
-        called(Library(target), "keypair_derand", bytes(15))
+        called(provable_on(target), "keypair_derand", bytes(15))
 
 
 @pytest.mark.parametrize(

@@ -7,10 +7,10 @@ import pytest
 
 from codegen.checking import verify
 from codegen.verify.effort import Effort
-from codegen.verify.folder import replay
 from codegen.verify.replay import token_of
 from codegen.verify.session import Status
 from rlwe_ref import PRESETS, Binary, Binomial, Gaussian, Params
+from tests.command_line import run_cli
 from tests.simulated import MEGA, XMEGA, folder_of
 from tools import mutants
 
@@ -192,7 +192,7 @@ def test_verify_catches(fault, tmp_path):
     assert findings[check].status is Status.FAILED
     assert re.search(message, findings[check].detail)
     if example := findings[check].counterexample:
-        assert replay(folder, mcu, token_of(*example)).status is Status.FAILED
+        assert run_cli("verify", folder, "--mcu", mcu, "--replay", token_of(*example)).status == 1
 
 
 def test_the_unedited_folders_pass():

@@ -9,10 +9,10 @@ from kyber_py import ml_kem
 from codegen.checking import load
 from codegen.interface import Result
 from codegen.schemes import scheme_of
-from codegen.sim import Library
 from rlwe_ref import mlkem
 from rlwe_ref.mlkem import LEVELS
 from tests.codegen.schemes.mlkem.checks import assert_passes, findings_of
+from tests.engines import provable_on
 from tests.host_target import HostTarget
 from tests.simulated import MEGA, failures, folder_of, library_of
 
@@ -66,7 +66,7 @@ def test_verify_passes(params, profile):
 def test_the_c_passes_under_the_sanitisers(params):
     checks = ["keypair_derand", "encaps, _P, _stream", "decaps, _P, _stream", "forged ciphertexts"]
     with HostTarget(folder_of(params, "portable")) as target:
-        assert_passes(Library(target), *checks, "bad keys", "failing callbacks")
+        assert_passes(provable_on(target), *checks, "bad keys", "failing callbacks")
 
 
 @slow
