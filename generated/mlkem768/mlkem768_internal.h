@@ -195,6 +195,13 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 extern "C" {
 #endif
 
+/* `rlwe-avr prove` finds a kernel by its name, so no optimiser may inline it or change its call. */
+#ifdef __AVR__
+#define KERNEL __attribute__((noinline, noclone))
+#else
+#define KERNEL
+#endif
+
 /*
  * A sponge (FIPS 202): start it, absorb, finish, and then squeeze or sample. Input and output may
  * come in pieces of any length. It holds no pointer, so a copy goes on where the original stood.
@@ -217,11 +224,11 @@ typedef struct {
 #endif
 } mlkem768_keccak;
 
-void mlkem768_keccak_start(mlkem768_keccak *sponge, uint8_t rate);
-void mlkem768_keccak_absorb(mlkem768_keccak *sponge, const uint8_t *in, size_t len);
-void mlkem768_keccak_absorb_P(mlkem768_keccak *sponge, const uint8_t *in, size_t len);
-void mlkem768_keccak_finish(mlkem768_keccak *sponge, uint8_t suffix);
-void mlkem768_keccak_squeeze(mlkem768_keccak *sponge, uint8_t *out, size_t len);
+KERNEL void mlkem768_keccak_start(mlkem768_keccak *sponge, uint8_t rate);
+KERNEL void mlkem768_keccak_absorb(mlkem768_keccak *sponge, const uint8_t *in, size_t len);
+KERNEL void mlkem768_keccak_absorb_P(mlkem768_keccak *sponge, const uint8_t *in, size_t len);
+KERNEL void mlkem768_keccak_finish(mlkem768_keccak *sponge, uint8_t suffix);
+KERNEL void mlkem768_keccak_squeeze(mlkem768_keccak *sponge, uint8_t *out, size_t len);
 void mlkem768_keccak_wipe(mlkem768_keccak *sponge);
 void mlkem768_keccak_permute(mlkem768_keccak *sponge);
 
@@ -229,61 +236,62 @@ void mlkem768_keccak_permute(mlkem768_keccak *sponge);
  * The next `count` coefficients of SampleNTT, at least one, from a SHAKE128 that nothing else
  * reads. It squeezes for as long as it must.
  */
-void mlkem768_sample_uniform(mlkem768_keccak *xof, int16_t *out, uint8_t count);
+KERNEL void mlkem768_sample_uniform(mlkem768_keccak *xof, int16_t *out, uint8_t count);
 
 /* A whole polynomial of noise in [-eta, eta], from a sponge that has just been finished. */
-void mlkem768_sample_noise2(mlkem768_keccak *prf, int16_t *out);
-void mlkem768_sample_noise3(mlkem768_keccak *prf, int16_t *out);
-void mlkem768_add_noise2(mlkem768_keccak *prf, int16_t *sum);
+KERNEL void mlkem768_sample_noise2(mlkem768_keccak *prf, int16_t *out);
+KERNEL void mlkem768_sample_noise3(mlkem768_keccak *prf, int16_t *out);
+KERNEL void mlkem768_add_noise2(mlkem768_keccak *prf, int16_t *sum);
 
 /*
  * A polynomial is 256 signed words. It is "reduced" if they are all in [0, q), and "packed" as
  * 12 bits for each. A "sum" starts as zeros, and holds up to 3 products, each divided by 2^16.
  * With `in_flash` set, packed bytes are read from program memory.
  */
-void mlkem768_clear(int16_t *poly);
+KERNEL void mlkem768_clear(int16_t *poly);
 
 /* The transform, in place: from noise or from a reduced polynomial, to a reduced one. */
-void mlkem768_ntt(int16_t *poly);
+KERNEL void mlkem768_ntt(int16_t *poly);
 
 /*
  * The same for those who lack the room. make_small keeps noise in 96 bytes. split_small
  * does the first layer, and gives only half 0 or 1 of it. ntt_half does the rest of that half.
  */
-void mlkem768_make_small(uint8_t *small, const int16_t *noise);
-void mlkem768_split_small(int16_t *half, uint8_t which, const uint8_t *small);
-void mlkem768_ntt_half(int16_t *half, uint8_t which);
+KERNEL void mlkem768_make_small(uint8_t *small, const int16_t *noise);
+KERNEL void mlkem768_split_small(int16_t *half, uint8_t which, const uint8_t *small);
+KERNEL void mlkem768_ntt_half(int16_t *half, uint8_t which);
 
 /*
  * Adds `count` coefficients of a product to the sum, from `first` on; both are multiples of 8.
  * `words` has just those coefficients of one factor, reduced. `packed` is all of the other, which
  * need not be reduced.
  */
-void mlkem768_multiply(int16_t *sum, const int16_t *words, const uint8_t *packed,
+KERNEL void mlkem768_multiply(int16_t *sum, const int16_t *words, const uint8_t *packed,
     uint8_t in_flash, uint8_t first, uint16_t count);
 
 /* The two ways out of a sum, which both put the 2^16 back. add_rescaled leaves poly reduced. */
-void mlkem768_intt(int16_t *sum);
-void mlkem768_add_rescaled(int16_t *poly, const int16_t *sum);
+KERNEL void mlkem768_intt(int16_t *sum);
+KERNEL void mlkem768_add_rescaled(int16_t *poly, const int16_t *sum);
 
 /* ByteEncode_12 of a reduced polynomial. The bytes may start where it does. */
-void mlkem768_encode(uint8_t *packed, const int16_t *poly);
+KERNEL void mlkem768_encode(uint8_t *packed, const int16_t *poly);
 
 /* Unpacks an even number of public coefficients. Returns 0 if they are all below q. */
-uint8_t mlkem768_decode(int16_t *words, const uint8_t *packed, uint8_t in_flash, uint16_t count);
+KERNEL uint8_t mlkem768_decode(
+    int16_t *words, const uint8_t *packed, uint8_t in_flash, uint16_t count);
 
 /*
  * ByteEncode_d after Compress_d, of what intt leaves with noise and one decompressed polynomial
  * added to it or taken off. The bytes may start where the polynomial does.
  */
-void mlkem768_compress1(uint8_t *bytes, const int16_t *poly);
-void mlkem768_compress4(uint8_t *bytes, const int16_t *poly);
-void mlkem768_compress10(uint8_t *bytes, const int16_t *poly);
+KERNEL void mlkem768_compress1(uint8_t *bytes, const int16_t *poly);
+KERNEL void mlkem768_compress4(uint8_t *bytes, const int16_t *poly);
+KERNEL void mlkem768_compress10(uint8_t *bytes, const int16_t *poly);
 
 /* Decompress_d after ByteDecode_d. For the first, the bytes may end where the polynomial does. */
-void mlkem768_decompress10(int16_t *poly, const uint8_t *bytes);
-void mlkem768_subtract_decompressed4(int16_t *poly, const uint8_t *bytes);
-void mlkem768_add_decompressed1(int16_t *poly, const uint8_t *bytes);
+KERNEL void mlkem768_decompress10(int16_t *poly, const uint8_t *bytes);
+KERNEL void mlkem768_subtract_decompressed4(int16_t *poly, const uint8_t *bytes);
+KERNEL void mlkem768_add_decompressed1(int16_t *poly, const uint8_t *bytes);
 
 /* Makes *difference nonzero if a and b differ. The length is a positive multiple of 4. */
 void mlkem768_compare(uint8_t *difference, const uint8_t *a, const uint8_t *b, uint16_t length);
@@ -297,7 +305,8 @@ typedef union {
 } mlkem768_chacha20_block;
 
 /* One block of a key's stream. `position` is the block's number, lowest byte first, then the nonce. */
-void mlkem768_chacha20(mlkem768_chacha20_block *out, const uint8_t *key, const uint8_t *position);
+KERNEL void mlkem768_chacha20(
+    mlkem768_chacha20_block *out, const uint8_t *key, const uint8_t *position);
 
 typedef struct {
 #if MLKEM768_ASSEMBLY
@@ -312,9 +321,9 @@ typedef struct {
  * r and s are the two halves of a key, which must serve one message only. Each call of absorb pads
  * its bytes with zeros to a multiple of 16, as ChaCha20-Poly1305 does. The tag may replace s.
  */
-void mlkem768_poly1305_start(mlkem768_poly1305 *mac, const uint8_t *r);
-void mlkem768_poly1305_absorb(mlkem768_poly1305 *mac, const uint8_t *bytes, size_t len);
-void mlkem768_poly1305_finish(uint8_t *tag, mlkem768_poly1305 *mac, const uint8_t *s);
+KERNEL void mlkem768_poly1305_start(mlkem768_poly1305 *mac, const uint8_t *r);
+KERNEL void mlkem768_poly1305_absorb(mlkem768_poly1305 *mac, const uint8_t *bytes, size_t len);
+KERNEL void mlkem768_poly1305_finish(uint8_t *tag, mlkem768_poly1305 *mac, const uint8_t *s);
 
 #ifdef __cplusplus
 }

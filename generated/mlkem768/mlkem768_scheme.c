@@ -185,7 +185,8 @@ SECTION(is_blank_or_text) static uint8_t is_blank_or_text(const uint8_t *key, ui
 }
 
 /* The check of Section 7.2, and the one above. It leaves the first polynomial of t in `poly`. */
-SECTION(is_bad_key) static uint8_t is_bad_key(int16_t *poly, const uint8_t *pk, uint8_t in_flash)
+SECTION(is_bad_key) KERNEL static uint8_t is_bad_key(
+    int16_t *poly, const uint8_t *pk, uint8_t in_flash)
 {
     uint8_t bad = is_blank_or_text(pk, in_flash);
     for (const uint8_t *t = RHO_IN(pk); t != pk;) {
