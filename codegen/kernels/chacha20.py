@@ -7,7 +7,7 @@ from typing import ClassVar, NamedTuple
 from codegen.chips.abi import RETURN_ADDRESS
 from codegen.kernels.parts import Part, Source
 
-BLOCK_BYTES, POSITION_BYTES = 64, 16
+BLOCK_BYTES, KEY_BYTES, POSITION_BYTES = 64, 32, 16
 _PORTABLE_FRAMES = 100  # two nested calls at -O0
 
 

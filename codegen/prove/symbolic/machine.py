@@ -1,6 +1,6 @@
 """Runs one function whose path and addresses are the same for all data."""
 
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 
 from codegen.chips.abi import CALL_SAVED
@@ -14,11 +14,14 @@ from codegen.prove.symbolic.core import Core, forced
 from codegen.prove.symbolic.values import Domain, Unknown, Value
 from codegen.sim.arguments import Byte
 
-_FIRST_ARGUMENT = 24
-_INTERRUPTS = FLAGS.index("i")
+FIRST_ARGUMENT = 24  # its lower register, which is also that of the result
+INTERRUPTS = FLAGS.index("i")
 _CALLER = -1  # no instruction has an odd address
 _INSTRUCTIONS_A_BYTE = 5000  # of its buffers; beyond that a kernel hangs
 _TICK = 4096  # instructions between two reports of progress
+
+# An int takes a pair of registers, a `Byte` just one of its pair, and a list one for each value.
+Argument = Address | Byte | int | list[Value]
 
 
 class Machine(Core):
@@ -39,19 +42,14 @@ class Machine(Core):
         self.on_tick: Callable[[], None] = lambda: None
         self._last_skip: tuple[tuple[Value, int], list[Value], list[Value]] | None = None
 
-    def call(self, entry: int, *arguments: Address | Byte | int) -> None:
-        """Each argument takes a pair of registers, but a `Byte` sets just one. Raises NotProven."""
-        self.registers[1] = 0
-        for index, argument in enumerate(arguments):
-            low = _FIRST_ARGUMENT - 2 * index
-            if isinstance(argument, Address):
-                self.registers[low : low + 2] = argument.pair
-            elif isinstance(argument, Byte):
-                self.registers[low] = argument.value
-            else:
-                self.registers[low : low + 2] = argument.to_bytes(2, "little")
+    def call(self, entry: int, *arguments: Argument) -> None:
+        """Runs the function at `entry` until it returns. Raises NotProven."""
+        self.registers[1], low = 0, FIRST_ARGUMENT + 2
+        for values in map(self._bytes_of, arguments):
+            low -= len(values) + len(values) % 2
+            self.registers[low : low + len(values)] = values
         kept = {number: self.registers[number] for number in (1, *CALL_SAVED)}
-        interrupts = self.flags[_INTERRUPTS]
+        interrupts = self.flags[INTERRUPTS]
         self._push_return(_CALLER)
         target = entry
         while target != _CALLER:
@@ -63,11 +61,21 @@ class Machine(Core):
                     raise NotProven("it does not return", self.pc)
             if target in self.before:
                 self.before[target]()
-            target = self.execute(self.program.at(target))
+            target = self._step()
         changed = [f"r{n}" for n, value in kept.items() if not _is_same(self.registers[n], value)]
-        changed += ["the interrupt flag"] * (self.flags[_INTERRUPTS] is not interrupts)
+        changed += ["the interrupt flag"] * (self.flags[INTERRUPTS] is not interrupts)
         if changed or self.top.offset:
             raise NotProven(f"it returns with {', '.join(changed) or 'SP'} changed", self.pc)
+
+    def _bytes_of(self, argument: Argument) -> Sequence[Value]:
+        if isinstance(argument, Address):
+            return argument.pair
+        if isinstance(argument, Byte):
+            return [argument.value]
+        return argument.to_bytes(2, "little") if isinstance(argument, int) else argument
+
+    def _step(self) -> int:
+        return self.execute(self.program.at(self.pc))
 
     def execute(self, found: Decoded) -> int:
         """Returns the address of the next instruction."""
@@ -197,7 +205,7 @@ class Machine(Core):
         if target != following + 2 or optional.instruction.kind not in (Kind.PLAIN, Kind.SLOW):
             if type(condition) is Unknown:
                 raise NotProven(condition.reason, condition.address or self.pc)
-            raise NotProven(f"`{found}` depends on data", self.pc)
+            return target if self._outcome(found, condition) == when else following
         registers, flags, self.pc = list(self.registers), list(self.flags), following
         if self._last_skip and self._last_skip[0] == (condition, when):
             # The same condition again: where this one runs, so did the last, and set the flags.
@@ -215,6 +223,10 @@ class Machine(Core):
             self.flags[index] = skipped if run is assumed[index] else partial(merge, skipped, run)
         self._last_skip = (condition, when), list(self.flags), if_run
         return target
+
+    def _outcome(self, found: Decoded, condition: Value) -> int:
+        """Gives the value of a condition that depends on data, if this machine can choose one."""
+        raise NotProven(f"`{found}` depends on data", self.pc)
 
     def _merged(self, condition: Value, when: int, at: int, skipped: Value, run: Value) -> Value:
         ways = (forced(skipped), forced(run))

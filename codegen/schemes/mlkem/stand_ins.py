@@ -1,0 +1,104 @@
+"""What takes the place of ML-KEM's kernels while its verdicts are proven."""
+
+from collections.abc import Sequence
+from functools import partial
+
+from codegen.kernels.keccak.standard import STATE_BYTES
+from codegen.kernels.module.sizes import SMALL_BITS
+from codegen.prove.findings import NotProven
+from codegen.prove.solver import Formula
+from codegen.prove.symbolic.placed import StandIn
+from codegen.prove.symbolic.values import Value
+from codegen.prove.verdicts.oracle import Oracle
+from codegen.prove.verdicts.paths import PathMachine
+from codegen.prove.verdicts.stand_ins import Sponges, install, spoil
+from rlwe_ref.mlkem import KemParams
+
+HASH_BYTES = 32
+_SHA3_SUFFIX, _SHAKE_SUFFIX = 0b110, 0b11111  # FIPS 202, section 6, with the padding's first bit
+_WORD_BYTES = 2  # of a coefficient
+
+
+class Kernels:
+    """Only the hashes, the compressed bytes and the verdicts on a key's form are kept track of.
+
+    Every other kernel spoils its output, so that nothing which is proven can depend on it.
+    """
+
+    def __init__(self, machine: PathMachine, params: KemParams, sponge_bytes: int) -> None:
+        self.machine, self._params = machine, params
+        self.complaints: list[Value] = []  # each is zero unless a check has found the key malformed
+        self._compressed: list[tuple[int, list[Value]]] = []  # the width, and the bytes
+        self._sponges = Sponges(machine, Oracle(machine.path), sponge_bytes)
+        self._poly_bytes = poly = _WORD_BYTES * params.n
+        first_outputs = {
+            **dict.fromkeys(("clear", "ntt", "intt", "add_rescaled"), poly),
+            **dict.fromkeys((f"decompress{params.du}", "add_decompressed1"), poly),
+            **dict.fromkeys(("split_small", "ntt_half"), poly // 2),
+            f"subtract_decompressed{params.dv}": poly,
+            "multiply": poly,
+            "make_small": params.n * SMALL_BITS // 8,
+            "encode": params.poly_bytes,
+        }
+        noises = (f"sample_noise{params.eta1}", f"add_noise{params.eta2}")
+        stand_ins: dict[str, StandIn] = {
+            **{name: partial(self._compute, size) for name, size in first_outputs.items()},
+            **{f"compress{d}": partial(self._compress, d) for d in (1, params.du, params.dv)},
+            **dict.fromkeys(noises, partial(self._sample, params.n)),
+            "sample_uniform": lambda: self._sample(machine.argument(2, width=1)),
+            "decode": self._decode,
+            "is_bad_key": self._check_key,
+        }
+        install(machine, stand_ins)
+
+    def g(self, message: Sequence[Value]) -> list[Value]:
+        return self._sponges.hash(_rate(512), _SHA3_SUFFIX, message, 2 * HASH_BYTES)
+
+    def h(self, message: Sequence[Value]) -> list[Value]:
+        return self._sponges.hash(_rate(256), _SHA3_SUFFIX, message, HASH_BYTES)
+
+    def j(self, message: Sequence[Value]) -> list[Value]:
+        return self._sponges.hash(_rate(256), _SHAKE_SUFFIX, message, HASH_BYTES)
+
+    @property
+    def is_malformed(self) -> Formula:
+        return self.machine.path.differ(self.complaints, bytes(len(self.complaints)))
+
+    def message_and_ciphertext(self) -> tuple[list[Value], list[Value]]:
+        """Gives m' and c', which are all that a decapsulation compresses, in that order."""
+        params = self._params
+        widths = [width for width, _ in self._compressed]
+        if widths != [1, *[params.du] * params.k, params.dv]:
+            raise NotProven("it does not decrypt once and then encrypt each row once")
+        message, *rows = (output for _, output in self._compressed)
+        return message, [byte for row in rows for byte in row]
+
+    def _compute(self, size: int) -> None:
+        spoil(self.machine, self.machine.argument(0), size)
+
+    def _compress(self, width: int) -> None:
+        output = self.machine.path.terms.inputs(self._params.n * width // 8)
+        self.machine.write(self.machine.argument(0), output)
+        self._compressed.append((width, output))
+
+    def _sample(self, count: int) -> None:
+        self._sponges.spoil(self.machine.argument(0))
+        spoil(self.machine, self.machine.argument(1), _WORD_BYTES * count)
+
+    def _decode(self) -> list[Value]:
+        """Only a check decodes a whole polynomial. Elsewhere the result is not used."""
+        count = self.machine.argument(3)
+        self._compute(_WORD_BYTES * count)
+        return self._complaint() if count == self._params.n else []
+
+    def _check_key(self) -> list[Value]:
+        self._compute(self._poly_bytes)
+        return self._complaint()
+
+    def _complaint(self) -> list[Value]:
+        self.complaints += (result := self.machine.path.terms.inputs(1))
+        return result
+
+
+def _rate(security_bits: int) -> int:
+    return STATE_BYTES - 2 * security_bits // 8

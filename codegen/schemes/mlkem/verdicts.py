@@ -1,0 +1,143 @@
+"""What decapsulation and the check of a secret key decide, as claims for `prove`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import z3
+
+from codegen.interface import Result
+from codegen.prove.arithmetic.bench import Bench
+from codegen.prove.findings import NotProven
+from codegen.prove.symbolic.addresses import Address
+from codegen.prove.symbolic.machine import Argument
+from codegen.prove.symbolic.values import Value
+from codegen.prove.verdicts.comparisons import Comparison
+from codegen.prove.verdicts.paths import Path, PathMachine, on_every_path
+from codegen.schemes.mlkem.stand_ins import HASH_BYTES, Kernels
+from rlwe_ref.mlkem import KemParams
+
+_CALLBACK = 0xFFFF  # a word address at which no function of the folder starts
+_IO = 0x1234  # what the caller hands to its own callback
+
+
+@dataclass(frozen=True)
+class _KeyedClaim(ABC):
+    """A claim about a function whose last argument is a secret key."""
+
+    subject: str
+    params: KemParams
+    sponge_bytes: int
+    key_bytes: int
+    in_flash: bool
+
+    def check(self, bench: Bench) -> None:
+        on_every_path(partial(self._check_path, bench))
+
+    @abstractmethod
+    def _check_path(self, bench: Bench, path: Path) -> None: ...
+
+    def _prepared(self, bench: Bench, path: Path, others: Mapping[str, int]) -> Kernels:
+        sizes = {**others, "sk": self.key_bytes}
+        buffers = {name: path.terms.inputs(size) for name, size in sizes.items()}
+        machine = PathMachine(bench.program, path, buffers, ("sk",) * self.in_flash)
+        machine.on_tick = bench.on_tick
+        return Kernels(machine, self.params, self.sponge_bytes)
+
+    def _call(self, machine: PathMachine, *others: Argument) -> None:
+        machine.call(machine.program.entry(self.subject), *others, Address("sk", 0))
+
+    def _parts(self, machine: PathMachine) -> tuple[list[Value], list[Value], list[Value]]:
+        """Gives the public key, its hash and z."""
+        start = self.params.k * self.params.poly_bytes
+        rest = machine.buffers["sk"][start : self.params.secret_key_bytes]
+        return rest[: -2 * HASH_BYTES], rest[-2 * HASH_BYTES : -HASH_BYTES], rest[-HASH_BYTES:]
+
+
+class _HashCheck(_KeyedClaim):
+    statement = "accepts a well-formed key exactly if it holds H(pk)"
+
+    def _check_path(self, bench: Bench, path: Path) -> None:
+        kernels = self._prepared(bench, path, {})
+        machine = kernels.machine
+        pk, stored, _ = self._parts(machine)
+        self._call(machine)
+        if not kernels.complaints:
+            raise NotProven("it returns without having checked the form of the key", machine.pc)
+        hashes = Comparison(path, "the two hashes", kernels.h(pk), stored)
+        accepts = z3.Not(machine.returns_other_than(Result.OK))
+        hashes.refute_if_different("it accepts the key", accepts)
+        hashes.refute_if_equal("it refuses the key", z3.Not(accepts), z3.Not(kernels.is_malformed))
+        path.refute("it accepts a malformed key", accepts, kernels.is_malformed)
+        is_other_error = machine.returns_other_than(Result.ERR_KEY)
+        path.refute("it refuses a key with another error", z3.Not(accepts), is_other_error)
+
+
+class _Decapsulation(_KeyedClaim):
+    """FIPS 203, Algorithm 18, from line 6 on."""
+
+    statement = "ss is K' if the ciphertext equals its re-encryption, and otherwise J(z || c)"
+
+    def _check_path(self, bench: Bench, path: Path) -> None:
+        params = self.params
+        sizes = {"ss": params.shared_secret_bytes, "ct": params.ciphertext_bytes}
+        kernels = self._prepared(bench, path, sizes)
+        machine = kernels.machine
+        (_, stored, z), ct = self._parts(machine), list(machine.buffers["ct"])
+        self._decapsulate(machine)
+        fails, is_malformed = machine.returns_other_than(Result.OK), kernels.is_malformed
+        path.refute("it refuses a well-formed key", fails, z3.Not(is_malformed))
+        path.refute("it takes a malformed key", z3.Not(fails), is_malformed)
+        if not path.example(z3.Not(fails)):
+            return
+        message, again = kernels.message_and_ciphertext()
+        honest, rejection = kernels.g([*message, *stored])[:HASH_BYTES], kernels.j([*z, *ct])
+        compared, ss = self._comparison(kernels, z, ct, again), machine.buffers["ss"]
+        compared.refute_if_equal("ss is not K'", z3.Not(fails), path.differ(ss, honest))
+        compared.refute_if_different(
+            "ss is not J(z || c)", z3.Not(fails), path.differ(ss, rejection)
+        )
+
+    def _decapsulate(self, machine: PathMachine) -> None:
+        self._call(machine, Address("ss", 0), Address("ct", 0))
+
+    def _comparison(
+        self, kernels: Kernels, z: Sequence[Value], ct: Sequence[Value], again: Sequence[Value]
+    ) -> Comparison:
+        return Comparison(kernels.machine.path, "the two ciphertexts", again, ct)
+
+
+class _StreamedDecapsulation(_Decapsulation):
+    statement = "ss is K' if J(z || c) equals J of the re-encryption, and otherwise J(z || c)"
+
+    def _decapsulate(self, machine: PathMachine) -> None:
+        unread = list(machine.buffers["ct"])
+
+        def read() -> bytes:
+            io, start, length = map(machine.argument, range(3))
+            if io != _IO or length > len(unread):
+                raise NotProven("it misuses its callback")
+            machine.write(start, unread[:length])
+            del unread[:length]
+            return bytes(2)
+
+        machine.stand_ins[2 * _CALLBACK] = read
+        self._call(machine, Address("ss", 0), _CALLBACK, _IO)
+
+    def _comparison(
+        self, kernels: Kernels, z: Sequence[Value], ct: Sequence[Value], again: Sequence[Value]
+    ) -> Comparison:
+        ours, theirs = kernels.j([*z, *again]), kernels.j([*z, *ct])
+        return Comparison(kernels.machine.path, "the ciphertexts' hashes", ours, theirs)
+
+
+def key_claims(params: KemParams, sponge_bytes: int) -> list[_KeyedClaim]:
+    whole, prepared = params.secret_key_bytes, params.prepared_secret_key_bytes
+    return [
+        _Decapsulation("decaps", params, sponge_bytes, whole, in_flash=False),
+        _Decapsulation("decaps_P", params, sponge_bytes, whole, in_flash=True),
+        _StreamedDecapsulation("decaps_stream_P", params, sponge_bytes, prepared, in_flash=True),
+        _HashCheck("check_secret_key", params, sponge_bytes, whole, in_flash=False),
+        _HashCheck("check_secret_key_P", params, sponge_bytes, whole, in_flash=True),
+    ]
