@@ -5,6 +5,7 @@ a toy ring. That chance is worked out for coefficients that are uniform modulo q
 are but for the rare secret that is a constant polynomial.
 """
 
+import hmac
 import math
 from functools import cache
 
@@ -19,8 +20,8 @@ MOST_WITNESSES = 128  # noise that needs more covers most of [0, q), and cannot 
 
 
 def is_blank(data: bytes) -> bool:
-    """Whether every byte is the same, as in cleared or erased memory."""
-    return len(set(data)) == 1
+    """Whether every byte is the same, as in cleared or erased memory. It takes a fixed time."""
+    return bool(data) and hmac.compare_digest(data[1:], data[:-1])
 
 
 def is_text(data: bytes) -> bool:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from enum import IntEnum
 
-from cryptography.hazmat.primitives.ciphers import Cipher, algorithms, modes
+from Crypto.Cipher import AES
 
 BLOCK_BYTES = 16
+_READ_AHEAD = 16 * BLOCK_BYTES  # a call costs more than its blocks do
 
 
 class Stream(IntEnum):
@@ -21,9 +22,9 @@ class Stream(IntEnum):
 def key_stream(seed: bytes, stream: int) -> Iterator[int]:
     """The endless bytes of a stream, whose first counter block is its number and 15 zeros."""
     counter = bytes([stream]).ljust(BLOCK_BYTES, b"\0")
-    encryptor = Cipher(algorithms.AES(seed), modes.CTR(counter)).encryptor()
+    cipher = AES.new(seed, AES.MODE_CTR, nonce=b"", initial_value=counter)
     while True:
-        yield from encryptor.update(bytes(BLOCK_BYTES))
+        yield from cipher.encrypt(bytes(_READ_AHEAD))
 
 
 def bits_of(source: Iterator[int]) -> Iterator[int]:

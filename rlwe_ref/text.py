@@ -1,16 +1,22 @@
 """The text of a file whose meaning is all in ASCII, such as hex or PEM."""
 
+import re
 import string
+
+# Byte-order marks, in UTF-8 and outside it, a no-break or zero-width space, and DOS's end of file.
+_UNSEEN = re.compile("[\ufeff\udca0\u200b\x1a]|\udcff\udcfe|\udcfe\udcff")
 
 
 def decoded_text(data: bytes) -> str:
     """Without its zero bytes, ASCII is the same in UTF-8, UTF-16, UTF-32 and the code pages.
 
-    Any byte that is not UTF-8 stays, as the character U+DC00 plus that byte.
+    What an editor does not show becomes spaces. Any other byte that is not UTF-8 stays, as the
+    character U+DC00 plus that byte.
     """
-    return data.replace(b"\0", b"").decode("utf-8", errors="surrogateescape")
+    text = data.replace(b"\0", b"").decode("utf-8", errors="surrogateescape")
+    return _UNSEEN.sub(lambda unseen: " " * len(unseen[0]), text)
 
 
 def is_printable(data: bytes) -> bool:
     """Whether every byte is a printable character, as 64 random ones are with chance 2^−86."""
-    return set(data) <= set(string.printable.encode())
+    return not data.translate(None, string.printable.encode())

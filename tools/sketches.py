@@ -5,10 +5,11 @@ import tempfile
 from pathlib import Path
 
 from codegen import generate
-from codegen.host.contract import Item
+from codegen.host.contract import Host, Item
 from codegen.host.keys import key_header
 from codegen.kernels.eeprom import Region
 from codegen.kernels.identity import Identity
+from codegen.schemes import part_of, scheme_of
 from codegen.sim.firmware import Firmware
 from codegen.sim.tools import run_tool
 from examples.gateway import slip
@@ -45,7 +46,9 @@ def sensor_room(name: str = "mlkem768", profile: str = "me") -> dict[str, int]:
         home, library = Path(folder), Path(folder, "libraries", name)
         generate(key.params, library, profile=profile, format="arduino")
         shutil.copytree(library / "examples" / "Sensor", home / "Sensor")
-        header = key_header(key.params, Item.PUBLIC_KEY, key.public_key, name)
+        header = key_header(
+            part_of(scheme_of(key.params), Host), Item.PUBLIC_KEY, key.public_key, name
+        )
         (home / "Sensor" / "public_key.h").write_bytes(header)
         (output := home / "build").mkdir()
         run_tool(builder_command(home, "Sensor", "uno", output), "arduino-builder arduino-core-avr")

@@ -12,7 +12,7 @@ from typing import Annotated, NoReturn
 import typer
 
 from codegen.cli import commands
-from codegen.cli.options import with_set_options
+from codegen.cli.options import with_option_groups
 from codegen.console import BAD_INPUT, say, whole_output
 from codegen.version import __version__
 from rlwe_ref import RlweError
@@ -43,7 +43,7 @@ def build_app() -> typer.Typer:
     app.callback()(_root)
     for module in pkgutil.iter_modules(commands.__path__):
         run = importlib.import_module(f"{commands.__name__}.{module.name}").run
-        app.command(module.name)(with_set_options(run))
+        app.command(module.name)(with_option_groups(run))
     return app
 
 

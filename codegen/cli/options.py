@@ -2,8 +2,8 @@
 
 import functools
 import inspect
-from collections.abc import Callable
-from dataclasses import dataclass, fields
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, is_dataclass
 from typing import Annotated, Any
 
 import typer
@@ -122,21 +122,31 @@ class SetOptions:
         return Gaussian(sigma=self.sigma, s=self.s)
 
 
-def with_set_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Shows typer the fields of `SetOptions` in place of a parameter of that type."""
-    parameters = list(inspect.signature(command).parameters.values())
-    slot = next((p for p in parameters if p.annotation is SetOptions), None)
-    if slot is None:
-        return command
+def with_option_groups(command: Callable[..., None]) -> Callable[..., None]:
+    """Shows typer the fields of a dataclass, such as `SetOptions`, in place of its parameter."""
 
     @functools.wraps(command)
     def expanded(**arguments: Any) -> None:
-        chosen = SetOptions(**{f.name: arguments.pop(f.name) for f in fields(SetOptions)})
-        command(**arguments, **{slot.name: chosen})
+        _call(command, arguments)
 
-    at = parameters.index(slot)
-    parameters[at : at + 1] = inspect.signature(SetOptions).parameters.values()
-    signature = inspect.Signature([p.replace(kind=p.KEYWORD_ONLY) for p in parameters])
-    vars(expanded)["__signature__"] = signature
+    parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in _options_of(command)]
+    vars(expanded)["__signature__"] = inspect.Signature(parameters)
     expanded.__annotations__ = {p.name: p.annotation for p in parameters}
     return expanded
+
+
+def _options_of(group: Callable[..., Any]) -> Iterator[inspect.Parameter]:
+    for parameter in inspect.signature(group).parameters.values():
+        yield from _options_of(parameter.annotation) if _is_group(parameter) else [parameter]
+
+
+def _call(group: Callable[..., Any], arguments: dict[str, Any]) -> Any:
+    values = {
+        name: _call(parameter.annotation, arguments) if _is_group(parameter) else arguments[name]
+        for name, parameter in inspect.signature(group).parameters.items()
+    }
+    return group(**values)
+
+
+def _is_group(parameter: inspect.Parameter) -> bool:
+    return is_dataclass(parameter.annotation)

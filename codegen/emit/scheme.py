@@ -1,6 +1,8 @@
 """What every engine may know of a scheme: its name, its C functions and its files."""
 
+import hashlib
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, Protocol
 
 from codegen.interface import Interface
@@ -10,6 +12,19 @@ from rlwe_ref.mlkem import KemParams
 
 ParameterSet = Params | KemParams
 ALL_TECHNIQUES = Techniques()
+
+
+@dataclass(frozen=True)
+class Trait:
+    """Something that a key and a generated folder must have in common."""
+
+    name: str  # part of a macro's name
+    noun: str
+    text: str  # safe inside a C string. Stored headers hold its hash, so it is never reworded
+
+    @property
+    def number(self) -> str:
+        return f"0x{hashlib.sha256(self.text.encode()).hexdigest()[:8]}UL"
 
 
 class Build(Protocol):
@@ -81,7 +96,8 @@ class Scheme(Protocol):
     def __hash__(self) -> int: ...
 
     @property
-    def host(self) -> Any: ...  # TEMPORARY
+    def traits(self) -> tuple[Trait, ...]:
+        """The set's header and a key's both state these, so that a mismatch stops a build."""
 
     def to_json(self) -> dict[str, Any]:
         """The parameters, as manifests and `params --json` hold them."""

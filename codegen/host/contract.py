@@ -1,10 +1,10 @@
 """What the other end of the link asks of a scheme."""
 
-import hashlib
 from collections.abc import Mapping
-from dataclasses import dataclass
 from enum import Enum
-from typing import NamedTuple, Protocol
+from typing import NamedTuple, Protocol, runtime_checkable
+
+from codegen.emit.scheme import Scheme
 
 
 class Item(Enum):
@@ -13,18 +13,9 @@ class Item(Enum):
     CIPHERTEXT = "ciphertext"
     MESSAGE = "message"
 
-
-@dataclass(frozen=True)
-class Trait:
-    """Something that a key and a generated folder must have in common."""
-
-    name: str  # part of a macro's name
-    noun: str
-    text: str  # safe inside a C string. Stored headers hold its hash, so it is never reworded
-
     @property
-    def number(self) -> str:
-        return f"0x{hashlib.sha256(self.text.encode()).hexdigest()[:8]}UL"
+    def is_key(self) -> bool:
+        return self in (Item.PUBLIC_KEY, Item.SECRET_KEY)
 
 
 class Definition(NamedTuple):
@@ -43,23 +34,25 @@ class Options(NamedTuple):
     psk_id: bytes
 
 
+@runtime_checkable
 class Encryption(Protocol):
-    """For `encrypt` and `decrypt`."""
+    """A host that encrypts messages of one size."""
 
     def encrypt(self, message: bytes, public_key: bytes) -> bytes: ...
 
     def decrypt(self, ciphertext: bytes, secret_key: bytes) -> bytes: ...
 
 
+@runtime_checkable
 class Kem(Protocol):
-    """For `encaps`, `decaps`, `seal` and `open`."""
+    """A host that encapsulates secrets, and seals messages of any size under them."""
 
     @property
     def overhead(self) -> int:
-        """How much longer a message is once it is sealed."""
+        """A message grows by this many bytes when it is sealed."""
 
     def encaps(self, public_key: bytes) -> tuple[bytes, bytes]:
-        """The ciphertext and the shared secret."""
+        """Returns the ciphertext and the shared secret."""
 
     def decaps(self, ciphertext: bytes, secret_key: bytes) -> bytes: ...
 
@@ -69,27 +62,34 @@ class Kem(Protocol):
         """Raises AuthenticationError."""
 
 
+# What a host may do with its keys, and the commands that need it to.
+OPERATIONS: Mapping[type, tuple[str, ...]] = {
+    Encryption: ("encrypt", "decrypt"),
+    Kem: ("seal", "open", "encaps", "decaps"),
+}
+
+
 class Host(Protocol):
-    """Whatever the scheme lacks raises GeneratorError, which names what to use instead."""
+    """Makes, stores and reads a scheme's keys. It also meets those `OPERATIONS` that it has."""
+
+    @property
+    def scheme(self) -> Scheme: ...
 
     @property
     def sizes(self) -> Mapping[Item, tuple[int, ...]]:
-        """The sizes that each of its items can have, raw, from the smallest."""
+        """These are the sizes that each of its items can have, raw, from the smallest."""
 
     @property
-    def traits(self) -> tuple[Trait, ...]: ...
-
-    def encryption(self, command: str) -> Encryption: ...
-
-    def kem(self, command: str) -> Kem: ...
+    def prefers_pem(self) -> bool:
+        """True if its raw keys could be used with the wrong set, and nothing would show it."""
 
     def new_keys(self) -> tuple[bytes, bytes]:
-        """A public key, and its secret key as it is stored."""
+        """Returns a public key, and its secret key as it is stored."""
 
     def pem(self, item: Item, key: bytes) -> bytes: ...
 
     def unwrapped(self, item: Item, data: bytes) -> bytes | None:
-        """The valid key that DER or PEM holds, or None if this is neither."""
+        """Returns the valid key that DER or PEM holds, or None if this is neither."""
 
     def check(self, item: Item, data: bytes) -> None:
         """Raises RlweError if raw bytes of the right size are not such an item."""

@@ -1,21 +1,28 @@
 """Hex as people paste it from a serial monitor, a terminal or a C array."""
 
 import re
+import string
+from collections import Counter
 from typing import NamedTuple
 
 from rlwe_ref.text import decoded_text
 
-# The last three are a no-break space outside UTF-8, and the byte-order marks of UTF-16.
-SEPARATORS = re.compile(r"""(?:[\s,;:{}\[\]"'\ufeff\u200b\x1a\udca0]|\udcff\udcfe|\udcfe\udcff)+""")
+SEPARATORS = re.compile(r"""[\s,;:{}\[\]"']+""")
 _LINE_END = re.compile(r"\r{0,2}\n|\r")  # as an editor counts them
 _CONTROL_SEQUENCE = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")  # colours, and moves of the cursor
 _PREFIX = re.compile(r"0x|\\x", re.IGNORECASE)
 _DIGITS = re.compile(r"[0-9a-fA-F]+")
 _NARROWEST_WRAP = 8  # shorter lines are numbers of their own, probably decimal
+_NUMBER_WIDTHS = range(4, 17)  # digits; `od -x` and its like print such numbers, low byte last
+_MANY_BYTES = 16
 
 
 class NotHexError(ValueError):
     """Text that is not hex. The message says where."""
+
+
+class ByteOrderError(NotHexError):
+    """Hex in numbers of several bytes, which some tools swap and others do not."""
 
 
 class _Word(NamedTuple):
@@ -25,16 +32,18 @@ class _Word(NamedTuple):
 
 def is_text(data: bytes) -> bool:
     """Whether it is mostly ASCII text. Only a short run of random bytes can look like that."""
-    text = SEPARATORS.sub(lambda blanks: " " * len(blanks[0]), decoded_text(data))
-    return bool(text) and len(re.findall(r"[^ -~]", text)) <= len(text) // 8
+    text = decoded_text(data)
+    return bool(text) and len(re.sub(r"[ -~\s]+", "", text)) <= len(text) // 8
 
 
 def plain_lines(text: str) -> list[str]:
     return _LINE_END.split(_CONTROL_SEQUENCE.sub("", text))
 
 
-def hex_or_none(data: bytes) -> bytes | None:
-    """The bytes of a file that is hex and nothing else."""
+def hex_or_none(data: bytes, most: int) -> bytes | None:
+    """Returns the bytes of a file that is all hex, unless it plainly has more than `most`."""
+    if len(data) - len(data.translate(None, string.hexdigits.encode())) > 3 * most:  # as in 0xff
+        return None
     try:
         return parse_hex(decoded_text(data))
     except NotHexError:
@@ -42,13 +51,13 @@ def hex_or_none(data: bytes) -> bytes | None:
 
 
 def parse_hex(text: str) -> bytes:
-    """The bytes, in the order written. Where a byte's boundary is in doubt, it does not guess."""
+    """Returns the bytes. Where their boundaries or their order are in doubt, it does not guess."""
     words = [
         word for number, line in enumerate(plain_lines(text), 1) for word in _words(number, line)
     ]
     longest = max((len(word.digits) for word in words), default=0)
     if longest <= 2:
-        return bytes(int(digits, 16) for digits in _rejoined(words))
+        return _separate_bytes(_rejoined(words))
 
     digits = "".join(word.digits for word in words)
     is_one_run = longest >= _NARROWEST_WRAP and len({word.line for word in words}) == len(words)
@@ -57,7 +66,17 @@ def parse_hex(text: str) -> bytes:
     if not is_one_run and (odd := [word for word in words if len(word.digits) % 2]):
         line, value = max(odd, key=lambda word: len(word.digits))
         raise NotHexError(f"{value!r:.24} on line {line} is not two digits a byte")
+    if not is_one_run and longest in _NUMBER_WIDTHS and len(words) > 1:
+        raise ByteOrderError(f"it has numbers of {longest // 2} bytes, which may be swapped")
     return bytes.fromhex(digits)
+
+
+def _separate_bytes(words: list[str]) -> bytes:
+    """Where bytes keep their leading zero, one without it has lost a digit."""
+    kinds = Counter("lone" if len(word) == 1 else word[0] for word in words)
+    if len(words) >= _MANY_BYTES and 0 < kinds["lone"] < kinds["0"]:
+        raise NotHexError("a byte has one digit, though others keep their leading zero")
+    return bytes(int(word, 16) for word in words)
 
 
 def _rejoined(words: list[_Word]) -> list[str]:
@@ -76,6 +95,9 @@ def _rejoined(words: list[_Word]) -> list[str]:
 def _words(number: int, line: str) -> list[_Word]:
     words = []
     for token in filter(None, SEPARATORS.split(line)):
+        if _DIGITS.fullmatch(token):
+            words.append(_Word(number, token))
+            continue
         for group in re.split(r"(?<=\w\w)-(?=\w\w)", token):  # 0A-1B, but no negative number
             first, *prefixed = _PREFIX.split(group)
             parts = prefixed if prefixed and not first else [group]

@@ -6,11 +6,11 @@ lines behind a like margin. A value is never cut out of a longer one, nor put to
 """
 
 import re
-from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import groupby, islice, pairwise
 from typing import NamedTuple
 
-from codegen.host.hex_text import SEPARATORS, NotHexError, parse_hex, plain_lines
+from codegen.host.hex_text import SEPARATORS, ByteOrderError, NotHexError, parse_hex, plain_lines
 
 # Noise may touch a long word, but a short one that touches a letter is part of ordinary text.
 _WORD = re.compile(
@@ -19,6 +19,11 @@ _WORD = re.compile(
 _WIDEST_GROUP = 32  # digits; a wider word is a value by itself
 _WIDEST_WRAP = 512  # columns; nothing wraps a line that is wider
 _TIGHT_GAPS = (":", ".", "-", "/", ",")
+_MOST_WORDS = 40_000  # about half a second's search
+_DENSE = re.compile(
+    r"(?:[0-9a-f]{2}[ ,:-]{0,2}(?:0x|\\x)?){12}|(?:\b\w\w?[ ,]+){16}", re.I | re.ASCII
+)
+_LONG_STRETCH = 16  # digits; a shorter one is a timestamp or a reading
 
 
 class Value(NamedTuple):
@@ -38,49 +43,105 @@ class _Stretch(NamedTuple):
     margin: str  # what stands before it, with any number for any other
     stop: int  # the column where it ends
 
-
-def values_in(text: str, sizes: Sequence[int] | None = None) -> list[Value]:
-    """The values of these rising sizes, in order. Without sizes, all, some perhaps overlapping."""
-    alone, ends = set(), []
-    for number, line in enumerate(plain_lines(text), 1):
-        stretches = _stretches(number, line)
-        alone.update(stretches)
-        if stretches and not SEPARATORS.sub("", line[stretches[-1].stop :]):
-            ends.append(stretches[-1])
-
-    found, before = [], {end.line + 1: end for end in ends}
-    for block in _blocks(ends):
-        pieces = list(_pieces(block))
-        # The short last line of a wrapped value is no value by itself.
-        alone -= {p[-1] for p in pieces if len(p) > 2 and _is_shorter(p[-1], p[0])}
-        for piece in pieces:
-            found += _wrapped(before.get(piece[0].line), piece, sizes)
-    found += [value for stretch in alone for value in _values([stretch], sizes)]
-    return sorted(found)
+    @property
+    def digits(self) -> int:
+        return len(re.sub(r"(?i)0x|[^0-9a-f]", "", self.text))
 
 
-def _wrapped(
-    head: _Stretch | None, span: list[_Stretch], sizes: Sequence[int] | None
-) -> list[Value]:
-    """A terminal that wraps a line gives only the first part, `head`, a margin."""
-    if head and head.margin and not span[0].margin and span[0].stop <= head.stop <= _WIDEST_WRAP:
-        whole = _values([head, *span], sizes) if len(head.text) > _WIDEST_GROUP else []
-        if whole:
-            return whole
-    return _values(span, sizes) if len(span) > 1 else []
+class Log:
+    def __init__(self, text: str) -> None:
+        lines = plain_lines(text)
+        self._lines = _searchable(lines)
+        self._stretches = {n: _stretches(n, line) for n, line in self._lines.items()}
+        self._last_line = len(lines)  # empty if the log ends with a line break
+        self.has_swappable_hex = False  # known once `values` has been called
+
+    def values(self, sizes: Sequence[int] | None = None) -> list[Value]:
+        """Returns the values of these rising sizes. Without sizes, some may overlap."""
+        alone = {stretch for stretches in self._stretches.values() for stretch in stretches}
+        ends = [
+            stretches[-1]
+            for number, stretches in self._stretches.items()
+            if stretches and not SEPARATORS.sub("", self._lines[number][stretches[-1].stop :])
+        ]
+        found, before = [], {end.line + 1: end for end in ends}
+        for block in _blocks(ends):
+            for piece in _pieces(block):
+                if len(piece) > 2 and _is_shorter(piece[-1], piece[0]):
+                    alone.remove(piece[-1])  # the end of a wrapped value is no value by itself
+                found += self._wrapped(before.get(piece[0].line), piece, sizes)
+        found += [value for stretch in alone for value in self._value([stretch], sizes)]
+        return sorted(found)
+
+    def damaged_rival(self, value: Value, other_sizes: Collection[int]) -> int | None:
+        """Returns a line that may hold another such value, which has lost or gained something.
+
+        That is a line with about as many digits, or a later one with half of them or with the same
+        label. A log may well start in the middle of a value, so earlier lines count for less.
+        """
+        explained = {}
+        for other in sorted(self.values(), key=lambda other: len(other.data)):
+            lines = range(other.first_line, other.last_line + 1)
+            explained.update(dict.fromkeys(lines, len(other.data) in other_sizes))
+        label = self._label(max(self._stretches[value.first_line], key=lambda s: len(s.text)))
+        for number, stretches in self._stretches.items():
+            if explained.get(number) or value.first_line <= number <= value.last_line:
+                continue
+            long = [stretch for stretch in stretches if stretch.digits >= _LONG_STRETCH]
+            share = sum(stretch.digits for stretch in long) / (2 * len(value.data))
+            if number < value.first_line:
+                is_rival = 0.9 < share < 1.1
+            else:
+                starts = long[:1] or (stretches[-1:] if number == self._last_line else [])
+                is_rival = 0.5 < share < 1.1 or any(self._label(s) == label for s in starts)
+            if is_rival:
+                return number
+        return None
+
+    def _label(self, stretch: _Stretch) -> str:
+        return _margin(self._lines[stretch.line][: stretch.stop - len(stretch.text)])
+
+    def _wrapped(
+        self, head: _Stretch | None, span: list[_Stretch], sizes: Sequence[int] | None
+    ) -> list[Value]:
+        """A terminal that wraps a line gives only the first part, `head`, a margin."""
+        first = span[0]
+        if head and head.margin and not first.margin and first.stop <= head.stop <= _WIDEST_WRAP:
+            whole = self._value([head, *span], sizes) if len(head.text) > _WIDEST_GROUP else []
+            if whole:
+                return whole
+        return self._value(span, sizes) if len(span) > 1 else []
+
+    def _value(self, stretches: Sequence[_Stretch], sizes: Sequence[int] | None) -> list[Value]:
+        """Returns one value or none."""
+        text = "\n".join(stretch.text for stretch in stretches)
+        if len(text) < (_LONG_STRETCH if sizes is None else sizes[0]):  # most of a long log
+            return []
+        try:
+            data = parse_hex(text)
+        except NotHexError as error:
+            if isinstance(error, ByteOrderError) and len(text) > 2 * _WIDEST_GROUP:
+                self.has_swappable_hex = True
+            return []
+        is_wanted = sizes is None or len(data) in sizes
+        return [Value(stretches[0].line, stretches[-1].line, data)] if is_wanted else []
 
 
-def _values(stretches: Sequence[_Stretch], sizes: Sequence[int] | None) -> list[Value]:
-    """One value or none."""
-    text = "\n".join(stretch.text for stretch in stretches)
-    if sizes is not None and len(text) < sizes[0]:  # most of a long log
-        return []
-    try:
-        data = parse_hex(text)
-    except NotHexError:
-        return []
-    is_wanted = sizes is None or len(data) in sizes
-    return [Value(stretches[0].line, stretches[-1].line, data)] if is_wanted else []
+def _searchable(lines: list[str]) -> dict[int, str]:
+    """Returns the lines by their numbers. A table of readings would take many seconds to search.
+
+    So where there are too many words, only lines that are dense with hex are kept, each with its
+    two neighbours, and where there are still too many, none.
+    """
+    kept = {number: line for number, line in enumerate(lines, 1) if _WORD.search(line)}
+    if _has_too_many_words(kept.values()):
+        dense = [number for number, line in kept.items() if _DENSE.search(line)]
+        kept = {n: kept[n] for number in dense for n in range(number - 1, number + 2) if n in kept}
+    return {} if _has_too_many_words(kept.values()) else kept
+
+
+def _has_too_many_words(lines: Iterable[str]) -> bool:
+    return any(islice(_WORD.finditer("\n".join(lines)), _MOST_WORDS, None))
 
 
 def _stretches(number: int, line: str) -> list[_Stretch]:
@@ -97,9 +158,13 @@ def _stretches(number: int, line: str) -> list[_Stretch]:
         indices = list(group)
         start, stop = words[indices[0]].start(), words[indices[-1]].end()
         is_last = indices[-1] == len(words) - 1  # the margin of no other matters
-        margin = re.sub(r"\d+", "0", SEPARATORS.sub("", line[:start])) if is_last else ""
+        margin = _margin(line[:start]) if is_last else ""
         stretches.append(_Stretch(number, line[start:stop], margin, stop))
     return stretches
+
+
+def _margin(text: str) -> str:
+    return re.sub(r"\d+", "0", SEPARATORS.sub("", text))
 
 
 def _gap(left: re.Match[str], right: re.Match[str], *, is_last: bool) -> str:

@@ -99,8 +99,8 @@ def hex_text(cells: Mapping[int, int]) -> bytes:
 
 
 def _block(secret: bytes, number: int) -> bytes:
-    from cryptography.hazmat.primitives.ciphers import Cipher, algorithms
+    from Crypto.Cipher import ChaCha20
 
-    counter_and_nonce = number.to_bytes(16, "little")
-    stream = Cipher(algorithms.ChaCha20(secret, counter_and_nonce), mode=None).encryptor()
-    return stream.update(bytes(_BLOCK_BYTES))
+    cipher = ChaCha20.new(key=secret, nonce=bytes(12))
+    cipher.seek(number * _BLOCK_BYTES)
+    return cipher.encrypt(bytes(_BLOCK_BYTES))

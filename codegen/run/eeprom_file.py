@@ -3,7 +3,8 @@
 import fcntl
 import io
 import os
-from collections.abc import Iterable
+import struct
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
@@ -12,12 +13,15 @@ from intelhex import IntelHex, IntelHexError
 from codegen.chips.devices import Device
 from codegen.errors import GeneratorError
 from codegen.files.outputs import Output, check_writable, write_result
+from codegen.files.reading import read_source
 from codegen.kernels.eeprom import Region, hex_text
+from rlwe_ref.text import decoded_text
 
 _REMEDY = (
     "make one with `rlwe-avr provision --out FILE`, or give an empty file for an erased EEPROM"
 )
-_MOST_BYTES = 1 << 20
+_FIRST_VECTORS = 8  # every device has at least these
+_JMP, _RJMP = 0x940C, 0xC000
 
 
 class EepromFile:
@@ -64,17 +68,41 @@ class EepromFile:
         raise GeneratorError(f"another run is using {self._name}; give each device its own image")
 
     def _parsed(self, device: Device) -> dict[int, int]:
+        if os.fstat(self._lock.fileno()).st_nlink > 1:
+            raise GeneratorError(
+                f"{self._name} has another name, a hard link, which would keep the used secret and "
+                "give the same seeds again; delete all names but one"
+            )
+        source = read_source(Path(self._name), "image", f"so it is no image; {_REMEDY}")
+        lines = decoded_text(source.contents).split()
         try:
-            lines = self._lock.read(_MOST_BYTES).decode("utf-8-sig").split()
             image = IntelHex(io.StringIO("\n".join(lines)))
         except (IntelHexError, ValueError):
             raise GeneratorError(f"{self._name} is not Intel HEX; {_REMEDY}") from None
         # The parser would stop without a word at the first end record, or at the lack of one.
         if lines and [line for line in lines if line[7:9] == "01"] != lines[-1:]:
             raise GeneratorError(f"{self._name} is cut short, or holds two images; {_REMEDY}")
+        if _is_program(image):
+            raise GeneratorError(f"{self._name} holds a program, not an EEPROM's image; {_REMEDY}")
         if len(image) and image.maxaddr() >= device.eeprom_bytes:
             raise GeneratorError(
                 f"{self._name} reaches address {image.maxaddr()}, and {device.name} has "
                 f"{device.eeprom_bytes} bytes of EEPROM; provision with --mcu {device.name}"
             )
         return {address: image[address] for address in image.addresses()}
+
+
+def _is_program(image: IntelHex) -> bool:
+    """A program starts with a jump for each interrupt, and the unused ones all go to one place."""
+    words = struct.unpack(f"<{2 * _FIRST_VECTORS}H", image.tobinstr(0, size=4 * _FIRST_VECTORS))
+    for stride in (1, 2):  # in words; a linker may shorten a vector of two to a relative jump
+        targets = [_target(words, stride * vector) for vector in range(_FIRST_VECTORS)]
+        if None not in targets and len(set(targets)) < len(targets):
+            return True
+    return False
+
+
+def _target(words: Sequence[int], at: int) -> int | None:
+    if words[at] == _JMP:
+        return words[at + 1]
+    return (at + 1 + words[at]) & 0xFFF if words[at] & 0xF000 == _RJMP else None

@@ -7,8 +7,7 @@ those of draft-ietf-hpke-pq. These bytes are kept whatever the drafts become.
 import hashlib
 from dataclasses import dataclass, field
 
-from cryptography.exceptions import InvalidTag
-from cryptography.hazmat.primitives.ciphers.aead import ChaCha20Poly1305
+from Crypto.Cipher import ChaCha20_Poly1305
 
 from rlwe_ref.errors import AuthenticationError, UsageError, check_bytes, check_length, check_type
 from rlwe_ref.mistaken_keys import is_blank
@@ -22,7 +21,7 @@ REPLY_CONTEXT = b"rlwe-avr reply"
 KEY_BYTES, NONCE_BYTES, TAG_BYTES, EXPORTER_BYTES, SALT_BYTES = 32, 12, 16, 64, 32
 SHORTEST_PSK = 32
 LONGEST_FIELD = 0xFFFF  # its length has two bytes
-LONGEST_MESSAGE = 2**31 - 1 - TAG_BYTES  # `cryptography` takes no more
+LONGEST_MESSAGE = (2**32 - 1) * 64  # ChaCha20 counts its blocks in 32 bits
 
 
 @dataclass(frozen=True)
@@ -34,19 +33,25 @@ class Keys:
 
     def seal(self, number: int, message: bytes, aad: bytes) -> bytes:
         _check_sizes(LONGEST_MESSAGE, message=message, aad=aad)
-        return ChaCha20Poly1305(self.key).encrypt(self.nonce(number), bytes(message), bytes(aad))
+        return b"".join(self._cipher(number, aad).encrypt_and_digest(message))
 
     def open(self, number: int, sealed: bytes, aad: bytes) -> bytes:
         _check_sizes(LONGEST_MESSAGE + TAG_BYTES, message=sealed, aad=aad)
+        body, tag = memoryview(sealed)[:-TAG_BYTES], bytes(sealed[-TAG_BYTES:])
         try:
-            return ChaCha20Poly1305(self.key).decrypt(self.nonce(number), bytes(sealed), bytes(aad))
-        except InvalidTag:
+            return self._cipher(number, aad).decrypt_and_verify(body, tag)
+        except ValueError:
             raise AuthenticationError(
                 "the message is damaged or forged, or was sealed with other keys or options"
             ) from None
 
     def nonce(self, number: int) -> bytes:
         return (int.from_bytes(self.base_nonce, "big") ^ number).to_bytes(NONCE_BYTES, "big")
+
+    def _cipher(self, number: int, aad: bytes) -> ChaCha20_Poly1305.ChaCha20Poly1305Cipher:
+        cipher = ChaCha20_Poly1305.new(key=self.key, nonce=self.nonce(number))
+        cipher.update(aad)
+        return cipher
 
 
 def suite_id(params: KemParams) -> bytes:

@@ -37,14 +37,17 @@ class Contents:
         return f"a {'secret' if self.is_secret else 'public'} key of {self.params.name}"
 
 
-def check_public_key(params: KemParams, public_key: bytes) -> None:
+def check_public_key(params: KemParams, public_key: bytes, what: str = "public key") -> None:
     """Raises InvalidKeyError where encapsulation in C returns RLWE_ERR_KEY."""
     check_level(params)
-    check_length("public key", public_key, params.public_key_bytes, InvalidKeyError)
-    _check_ek(params, public_key, "public key")
+    check_length(what, public_key, params.public_key_bytes, InvalidKeyError)
+    _check_ek(params, public_key, what)
     (first,) = decode_vector(public_key[: params.poly_bytes])
     if is_transformed_noise(first, params.eta1):
-        raise InvalidKeyError("the public key is the start of a secret key, and would hide nothing")
+        raise InvalidKeyError(
+            f"the {what} starts with bare noise, and would hide nothing: it is the start of a "
+            "secret key, or its secret vector is zero"
+        )
 
 
 def split_secret_key(params: KemParams, secret_key: bytes) -> SecretKeyParts:
@@ -60,23 +63,28 @@ def split_secret_key(params: KemParams, secret_key: bytes) -> SecretKeyParts:
 def check_secret_key(params: KemParams, secret_key: bytes) -> None:
     """The hash check of Section 7.3, which `decaps` leaves to one call for each imported key."""
     parts = split_secret_key(params, secret_key)
-    if h(parts.ek) != parts.h:
+    check_hash(parts.ek, parts.h)
+
+
+def check_hash(public_key: bytes, digest: bytes) -> None:
+    if h(public_key) != digest:
         raise InvalidKeyError("the secret key does not hold the hash of its own public key")
 
 
 def prepare_public_key(params: KemParams, public_key: bytes) -> bytes:
     """ek ‖ H(ek) ‖ Âᵀ, with which a device encapsulates in 2 KiB of RAM."""
     check_public_key(params, public_key)
-    return bytes(public_key) + h(public_key) + _packed_matrix(params, public_key)
+    return bytes(public_key) + h(public_key) + packed_matrix(params, public_key)
 
 
 def prepare_secret_key(params: KemParams, secret_key: bytes) -> bytes:
     """dk ‖ Âᵀ, with which a device decapsulates in 2 KiB of RAM."""
     check_secret_key(params, secret_key)
-    return bytes(secret_key) + _packed_matrix(params, split_secret_key(params, secret_key).ek)
+    return bytes(secret_key) + packed_matrix(params, split_secret_key(params, secret_key).ek)
 
 
-def _packed_matrix(params: KemParams, ek: bytes) -> bytes:
+def packed_matrix(params: KemParams, ek: bytes) -> bytes:
+    """Âᵀ, with which either kind of prepared key ends."""
     return b"".join(map(encode_vector, transposed_matrix(params, ek[-RHO_BYTES:])))
 
 

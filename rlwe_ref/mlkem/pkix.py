@@ -1,140 +1,92 @@
 """ML-KEM keys in the containers of other tools: SubjectPublicKeyInfo and PKCS #8, as DER or PEM.
 
-`cryptography` loads only two of the levels, and a secret key only as a seed. So the structures
-are declared here, and its DER coder does the rest.
+The structures are those of RFC 9935. PyCryptodome's own importer takes algorithm parameters that
+the RFC forbids, refuses the untagged keys of older tools, and does not say what else a file is.
 """
 
-import base64
-import binascii
-import re
-import textwrap
-from typing import Annotated, TypeVar
+from contextlib import suppress
 
-from cryptography.hazmat import asn1
-from cryptography.x509 import ObjectIdentifier
+from Crypto.Util.asn1 import (
+    ContextTag,
+    DerBitString,
+    DerInteger,
+    DerObjectId,
+    DerOctetString,
+    DerSequence,
+)
 
 from rlwe_ref.errors import InvalidKeyError
 from rlwe_ref.mlkem.keys import Contents
 from rlwe_ref.mlkem.params import LEVELS, KemParams
-from rlwe_ref.text import decoded_text
+from rlwe_ref.pem import from_pem
 
-Structure = TypeVar("Structure")
-
-_IDENTIFIERS = {  # in NIST's register of algorithms
-    LEVELS["mlkem512"]: ObjectIdentifier("2.16.840.1.101.3.4.4.1"),
-    LEVELS["mlkem768"]: ObjectIdentifier("2.16.840.1.101.3.4.4.2"),
-    LEVELS["mlkem1024"]: ObjectIdentifier("2.16.840.1.101.3.4.4.3"),
+_LEVELS = {  # by their identifiers in NIST's register of algorithms
+    "2.16.840.1.101.3.4.4.1": LEVELS["mlkem512"],
+    "2.16.840.1.101.3.4.4.2": LEVELS["mlkem768"],
+    "2.16.840.1.101.3.4.4.3": LEVELS["mlkem1024"],
 }
 _PUBLIC, _PRIVATE = "PUBLIC KEY", "PRIVATE KEY"
-_PEM = re.compile(r"-----BEGIN ([A-Z0-9 -]{1,40}?)-----(.*?)(-----END \1-----|\Z)", re.DOTALL)
-_PEM_BLANKS = re.compile(r"\\[rn]|[\s\udca0]")  # JSON and .env files spell their line breaks
-_PEM_REMEDIES = {
-    "ENCRYPTED PRIVATE KEY": "decrypt it with `openssl pkey`",
-    "CERTIFICATE": "take its key out with `openssl x509 -pubkey -noout`",
-}
-
-
-@asn1.sequence
-class _Algorithm:
-    identifier: ObjectIdentifier
-    parameters: asn1.Null | ObjectIdentifier | None  # ML-KEM has none, but RSA and curves do
-
-
-@asn1.sequence
-class _SubjectPublicKeyInfo:
-    algorithm: _Algorithm
-    key: asn1.BitString
-
-
-@asn1.sequence
-class _OneAsymmetricKey:
-    version: int
-    algorithm: _Algorithm
-    private_key: bytes
-    attributes: Annotated[list[asn1.TLV] | None, asn1.Implicit(0)]
-    public_key: Annotated[asn1.BitString | None, asn1.Implicit(1)]
-
-
-@asn1.sequence
-class _Both:
-    seed: bytes
-    expanded: bytes
-
-
-_Seed = Annotated[bytes, asn1.Implicit(0)]
+_LARGEST_DER = 1 << 16  # bytes; a certificate with a post-quantum signature is smaller
 
 
 def unwrap(data: bytes, *, secret: bool) -> Contents | None:
     """None if it is neither PEM nor DER. Where PEM holds both keys, `secret` says which to take."""
-    der = _from_pem(decoded_text(data), _PRIVATE if secret else _PUBLIC)
-    contents = _from_der(data if der is None else der)
-    if contents is None and der is not None:
-        raise InvalidKeyError("the PEM block is damaged, and holds no key; copy it again, whole")
-    return contents
-
-
-def public_pem(params: KemParams, public_key: bytes) -> bytes:
-    info = _SubjectPublicKeyInfo(algorithm=_algorithm(params), key=asn1.BitString(public_key, 0))
-    return _to_pem(_PUBLIC, asn1.encode_der(info))
-
-
-def seed_pem(params: KemParams, seed: bytes) -> bytes:
-    key = _OneAsymmetricKey(
-        version=0,
-        algorithm=_algorithm(params),
-        private_key=bytes([0x80, len(seed)]) + seed,  # the choice [0]
-        attributes=None,
-        public_key=None,
-    )
-    return _to_pem(_PRIVATE, asn1.encode_der(key))
-
-
-def _algorithm(params: KemParams) -> _Algorithm:
-    return _Algorithm(identifier=_IDENTIFIERS[params], parameters=None)
-
-
-def _to_pem(label: str, der: bytes) -> bytes:
-    body = textwrap.fill(base64.b64encode(der).decode(), 64)
-    return f"-----BEGIN {label}-----\n{body}\n-----END {label}-----\n".encode()
-
-
-def _from_pem(text: str, wanted: str) -> bytes | None:
-    blocks = list(_PEM.finditer(text))
-    if not blocks:
-        return None
-    keys = [block for block in blocks if block[1] == wanted] or blocks[:1]
-    if len(keys) > 1:
-        lines = ", ".join(str(text.count("\n", 0, key.start()) + 1) for key in keys[:8])
-        raise InvalidKeyError(f"there are {len(keys)} keys, from lines {lines}; keep one")
-    label, body, end = keys[0].groups()
-    if label not in (_PUBLIC, _PRIVATE):
-        remedy = _PEM_REMEDIES.get(label, f"give the {wanted} of an ML-KEM pair")
-        raise InvalidKeyError(f"the PEM block is marked {label}; {remedy}")
-    if not end:
-        raise InvalidKeyError("the PEM block has no END line; copy it again, whole")
+    wanted = _PRIVATE if secret else _PUBLIC
+    marker, der = from_pem(data, [wanted]) or (None, data)
     try:
-        return base64.b64decode(_PEM_BLANKS.sub("", body), validate=True)
-    except (binascii.Error, ValueError):
-        raise InvalidKeyError("the PEM block is not base64; copy it again, whole") from None
+        if len(der) <= _LARGEST_DER and (contents := _from_der(der)):
+            return contents
+    except InvalidKeyError:
+        raise
+    except ValueError:
+        pass  # it is not DER
+    if marker in (_PUBLIC, _PRIVATE):
+        raise InvalidKeyError("the PEM block is damaged, and holds no key; copy it again, whole")
+    if marker is not None:
+        raise InvalidKeyError(
+            f"the PEM block is marked {marker}; give the {wanted} of an ML-KEM pair"
+        )
+    return None
 
 
 def _from_der(der: bytes) -> Contents | None:
-    if info := _decoded(_SubjectPublicKeyInfo, der):
-        return Contents(_level(info.algorithm), info.key.as_bytes())
-    if key := _decoded(_OneAsymmetricKey, der):
-        public = None if key.public_key is None else key.public_key.as_bytes()
-        return _private_key(_level(key.algorithm), key.private_key, public)
+    outer = DerSequence().decode(der, strict=True)
+    types = outer.item_types()
+    if types == [DerSequence, DerBitString]:
+        return Contents(_level(outer, 0), outer.decode_item(1, DerBitString))
+    if types[:3] == [DerInteger, DerSequence, DerOctetString]:
+        return _one_asymmetric_key(outer)
+    if types == [DerSequence, DerOctetString]:
+        raise InvalidKeyError("the key is encrypted; decrypt it with `openssl pkey`")
+    if types == [DerSequence, DerSequence, DerBitString]:
+        raise InvalidKeyError(
+            "this is a certificate, or a request for one; once you trust it, take its key out "
+            "with `openssl x509 -pubkey -noout`"
+        )
     return None
+
+
+def _one_asymmetric_key(outer: DerSequence) -> Contents | None:
+    params, options = _level(outer, 1), outer.item_types()[3:]
+    if outer[0] not in (0, 1):
+        raise InvalidKeyError("the key's version of PKCS #8 is not known; export it again")
+    if options not in ([], [ContextTag(0)], [ContextTag(1)], [ContextTag(0), ContextTag(1)]):
+        return None
+    has_public = ContextTag(1) in options
+    public = outer.decode_item(-1, DerBitString, implicit=1) if has_public else None
+    return _private_key(params, outer.decode_item(2, DerOctetString), public)
 
 
 def _private_key(params: KemParams, inner: bytes, public: bytes | None) -> Contents:
     """The tag tells the standard forms apart. Older tools wrote none, and there the size does."""
     if len(inner) not in (params.keypair_seed_bytes, params.secret_key_bytes):
-        if (seed := _decoded(_Seed, inner)) is not None:
-            return Contents(params, public, seed=seed)
-        if both := _decoded(_Both, inner):
-            return Contents(params, public, both.seed, both.expanded)
-        inner = _decoded(bytes, inner) or inner
+        with suppress(ValueError):
+            return Contents(params, public, seed=DerOctetString(implicit=0).decode(inner).payload)
+        with suppress(ValueError):
+            both = DerSequence().decode(inner).decode_items(DerOctetString, DerOctetString)
+            return Contents(params, public, *both)
+        with suppress(ValueError):
+            inner = DerOctetString().decode(inner).payload
     if len(inner) == params.keypair_seed_bytes:
         return Contents(params, public, seed=inner)
     if len(inner) == params.secret_key_bytes + params.public_key_bytes and public is None:
@@ -142,18 +94,16 @@ def _private_key(params: KemParams, inner: bytes, public: bytes | None) -> Conte
     return Contents(params, public, expanded=inner)
 
 
-def _level(algorithm: _Algorithm) -> KemParams:
-    for params, identifier in _IDENTIFIERS.items():
-        if algorithm.identifier == identifier:
-            return params
-    raise InvalidKeyError(
-        f"the key is of another algorithm than ML-KEM ({algorithm.identifier.dotted_string:.60}); "
-        "make one with `rlwe-avr keygen`"
-    )
-
-
-def _decoded(kind: type[Structure], der: bytes) -> Structure | None:
-    try:
-        return asn1.decode_der(kind, der)
-    except ValueError:
-        return None
+def _level(outer: DerSequence, index: int) -> KemParams:
+    algorithm = outer.decode_item(index, DerSequence)
+    identifier = algorithm.decode_item(0, DerObjectId)
+    if identifier not in _LEVELS:
+        raise InvalidKeyError(
+            f"the key is of another algorithm than ML-KEM ({identifier:.60}); "
+            "make one with `rlwe-avr keygen`"
+        )
+    if len(algorithm) > 1:
+        raise InvalidKeyError(
+            "the key's algorithm has parameters, which ML-KEM does not have; export it again"
+        )
+    return _LEVELS[identifier]

@@ -1,49 +1,52 @@
-"""Takes in a stored key, raw or in a container, and checks that its parts agree."""
+"""Takes in a stored key, raw or in a container, and checks that its parts agree.
+
+The result is a key of the constant-time library. The model is shown only the public parts.
+"""
+
+from Crypto.PublicKey import MLKEM
 
 from rlwe_ref.errors import InvalidKeyError, check_bytes, check_length
 from rlwe_ref.mistaken_keys import is_blank
-from rlwe_ref.mlkem.kem import decaps, encaps, keypair_derand
-from rlwe_ref.mlkem.keys import Contents, check_public_key, check_secret_key, split_secret_key
+from rlwe_ref.mlkem.keys import Contents, check_hash, check_public_key
 from rlwe_ref.mlkem.params import LEVELS, KemParams, check_level
+from rlwe_ref.mlkem.pkix import unwrap
 from rlwe_ref.text import is_printable
 
 
-def load_public_key(params: KemParams, data: bytes) -> bytes:
-    """The key's own bytes."""
+def load_public_key(params: KemParams, data: bytes) -> MLKEM.MLKEMKey:
     public_key = _contents(params, data, secret=False).public or b""
     check_public_key(params, public_key)
-    return public_key
+    return MLKEM.construct(param_set=MLKEM.ParamSet(str(params)), ek=public_key)
 
 
-def load_secret_key(params: KemParams, data: bytes) -> bytes:
-    """The key's seed if that is stored, and otherwise the expanded key."""
+def load_secret_key(params: KemParams, data: bytes) -> MLKEM.MLKEMKey:
+    """The hash does not cover s, so the library also tries a key that lacks its seed."""
     key = _contents(params, data, secret=True)
     if key.seed is not None:
         _check_seed(key.seed)
-        if key.expanded is None and key.public is None:
-            return key.seed
-    shortest = key.seed or key.expanded or b""
-    secret_key = expanded(params, key.seed) if key.seed else shortest
-    check_secret_key(params, secret_key)
-    public_key = split_secret_key(params, secret_key).ek
-    if key.expanded not in (None, secret_key) or key.public not in (None, public_key):
-        raise InvalidKeyError("the parts of the secret key are not from one seed")
-    # The hash does not cover s, so only a trial shows that to be whole (FIPS 203, Section 7.1).
-    ciphertext, shared_secret = encaps(params, public_key)
-    if decaps(params, ciphertext, secret_key) != shared_secret:
-        raise InvalidKeyError("the secret key is damaged: it does not match its own public key")
-    return shortest
+    else:
+        _check_public_parts(params, key.expanded or b"")
+    level = MLKEM.ParamSet(str(params))
+    try:
+        loaded = MLKEM.construct(param_set=level, seed=key.seed, expanded_dk=key.expanded)
+        if key.public in (None, loaded.ek):
+            return loaded
+    except ValueError:
+        if key.seed is None:
+            raise InvalidKeyError(
+                "the secret key is damaged: it does not match its own public key"
+            ) from None
+    raise InvalidKeyError("the parts of the secret key are not from one seed")
 
 
-def expanded(params: KemParams, secret_key: bytes) -> bytes:
-    """The key that `decaps` takes, from what `load_secret_key` returns."""
-    is_seed = len(secret_key) == params.keypair_seed_bytes
-    return keypair_derand(params, secret_key)[1] if is_seed else secret_key
+def _check_public_parts(params: KemParams, secret_key: bytes) -> None:
+    check_length("secret key", secret_key, params.secret_key_bytes, InvalidKeyError)
+    public_key, digest = secret_key[params.k * params.poly_bytes : -64], secret_key[-64:-32]
+    check_public_key(params, public_key, "public key inside the secret key")
+    check_hash(public_key, digest)
 
 
 def _contents(params: KemParams, data: bytes, *, secret: bool) -> Contents:
-    from rlwe_ref.mlkem.pkix import unwrap  # slow, and most commands read no key
-
     check_level(params)
     check_bytes("key", data)
     kind = "secret" if secret else "public"

@@ -153,24 +153,15 @@ def test_misuse(shared_secret, options):
         Sender(PARAMS, shared_secret, **options)
 
 
-@pytest.mark.parametrize("name", ["mlkem768", "mlkem1024"])
-def test_the_model_sees_no_secret_where_cryptography_has_the_level(name, monkeypatch, recwarn):
+@pytest.mark.parametrize("name", mlkem.LEVELS)
+@pytest.mark.parametrize("is_expanded", [False, True])
+def test_the_library_agrees_with_the_model(name, is_expanded):
+    """The library's calls for the bare KEM are private, so a release of it may change them."""
     params = mlkem.LEVELS[name]
     public_key, enc, shared_secret = encapsulated(params)
-    for function in ("keygen", "encrypt", "decrypt"):
-        monkeypatch.delattr(f"rlwe_ref.mlkem.pke.{function}")
-    key = hpke.SecretKey(params, KEY_SEED)
+    expanded = mlkem.keypair_derand(params, KEY_SEED)[1]
+    key = hpke.SecretKey(params, expanded if is_expanded else KEY_SEED)
     assert (key.public_key, key.decaps(enc)) == (public_key, shared_secret)
+    assert key.decaps(enc[::-1]) == mlkem.decaps(params, enc[::-1], expanded)
     enc, shared_secret = hpke.PublicKey(params, public_key).encaps()
-    assert key.decaps(enc) == shared_secret
-    assert not recwarn
-
-
-@pytest.mark.parametrize(("name", "is_expanded"), [("mlkem512", False), ("mlkem768", True)])
-def test_the_model_serves_the_rest_with_a_warning(name, is_expanded):
-    params = mlkem.LEVELS[name]
-    public_key, enc, shared_secret = encapsulated(params)
-    stored = mlkem.keypair_derand(params, KEY_SEED)[1] if is_expanded else KEY_SEED
-    with pytest.warns(RuntimeWarning, match="depends on secrets"):
-        key = hpke.SecretKey(params, stored)
-    assert (key.public_key, key.decaps(enc)) == (public_key, shared_secret)
+    assert mlkem.decaps(params, enc, expanded) == shared_secret

@@ -17,6 +17,8 @@ def der(tag, *parts):
 
 
 ALGORITHM = der(0x30, der(0x06, bytes.fromhex("608648016503040401")))
+WITH_NULL = der(0x30, ALGORITHM[2:], der(0x05))
+WITH_CURVE = der(0x30, ALGORITHM[2:], der(0x06, bytes.fromhex("2b6570")))
 
 
 def pkcs8(inner, public_key=None):
@@ -45,11 +47,12 @@ FORMS = {
 @pytest.mark.parametrize("form", FORMS)
 def test_a_seed_and_an_expanded_key_are_never_taken_for_each_other(form):
     data, key = FORMS[form]
-    assert load_secret_key(PARAMS, data) == key
+    expanded = key if key == SK else mlkem.keypair_derand(PARAMS, key)[1]
+    assert load_secret_key(PARAMS, data).expanded_dk == expanded
 
 
 def test_subject_public_key_info():
-    assert load_public_key(PARAMS, der(0x30, ALGORITHM, der(0x03, b"\0", PK))) == PK
+    assert load_public_key(PARAMS, der(0x30, ALGORITHM, der(0x03, b"\0", PK))).ek == PK
 
 
 @pytest.mark.parametrize(
@@ -64,10 +67,16 @@ def test_subject_public_key_info():
         (pkcs8(b""), "has 0 bytes"),
         (OTHER_SK[:768] + SK[768:], "does not match its own public key"),
         (SK[:-64] + OTHER_SK[-64:], "hash"),
+        (der(0x30, der(0x02, b"\7"), ALGORITHM, der(0x04, der(0x80, SEED))), "version"),
+        (der(0x30, der(0x02, b"\0"), WITH_NULL, der(0x04, der(0x80, SEED))), "has parameters"),
+        (der(0x30, der(0x02, b"\0"), WITH_CURVE, der(0x04, der(0x80, SEED))), "has parameters"),
+        (der(0x30, WITH_NULL, der(0x03, b"\0", PK)), "has parameters"),
+        (der(0x30, der(0x30, der(0x02, b"\1")), ALGORITHM, der(0x03, b"\0", SEED)), "certificate"),
+        (der(0x30, ALGORITHM, der(0x04, SEED)), "encrypted"),
     ],
-    ids=range(9),
+    ids=range(15),
 )
-def test_parts_must_agree(data, cause):
+def test_a_bad_container_is_refused_with_its_cause(data, cause):
     with pytest.raises(InvalidKeyError, match=cause):
         load_secret_key(PARAMS, data)
 
@@ -77,6 +86,6 @@ def test_a_damaged_container_gives_its_own_key_or_an_error(index, change):
     data = bytearray(FORMS["both"][0])
     data[index] ^= change
     try:
-        assert load_secret_key(PARAMS, data) == SEED
+        assert load_secret_key(PARAMS, data).expanded_dk == SK
     except InvalidKeyError as error:
         assert "\n" not in str(error)

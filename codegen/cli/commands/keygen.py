@@ -4,14 +4,12 @@ from typing import Annotated
 
 import typer
 
+from codegen.cli.host_options import Hex, Prefix, host_of, prefix_of
 from codegen.cli.options import SetOptions
-from codegen.emit.naming import checked_prefix
 from codegen.errors import GeneratorError
 from codegen.files.outputs import Output, encoded, write_new
 from codegen.host.contract import Item
-from codegen.host.flags import Hex, Prefix
 from codegen.host.keys import key_header
-from codegen.schemes import scheme_of
 
 
 def run(
@@ -19,7 +17,8 @@ def run(
     public: Annotated[str, typer.Option(metavar="FILE", help="The public key to write, or -.")],
     secret: Annotated[str, typer.Option(metavar="FILE", help="The secret key to write, or -.")],
     as_hex: Hex = False,
-    pem: Annotated[bool, typer.Option("--pem", help="Write ML-KEM keys as PEM.")] = False,
+    pem: Annotated[bool, typer.Option("--pem", help="Write PEM, which names the set.")] = False,
+    raw: Annotated[bool, typer.Option("--raw", help="Write raw bytes, even with a label.")] = False,
     public_header: Annotated[
         str | None, typer.Option(metavar="FILE", help="Also write the public key as a C header.")
     ] = None,
@@ -29,19 +28,20 @@ def run(
     prefix: Prefix = None,
 ) -> None:
     """Make a key pair. No existing file is ever overwritten."""
-    scheme = scheme_of(chosen.params())
-    prefix = scheme.default_prefix if prefix is None else checked_prefix(prefix)
-    if as_hex and pem:
-        raise GeneratorError("--hex and --pem conflict; give one or the other")
-    public_key, secret_key = scheme.host.new_keys()
+    host = host_of(chosen)
+    prefix = prefix_of(host, prefix)
+    if as_hex + pem + raw > 1:
+        raise GeneratorError("--hex, --pem and --raw conflict; give only one")
+    pem = pem or (host.prefers_pem and not as_hex and not raw)
+    public_key, secret_key = host.new_keys()
     outputs = []
     for item, key, name, header in (
         (Item.PUBLIC_KEY, public_key, public, public_header),
         (Item.SECRET_KEY, secret_key, secret, secret_header),
     ):
         is_secret = item is Item.SECRET_KEY
-        stored = scheme.host.pem(item, key) if pem else encoded(key, as_hex)
+        stored = host.pem(item, key) if pem else encoded(key, as_hex)
         outputs.append(Output(name, stored, is_secret))
         if header is not None:
-            outputs.append(Output(header, key_header(scheme.params, item, key, prefix), is_secret))
+            outputs.append(Output(header, key_header(host, item, key, prefix), is_secret))
     write_new(outputs)

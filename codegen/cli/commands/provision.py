@@ -1,6 +1,8 @@
 """rlwe-avr provision"""
 
+import re
 import secrets
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -52,11 +54,22 @@ def run(
             raise GeneratorError(
                 f"the PSK goes just below the region; --address must be at least {Identity.size}"
             )
+        _check_psk_name(psk, device)
         identity = Identity(device, secrets.token_bytes(Identity.psk_bytes))
         below, others = identity.contents, [Output(psk, identity.psk, is_secret=True)]
     image = region.intel_hex(secrets.token_bytes(Region.secret_bytes), below)
     write_new([*others, Output(out, image, is_secret=True)])
     say("note", "write this image once, to one device, and keep no copy: it gives away every seed")
+
+
+def _check_psk_name(name: str, device: int) -> None:
+    """The gateway knows whose a PSK is by the name of its file alone."""
+    numbered = re.match(r"(\d+)\.psk", Path(name).name, re.IGNORECASE)
+    if numbered and numbered[1].lstrip("0") != str(device):
+        raise GeneratorError(
+            f"the gateway would take {name} for the PSK of device {numbered[1]}, not of "
+            f"device {device}; name it {device}.psk, or change --device"
+        )
 
 
 def _region(mcu: str | None, address: int | None, slots: int | None) -> Region:

@@ -1,12 +1,13 @@
 """What the two papers share: the encryption of Lyubashevsky, Peikert and Regev (LPR)."""
 
+import re
 from abc import ABCMeta, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, ClassVar
 
 from codegen.emit.naming import shell_word
-from codegen.emit.scheme import ALL_TECHNIQUES, Design
+from codegen.emit.scheme import ALL_TECHNIQUES, Design, Trait
 from codegen.interface import Interface
 from codegen.kernels.parts import Techniques
 from codegen.schemes.lpr.interface import encryption
@@ -70,11 +71,14 @@ class Lpr(metaclass=ABCMeta):
         }
 
     @property
-    def host(self) -> Any:  # TEMPORARY
-        from codegen.host.contract import Host
-        from codegen.schemes import part_of
-
-        return part_of(self, Host)
+    def traits(self) -> tuple[Trait, ...]:
+        """The length of the AES key is none: it changes no key's meaning."""
+        params = self.params
+        label = re.sub(rb"[^\w .:,+=-]", lambda byte: b"\\%03o" % byte[0][0], params.label.encode())
+        return (
+            Trait("SET", "parameter set", str(params)),
+            Trait("LABEL", "label", f"the label '{label.decode()}'"),
+        )
 
 
 def params_from_json(given: dict[str, Any]) -> Params:

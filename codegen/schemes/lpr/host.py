@@ -1,18 +1,15 @@
 """The scheme's part in the other end of the link."""
 
-import re
 from dataclasses import dataclass
-from typing import NoReturn
 
 import rlwe_ref
-from codegen.errors import GeneratorError
-from codegen.host.contract import Definition, Item, Trait
-from codegen.schemes.lpr import Lpr
+from codegen.host.contract import Definition, Item
+from codegen.schemes.lpr import Lpr, key_files
 from rlwe_ref import InvalidKeyError
 from rlwe_ref.mistaken_keys import tells_keys_apart
+from rlwe_ref.mlkem import pkix
+from rlwe_ref.params import DEFAULT_LABEL
 from rlwe_ref.scheme import read_ciphertext, read_public_key, read_secret_key
-
-_INSTEAD = {"encaps": "encrypt", "seal": "encrypt", "decaps": "decrypt", "open": "decrypt"}
 
 
 @dataclass(frozen=True)
@@ -30,36 +27,24 @@ class LprHost:
         }
 
     @property
-    def traits(self) -> tuple[Trait, ...]:
-        """The length of the AES key is none: it changes no key's meaning."""
-        params = self.scheme.params
-        label = re.sub(rb"[^\w .:,+=-]", lambda byte: b"\\%03o" % byte[0][0], params.label.encode())
-        return (
-            Trait("SET", "parameter set", str(params)),
-            Trait("LABEL", "label", f"the label '{label.decode()}'"),
-        )
-
-    def encryption(self, command: str) -> "LprHost":
-        return self
-
-    def kem(self, command: str) -> NoReturn:
-        raise GeneratorError(
-            f"`{command}` needs an ML-KEM set, such as mlkem768; "
-            f"with {self.scheme.preset or 'this set'}, use `rlwe-avr {_INSTEAD[command]}`"
-        )
+    def prefers_pem(self) -> bool:
+        """Under another label a key encrypts as well as ever, and nobody can decrypt."""
+        return self.scheme.params.label != DEFAULT_LABEL
 
     def new_keys(self) -> tuple[bytes, bytes]:
         return rlwe_ref.keypair(self.scheme.params)
 
-    def pem(self, item: Item, key: bytes) -> NoReturn:
-        raise GeneratorError("only ML-KEM's keys have a PEM form; leave out --pem, or use --hex")
+    def pem(self, item: Item, key: bytes) -> bytes:
+        return key_files.wrap(self.scheme.params, item, key)
 
-    def unwrapped(self, item: Item, data: bytes) -> None:
-        from rlwe_ref.mlkem.pkix import unwrap
-
-        if key := unwrap(data, secret=item is Item.SECRET_KEY):
-            commands = "`decaps` or `open`" if key.is_secret else "`encaps` or `seal`"
-            raise InvalidKeyError(f"this is {key}; use {commands} with that set")
+    def unwrapped(self, item: Item, data: bytes) -> bytes | None:
+        if key := key_files.unwrap(self.scheme.params, item, data):
+            self.check(item, key)
+            return key
+        if other := pkix.unwrap(data, secret=item is Item.SECRET_KEY):
+            commands = "`decaps` or `open`" if other.is_secret else "`encaps` or `seal`"
+            raise InvalidKeyError(f"this is {other}; use {commands} with that set")
+        return None
 
     def check(self, item: Item, data: bytes) -> None:
         params = self.scheme.params

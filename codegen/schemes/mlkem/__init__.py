@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
-from codegen.emit.scheme import ALL_TECHNIQUES, Design
+from codegen.emit.scheme import ALL_TECHNIQUES, Design, Trait
 from codegen.interface import Interface
 from codegen.kernels.parts import Techniques
 from codegen.profiles import WITHOUT_HS, check_profile
@@ -61,8 +61,5 @@ class MlKem:
         return design_of(self, self.params, profile)
 
     @property
-    def host(self) -> Any:  # TEMPORARY
-        from codegen.host.contract import Host
-        from codegen.schemes import part_of
-
-        return part_of(self, Host)
+    def traits(self) -> tuple[Trait, ...]:
+        return (Trait("SET", "parameter set", str(self.params)),)

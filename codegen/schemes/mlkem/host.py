@@ -1,28 +1,24 @@
 """The scheme's part in the other end of the link."""
 
 import secrets
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import NoReturn
 
-from codegen.console import warn
-from codegen.errors import GeneratorError
-from codegen.host.contract import Definition, Item, Options, Trait
+from codegen.host.contract import Definition, Item, Options
 from codegen.schemes.mlkem import MlKem
 from rlwe_ref import hpke, mlkem
 from rlwe_ref.hpke.schedule import TAG_BYTES
 from rlwe_ref.mlkem import pkix
-from rlwe_ref.mlkem.stored import expanded, load_public_key, load_secret_key
+from rlwe_ref.mlkem.keys import packed_matrix
+from rlwe_ref.mlkem.stored import load_public_key, load_secret_key
 
-_INSTEAD = {"encrypt": ("seal", "encaps"), "decrypt": ("open", "decaps")}
 _LOADERS = {Item.PUBLIC_KEY: load_public_key, Item.SECRET_KEY: load_secret_key}
 
 
 @dataclass(frozen=True)
 class MlKemHost:
     scheme: MlKem
+
+    prefers_pem = False
 
     @property
     def sizes(self) -> dict[Item, tuple[int, ...]]:
@@ -33,33 +29,18 @@ class MlKemHost:
             Item.CIPHERTEXT: (params.ciphertext_bytes,),
         }
 
-    @property
-    def traits(self) -> tuple[Trait, ...]:
-        return (Trait("SET", "parameter set", str(self.scheme.params)),)
-
-    def encryption(self, command: str) -> NoReturn:
-        for_message, for_secret = _INSTEAD[command]
-        raise GeneratorError(
-            f"{self.scheme.params} is a KEM, and does not {command} by itself; use `rlwe-avr "
-            f"{for_message}` for a message, or `rlwe-avr {for_secret}` for a shared secret"
-        )
-
-    def kem(self, command: str) -> "MlKemHost":
-        return self
-
     def new_keys(self) -> tuple[bytes, bytes]:
         seed = secrets.token_bytes(self.scheme.params.keypair_seed_bytes)
-        with _relayed_warnings():
-            return hpke.SecretKey(self.scheme.params, seed).public_key, seed
+        return load_secret_key(self.scheme.params, seed).ek, seed
 
     def pem(self, item: Item, key: bytes) -> bytes:
-        write = pkix.seed_pem if item is Item.SECRET_KEY else pkix.public_pem
-        return write(self.scheme.params, key)
+        return _LOADERS[item](self.scheme.params, key).export_key(format="PEM").encode()
 
     def unwrapped(self, item: Item, data: bytes) -> bytes | None:
-        if item in _LOADERS and pkix.unwrap(data, secret=item is Item.SECRET_KEY):
-            return _LOADERS[item](self.scheme.params, data)
-        return None
+        if not pkix.unwrap(data, secret=item is Item.SECRET_KEY):
+            return None
+        key = _LOADERS[item](self.scheme.params, data)
+        return key.expanded_dk if key.has_private() else key.ek
 
     def check(self, item: Item, data: bytes) -> None:
         if item in _LOADERS:
@@ -68,8 +49,9 @@ class MlKemHost:
     def definitions(self, item: Item, key: bytes) -> tuple[Definition, ...]:
         params = self.scheme.params
         if item is Item.SECRET_KEY:
-            key = expanded(params, key)
-            prepared, c_type = mlkem.prepare_secret_key(params, key), "prepared_sk"
+            loaded = load_secret_key(params, key)
+            key = loaded.expanded_dk
+            prepared, c_type = key + packed_matrix(params, loaded.ek), "prepared_sk"
         else:
             prepared, c_type = mlkem.prepare_public_key(params, key), "prepared_pk"
         name = item.name.lower()
@@ -80,12 +62,10 @@ class MlKemHost:
         return self.scheme.params.ciphertext_bytes + TAG_BYTES
 
     def encaps(self, public_key: bytes) -> tuple[bytes, bytes]:
-        with _relayed_warnings():
-            return hpke.PublicKey(self.scheme.params, public_key).encaps()
+        return hpke.PublicKey(self.scheme.params, public_key).encaps()
 
     def decaps(self, ciphertext: bytes, secret_key: bytes) -> bytes:
-        with _relayed_warnings():
-            return hpke.SecretKey(self.scheme.params, secret_key).decaps(ciphertext)
+        return hpke.SecretKey(self.scheme.params, secret_key).decaps(ciphertext)
 
     def seal(self, message: bytes, public_key: bytes, options: Options) -> bytes:
         enc, shared_secret = self.encaps(public_key)
@@ -102,12 +82,3 @@ class MlKemHost:
         shared_secret = self.decaps(sealed[: params.ciphertext_bytes], secret_key)
         receiver = hpke.Receiver(params, shared_secret, **options._asdict())
         return receiver.open(0, sealed[params.ciphertext_bytes :])
-
-
-@contextmanager
-def _relayed_warnings() -> Iterator[None]:
-    """A command words Python's warnings as it does its own."""
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", RuntimeWarning)
-        yield
-    warn(*(str(warning.message) for warning in caught))

@@ -10,10 +10,10 @@ from codegen import generate
 from codegen.checking import load
 from codegen.chips.devices import DEVICES
 from codegen.description.fit import ram_needs
-from codegen.host.contract import Item
+from codegen.host.contract import Host, Item
 from codegen.host.keys import key_header
 from codegen.kernels.eeprom import Region
-from codegen.schemes import scheme_of
+from codegen.schemes import part_of, scheme_of
 from tests import known_answers as known
 from tests.calls import called
 from tests.firmware_builds import (
@@ -67,7 +67,9 @@ def folder_of(tmp_path_factory):
         folder, params = tmp_path_factory.mktemp(f"{name}-{profile}"), known.SETS[name]
         generate(params, folder, profile=profile, prefix=name)
         for item, key in zip((Item.PUBLIC_KEY, Item.SECRET_KEY), answers(name), strict=False):
-            (folder / f"{item.name}.h").write_bytes(key_header(params, item, key, name))
+            (folder / f"{item.name}.h").write_bytes(
+                key_header(part_of(scheme_of(params), Host), item, key, name)
+            )
         return folder
 
     return made

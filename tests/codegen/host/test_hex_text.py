@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from codegen.host.hex_text import NotHexError, is_text, parse_hex
-from codegen.host.logs import values_in
+from codegen.host.logs import Log
 from rlwe_ref.text import decoded_text
 
 DATA = bytes([0, 1, 0x0A, 0x10, 0xFF, 0xAB, 0, 0x7F, 0xB0, 0x0E] * 3)
@@ -24,7 +24,7 @@ FORMS = {
     "wrapped inside a byte": textwrap.fill(DATA.hex(), 15).replace("\n", "  \r\n\r\n"),
     "spaced, and wrapped inside bytes": "\n".join(re.findall(".{1,19}", DATA.hex(" "))),
     "old line ends": textwrap.fill(DATA.hex(), 15).replace("\n", "\r"),
-    "groups": DATA.hex(" ", -4),
+    "blocks": DATA.hex(" ", -16),
     "Serial.print": joined("%X", " ") + " ",
     "Serial.println": joined("%X", "\r\n"),
     "array": "{\n\t" + joined("0x%x", ", ") + ",\n};",
@@ -52,7 +52,7 @@ def test_pasted_forms(form, mark):
 def test_every_form_is_found_in_a_log(form, stamp):
     lines = ["Send up to 64", *filter(str.strip, FORMS[form].splitlines()), "done in 12 ms"]
     log = "\r\n".join(stamp + line for line in lines)
-    assert [value.data for value in values_in(log, [len(DATA)])] == [DATA]
+    assert [value.data for value in Log(log).values([len(DATA)])] == [DATA]
 
 
 @given(
@@ -78,6 +78,9 @@ def test_any_bytes_survive(data, pattern, separator):
         ("12 200 7 5", "'200' on line 1"),
         ("12\n200\n7", "'200' on line 2"),
         ("a b 0102", "not two digits"),
+        *((DATA.hex(" ", -size), "may be swapped") for size in (2, 4, 8)),
+        ("0x0100, 0x100a", "may be swapped"),
+        (DATA.hex(" ").replace("7f", "7", 1), "a byte has one digit"),
     ],
 )
 def test_it_does_not_guess(text, message):

@@ -49,7 +49,7 @@ def contents():
 
 @pytest.mark.parametrize("level", mlkem.LEVELS)
 @pytest.mark.parametrize("form", [[], ["--hex"], ["--pem"]], ids=["raw", "hex", "pem"])
-def test_round_trip_warns_only_where_the_model_computes(level, form):
+def test_round_trip(level, form):
     results = [
         run_cli("keygen", level, "--public", "p", "--secret", "k", *form),
         run_cli("encaps", level, "--public", "p", "--out", "c", "--shared", "s"),
@@ -58,9 +58,7 @@ def test_round_trip_warns_only_where_the_model_computes(level, form):
     assert len(Path("s").read_bytes()) == 32
     assert Path("s").read_bytes() == Path("t").read_bytes()
     assert {Path(name).stat().st_mode & 0o777 for name in "kst"} == {0o600}
-    assert [result.err.count("depends on secrets") for result in results] == [
-        int(level == "mlkem512")
-    ] * 3
+    assert results == [(0, b"", "")] * 3
 
 
 @pytest.mark.parametrize("bits", [768, 1024])
@@ -144,7 +142,6 @@ def test_the_wrong_command_names_the_right_one():
     assert "`rlwe-avr seal`" in refusal("encrypt", *SEAL[1:])
     assert "`rlwe-avr decaps`" in refusal("decrypt", *OPEN[1:], "-")
     assert "`rlwe-avr encrypt`" in refusal("seal", "cbd512", *SEAL[2:])
-    assert "--pem" in refusal("keygen", "cbd512", "--public", "p", "--secret", "k", "--pem")
     Path("pk").write_bytes(public_file(THEIR_KEY, PEM))
     assert "public key of mlkem768; use `encaps`" in refusal("encrypt", "cbd512", *SEAL[2:])
 
@@ -187,11 +184,6 @@ def test_whatever_differs_fails_with_status_1_and_writes_nothing():
 def test_text_of_a_ciphertexts_size_is_not_decapsulated():
     Path("ct").write_text(CT.hex()[: len(CT)])
     assert "is text" in refusal(*DECAPS)
-
-
-def test_a_password_for_a_psk_draws_a_warning():
-    Path("psk").write_text("correct horse battery staple, twice over\n", encoding="utf-8-sig")
-    assert "all its 44 bytes" in run_cli(*SEAL, *OPTIONS).err
 
 
 def test_a_psk_is_raw_or_hex():

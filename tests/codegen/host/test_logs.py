@@ -3,7 +3,7 @@ import textwrap
 
 import pytest
 
-from codegen.host.logs import values_in
+from codegen.host.logs import Log
 from rlwe_ref.text import decoded_text
 
 DATA, OTHER = (hashlib.shake_128(name).digest(200) for name in (b"one", b"another"))
@@ -11,7 +11,7 @@ HEX = DATA.hex()
 
 
 def found(text, *sizes):
-    return [(value.place, value.data) for value in values_in(text, sizes or [len(DATA)])]
+    return [(value.place, value.data) for value in Log(text).values(sizes or [len(DATA)])]
 
 
 def cut(text, width):

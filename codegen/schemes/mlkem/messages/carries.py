@@ -4,18 +4,20 @@ from collections.abc import Iterator
 from itertools import count
 from random import Random
 
-from cryptography.hazmat.primitives.ciphers import Cipher, algorithms
+from Crypto.Cipher import ChaCha20
 
 from codegen.kernels.poly1305 import BLOCK_BYTES, CLAMP, PRIME, PRIME_GAP, ShortLimbs
 from rlwe_ref.hpke.schedule import Keys
 
 _ONE = 1 << 8 * BLOCK_BYTES  # what follows each block
 _WORD_BITS = 32
+_CIPHER_BLOCK_BYTES = 64
 
 
 def key_stream(keys: Keys, number: int, block: int, length: int) -> bytes:
-    position = block.to_bytes(4, "little") + keys.nonce(number)
-    return Cipher(algorithms.ChaCha20(keys.key, position), None).encryptor().update(bytes(length))
+    cipher = ChaCha20.new(key=keys.key, nonce=keys.nonce(number))
+    cipher.seek(block * _CIPHER_BLOCK_BYTES)
+    return cipher.encrypt(bytes(length))
 
 
 def one_time_key(keys: Keys, number: int) -> tuple[int, int]:
