@@ -87,6 +87,8 @@ class Buffer:
     may_be_null: bool = False
     may_be: tuple[str, ...] = ()  # the arguments that may start at the same address
     packs: Packed | None = None
+    about: str = ""  # what it holds, as a noun for the header: "the public key"
+    is_key: bool = False  # if it is read, the guards check its size and its memory
 
     @property
     def written(self) -> "Buffer":
@@ -106,6 +108,7 @@ class Number:
     secret: Secrecy
     by_reference: bool = False
     limit: int | None = None  # it is below this, if the type alone does not say
+    about: str = ""
 
 
 @dataclass(frozen=True)
@@ -117,6 +120,7 @@ class Callback:
     size: Constant
     secret: Secrecy
     longest_piece: int
+    about: str = ""
 
     @property
     def verb(self) -> str:
@@ -130,6 +134,7 @@ class Record:
     name: str
     c_type: str  # common to all prefixes
     members: tuple[Buffer | Number, ...]
+    about: str = ""
 
 
 Arg = Buffer | Number | Callback | Record
@@ -144,7 +149,9 @@ class Function:
     returns: Number | None = STATUS
     label: str | None = None  # its name in the fit table, if it has a place there
     stack: Constant = STACK_BYTES  # the macro that bounds its stack
-    comment: str = ""  # stands above the prototype
+    comment: str = ""  # sentences for the header, which say what it does
+    errors: tuple[tuple[Result, str], ...] = ()  # each of its own, with a clause that says when
+    variant_of: str | None = None  # the function whose description serves this one too
     draws: "Draw | None" = None  # set for a static inline function
 
     def __post_init__(self) -> None:
@@ -167,6 +174,12 @@ class Function:
         return tuple(a for a in self.args if isinstance(a, Buffer) and a.access is not Access.READ)
 
     @property
+    def keys(self) -> tuple[Buffer, ...]:
+        """The keys that it reads."""
+        buffers = (arg for arg in self.args if isinstance(arg, Buffer))
+        return tuple(arg for arg in buffers if arg.is_key and arg.access is Access.READ)
+
+    @property
     def derandomised(self) -> "Function":
         """The function that an inline one calls. Any other is its own."""
         return self.draws.calls if self.draws else self
@@ -174,25 +187,30 @@ class Function:
     def arg(self, name: str) -> Arg:
         return {arg.name: arg for arg in self.flat_args}[name]
 
-    def with_key_in_flash(self, key: str) -> "Function":
-        """Its twin, whose name ends in _P."""
-        args = tuple(
-            replace(arg, in_flash=True) if isinstance(arg, Buffer) and arg.name == key else arg
-            for arg in self.args
-        )
+    def with_key_in_flash(self) -> "Function":
+        """Returns its variant whose name ends in _P."""
+        (key,) = self.keys
+        args = tuple(replace(key, in_flash=True) if arg is key else arg for arg in self.args)
         label = self.label and f"{self.label}_P"
-        return replace(self, name=f"{self.name}_P", args=args, label=label, comment="")
+        return replace(self.variant(f"{self.name}_P", f"{key.name} is in flash", args), label=label)
 
     def randomised(self, drawn: str = "seed", *, args: tuple[Arg, ...] | None = None) -> "Function":
-        """The inline function that takes one argument from rlwe_randombytes, and calls this one.
+        """Returns the inline function that draws one argument, and then calls this one.
 
         Give `args` if the caller is to get what was drawn, as an output of the same name.
         """
         buffer = self.arg(drawn)
         assert isinstance(buffer, Buffer)
         args = args or tuple(arg for arg in self.args if arg is not buffer)
-        name = self.name.replace("_derand", "")
-        return replace(self, name=name, args=args, label=None, comment="", draws=Draw(self, buffer))
+        clauses = [self.comment] if self.variant_of else []
+        how = " and ".join([*clauses, f"{drawn} is drawn from rlwe_randombytes"])
+        variant = self.variant(self.name.replace("_derand", ""), how, args)
+        return replace(variant, draws=Draw(self, buffer))
+
+    def variant(self, name: str, how: str, args: tuple[Arg, ...]) -> "Function":
+        """Returns a function that does the same. `how` is a clause that says what differs."""
+        base = self.variant_of or self.name
+        return replace(self, name=name, args=args, label=None, comment=how, variant_of=base)
 
 
 @dataclass(frozen=True)
@@ -225,7 +243,6 @@ class Interface:
     constants: tuple[Constant, ...]
     types: tuple[str, ...]
     functions: tuple[Function, ...]
-    results: tuple[Result, ...] = ()  # those that its functions can return
     arrays: tuple[Array, ...] = ()
     key_streams: KeyStreams | None = None
 
@@ -234,7 +251,6 @@ class Interface:
             self.constants + other.constants,
             self.types + other.types,
             self.functions + other.functions,
-            tuple(dict.fromkeys(self.results + other.results)),
             self.arrays + other.arrays,
             self.key_streams or other.key_streams,
         )

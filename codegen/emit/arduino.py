@@ -7,6 +7,7 @@ from codegen.emit.contract import Sketches
 from codegen.emit.render import render
 from codegen.emit.scheme import Scheme
 from codegen.errors import GeneratorError
+from codegen.interface import Result
 from codegen.kernels.identity import Identity
 from codegen.version import __version__
 
@@ -38,6 +39,7 @@ def library_files(
         **context,
         "version": __version__,
         "sketch_ram": SKETCH_RAM,
+        "results": Result,
         "sketches": sketches,
         "identity": Identity,
         "set": scheme.arguments,

@@ -1,5 +1,6 @@
-"""A function of the table, spelled in C."""
+"""Spells a function of the table in C."""
 
+import textwrap
 from collections.abc import Iterator
 
 from codegen.interface import (
@@ -9,12 +10,15 @@ from codegen.interface import (
     Buffer,
     Callback,
     Constant,
+    Counted,
     Function,
+    Number,
     Record,
     SizeOf,
 )
 
 _WIDTH = 100
+_COMMENT_WIDTH = _WIDTH - len("/*  */")
 _INDENT = "    "
 
 
@@ -23,7 +27,7 @@ def parameters(function: Function, prefix: str) -> list[str]:
 
 
 def argument_names(function: Function) -> list[str]:
-    """As a call passes them on."""
+    """Returns the names as a call passes them on."""
     pairs = (
         (arg.verb, "io") if isinstance(arg, Callback) else (arg.name,) for arg in function.args
     )
@@ -35,19 +39,24 @@ def result_type(function: Function) -> str:
 
 
 def prototype(function: Function, prefix: str) -> str:
-    """Without the semicolon or the body."""
+    """Returns the function's head, without a semicolon or a body."""
     must_check = "RLWE_MUST_CHECK " * (function.returns == STATUS)
     inline = "static inline " * bool(function.draws)
     head = f"{must_check}{inline}{result_type(function)} {prefix}_{function.name}("
     listed = parameters(function, prefix)
     if len(whole := f"{head}{', '.join(listed)})") < _WIDTH:
         return whole
+    return f"{head}\n{parameter_lines(function, prefix)})"
+
+
+def parameter_lines(function: Function, prefix: str) -> str:
+    """Returns the parameters on indented lines, none of them split."""
     lines = [""]
-    for text in listed:
+    for text in parameters(function, prefix):
         if lines[-1] and len(f"{_INDENT}{lines[-1]}{text});") > _WIDTH:
             lines.append("")
         lines[-1] += f"{text}, "
-    return "\n".join([head, *(_INDENT + line.rstrip() for line in lines)]).rstrip(",") + ")"
+    return "\n".join(_INDENT + line.rstrip() for line in lines).rstrip(",")
 
 
 def size_in_c(buffer: Buffer, prefix: str) -> str:
@@ -62,7 +71,9 @@ def size_in_c(buffer: Buffer, prefix: str) -> str:
 def _declarations(arg: Arg, prefix: str) -> Iterator[str]:
     if isinstance(arg, Buffer):
         c_type = f"{prefix}_{arg.c_type}" if arg.c_type else "uint8_t"
-        yield f"{'const ' * (arg.access is Access.READ)}{c_type} *{arg.name}"
+        is_array = isinstance(arg.size, Constant) and not arg.c_type
+        name = f"{arg.name}[{size_in_c(arg, prefix)}]" if is_array else f"*{arg.name}"
+        yield f"{'const ' * (arg.access is Access.READ)}{c_type} {name}"
     elif isinstance(arg, Callback):
         yield from (f"rlwe_{arg.verb} {arg.verb}", "void *io")
     elif isinstance(arg, Record):
@@ -71,4 +82,44 @@ def _declarations(arg: Arg, prefix: str) -> Iterator[str]:
         yield f"{arg.c_type} {'*' * arg.by_reference}{arg.name}"
 
 
-FILTERS = (prototype, parameters, argument_names, size_in_c)
+def documentation(function: Function, prefix: str) -> str:
+    """Returns the comment that stands above the prototype."""
+    if function.variant_of:
+        return f"/* This does the same, but {function.comment}. */"
+    described = [arg for arg in function.args if arg.about]
+    width = max((len(_shown_name(arg)) for arg in described), default=0)
+    rows = [f"  {_shown_name(arg):<{width}}  {_role(arg, prefix)}" for arg in described]
+    errors = [f"It returns RLWE_{result.name} if {when}." for result, when in function.errors]
+    lines = textwrap.wrap(function.comment, _COMMENT_WIDTH)
+    for text in (*rows, *errors):
+        lines += textwrap.wrap(text, _COMMENT_WIDTH, subsequent_indent=" " * (width + 4))
+    if len(lines) == 1:
+        return f"/* {lines[0]} */"
+    return "\n * ".join(["/*", *lines]) + "\n */"
+
+
+def _shown_name(arg: Arg) -> str:
+    return arg.verb if isinstance(arg, Callback) else arg.name
+
+
+def _role(arg: Arg, prefix: str) -> str:
+    """Returns the rest of the sentence that starts with the argument's name."""
+    if isinstance(arg, Callback):
+        verb = "is given" if arg.access is Access.WRITE else "has to give"
+        return f"{verb} {arg.about}, {prefix.upper()}_{arg.size.name} bytes in all."
+    if isinstance(arg, Record):
+        return f"holds {arg.about}. It may be NULL."
+    if isinstance(arg, Number):
+        return f"{'receives' if arg.by_reference else 'is'} {arg.about}."
+    text = f"{'receives' if arg.access is Access.WRITE else 'is'} {arg.about}"
+    text += ", in flash" * arg.in_flash
+    if isinstance(arg.size, Counted):
+        text += f" ({size_in_c(arg, prefix)} bytes)"
+    elif arg.may_be_null:
+        text += ". It may be NULL"
+    return (
+        f"{text}. It may start where {' or '.join(arg.may_be)} does." if arg.may_be else f"{text}."
+    )
+
+
+FILTERS = (prototype, parameters, parameter_lines, argument_names, size_in_c, documentation)

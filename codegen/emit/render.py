@@ -17,6 +17,7 @@ _PACKAGE = Path(__file__).parents[1]
 TEMPLATES = (
     _PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent / "templates"
 )
+_GUARDS = Source("_guards.h", "common/guards.h.j2")
 
 
 def render_sources(
@@ -26,7 +27,7 @@ def render_sources(
     context = context_of(design, prefix, option)
     return {
         prefix + source.suffix: render(source.template, plan=source.plan, **context)
-        for source in (*design.sources, *extras)
+        for source in (*design.sources, _GUARDS, *extras)
     }
 
 

@@ -122,7 +122,8 @@ SECTION(draw) NOINLINE static void draw(
 }
 
 SECTION(keypair_derand_body) NOINLINE static int keypair_derand_body(
-    uint8_t *pk, uint8_t *sk, const uint8_t *seed)
+    uint8_t pk[BINLWE1_PUBLICKEYBYTES], uint8_t sk[BINLWE1_SECRETKEYBYTES],
+    const uint8_t seed[BINLWE1_SEEDBYTES])
 {
     draw(pk, seed, STREAM_R1 * BLOCKS, (STREAM_R2 + 1) * BLOCKS);
     memcpy(sk, pk + NOISE_BYTES, NOISE_BYTES);
@@ -131,7 +132,8 @@ SECTION(keypair_derand_body) NOINLINE static int keypair_derand_body(
 }
 
 SECTION(keypair_derand) int binlwe1_keypair_derand(
-    uint8_t *pk, uint8_t *sk, const uint8_t *seed)
+    uint8_t pk[BINLWE1_PUBLICKEYBYTES], uint8_t sk[BINLWE1_SECRETKEYBYTES],
+    const uint8_t seed[BINLWE1_SEEDBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_keypair_derand);
@@ -148,7 +150,8 @@ SECTION(keypair_derand) int binlwe1_keypair_derand(
 }
 
 SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[BINLWE1_CIPHERTEXTBYTES], const uint8_t msg[BINLWE1_MESSAGEBYTES],
+    const uint8_t pk[BINLWE1_PUBLICKEYBYTES], const uint8_t seed[BINLWE1_SEEDBYTES])
 {
     uint8_t *c2 = ct + BINLWE1_PUBLICKEYBYTES;
     if (binlwe1_is_blank_or_text(pk, 0)) {
@@ -162,7 +165,8 @@ SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
 }
 
 SECTION(encrypt_derand) int binlwe1_encrypt_derand(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[BINLWE1_CIPHERTEXTBYTES], const uint8_t msg[BINLWE1_MESSAGEBYTES],
+    const uint8_t pk[BINLWE1_PUBLICKEYBYTES], const uint8_t seed[BINLWE1_SEEDBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encrypt_derand);
@@ -180,14 +184,16 @@ SECTION(encrypt_derand) int binlwe1_encrypt_derand(
 }
 
 SECTION(decrypt_body) NOINLINE static int decrypt_body(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[BINLWE1_MESSAGEBYTES], const uint8_t ct[BINLWE1_CIPHERTEXTBYTES],
+    const uint8_t sk[BINLWE1_SECRETKEYBYTES])
 {
     binlwe1_unmask(msg, ct, sk, 0);
     return RLWE_OK;
 }
 
 SECTION(decrypt) int binlwe1_decrypt(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[BINLWE1_MESSAGEBYTES], const uint8_t ct[BINLWE1_CIPHERTEXTBYTES],
+    const uint8_t sk[BINLWE1_SECRETKEYBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decrypt);
@@ -205,7 +211,8 @@ SECTION(decrypt) int binlwe1_decrypt(
 }
 
 SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[BINLWE1_CIPHERTEXTBYTES], const uint8_t msg[BINLWE1_MESSAGEBYTES],
+    const uint8_t pk[BINLWE1_PUBLICKEYBYTES], const uint8_t seed[BINLWE1_SEEDBYTES])
 {
     uint8_t *c2 = ct + BINLWE1_PUBLICKEYBYTES;
     if (binlwe1_is_blank_or_text(pk, MODE_IN_FLASH)) {
@@ -219,7 +226,8 @@ SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
 }
 
 SECTION(encrypt_derand_P) int binlwe1_encrypt_derand_P(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[BINLWE1_CIPHERTEXTBYTES], const uint8_t msg[BINLWE1_MESSAGEBYTES],
+    const uint8_t pk[BINLWE1_PUBLICKEYBYTES], const uint8_t seed[BINLWE1_SEEDBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encrypt_derand_P);
@@ -237,14 +245,16 @@ SECTION(encrypt_derand_P) int binlwe1_encrypt_derand_P(
 }
 
 SECTION(decrypt_P_body) NOINLINE static int decrypt_P_body(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[BINLWE1_MESSAGEBYTES], const uint8_t ct[BINLWE1_CIPHERTEXTBYTES],
+    const uint8_t sk[BINLWE1_SECRETKEYBYTES])
 {
     binlwe1_unmask(msg, ct, sk, MODE_IN_FLASH);
     return RLWE_OK;
 }
 
 SECTION(decrypt_P) int binlwe1_decrypt_P(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[BINLWE1_MESSAGEBYTES], const uint8_t ct[BINLWE1_CIPHERTEXTBYTES],
+    const uint8_t sk[BINLWE1_SECRETKEYBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decrypt_P);

@@ -124,7 +124,8 @@ SECTION(draw) NOINLINE static void draw(
 }
 
 SECTION(keypair_derand_body) NOINLINE static int keypair_derand_body(
-    uint8_t *pk, uint8_t *sk, const uint8_t *seed)
+    uint8_t pk[BINLWE2_PUBLICKEYBYTES], uint8_t sk[BINLWE2_SECRETKEYBYTES],
+    const uint8_t seed[BINLWE2_SEEDBYTES])
 {
     draw(pk, seed, STREAM_R1 * BLOCKS, (STREAM_R2 + 1) * BLOCKS);
     memcpy(sk, pk + NOISE_BYTES, NOISE_BYTES);
@@ -133,7 +134,8 @@ SECTION(keypair_derand_body) NOINLINE static int keypair_derand_body(
 }
 
 SECTION(keypair_derand) int binlwe2_keypair_derand(
-    uint8_t *pk, uint8_t *sk, const uint8_t *seed)
+    uint8_t pk[BINLWE2_PUBLICKEYBYTES], uint8_t sk[BINLWE2_SECRETKEYBYTES],
+    const uint8_t seed[BINLWE2_SEEDBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_keypair_derand);
@@ -150,7 +152,8 @@ SECTION(keypair_derand) int binlwe2_keypair_derand(
 }
 
 SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[BINLWE2_CIPHERTEXTBYTES], const uint8_t msg[BINLWE2_MESSAGEBYTES],
+    const uint8_t pk[BINLWE2_PUBLICKEYBYTES], const uint8_t seed[BINLWE2_SEEDBYTES])
 {
     uint8_t *c2 = ct + BINLWE2_PUBLICKEYBYTES;
     if (binlwe2_is_blank_or_text(pk, 0)) {
@@ -164,7 +167,8 @@ SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
 }
 
 SECTION(encrypt_derand) int binlwe2_encrypt_derand(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[BINLWE2_CIPHERTEXTBYTES], const uint8_t msg[BINLWE2_MESSAGEBYTES],
+    const uint8_t pk[BINLWE2_PUBLICKEYBYTES], const uint8_t seed[BINLWE2_SEEDBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encrypt_derand);
@@ -182,14 +186,16 @@ SECTION(encrypt_derand) int binlwe2_encrypt_derand(
 }
 
 SECTION(decrypt_body) NOINLINE static int decrypt_body(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[BINLWE2_MESSAGEBYTES], const uint8_t ct[BINLWE2_CIPHERTEXTBYTES],
+    const uint8_t sk[BINLWE2_SECRETKEYBYTES])
 {
     binlwe2_unmask(msg, ct, sk, 0);
     return RLWE_OK;
 }
 
 SECTION(decrypt) int binlwe2_decrypt(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[BINLWE2_MESSAGEBYTES], const uint8_t ct[BINLWE2_CIPHERTEXTBYTES],
+    const uint8_t sk[BINLWE2_SECRETKEYBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decrypt);
@@ -207,7 +213,8 @@ SECTION(decrypt) int binlwe2_decrypt(
 }
 
 SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[BINLWE2_CIPHERTEXTBYTES], const uint8_t msg[BINLWE2_MESSAGEBYTES],
+    const uint8_t pk[BINLWE2_PUBLICKEYBYTES], const uint8_t seed[BINLWE2_SEEDBYTES])
 {
     uint8_t *c2 = ct + BINLWE2_PUBLICKEYBYTES;
     if (binlwe2_is_blank_or_text(pk, MODE_IN_FLASH)) {
@@ -221,7 +228,8 @@ SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
 }
 
 SECTION(encrypt_derand_P) int binlwe2_encrypt_derand_P(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[BINLWE2_CIPHERTEXTBYTES], const uint8_t msg[BINLWE2_MESSAGEBYTES],
+    const uint8_t pk[BINLWE2_PUBLICKEYBYTES], const uint8_t seed[BINLWE2_SEEDBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encrypt_derand_P);
@@ -239,14 +247,16 @@ SECTION(encrypt_derand_P) int binlwe2_encrypt_derand_P(
 }
 
 SECTION(decrypt_P_body) NOINLINE static int decrypt_P_body(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[BINLWE2_MESSAGEBYTES], const uint8_t ct[BINLWE2_CIPHERTEXTBYTES],
+    const uint8_t sk[BINLWE2_SECRETKEYBYTES])
 {
     binlwe2_unmask(msg, ct, sk, MODE_IN_FLASH);
     return RLWE_OK;
 }
 
 SECTION(decrypt_P) int binlwe2_decrypt_P(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[BINLWE2_MESSAGEBYTES], const uint8_t ct[BINLWE2_CIPHERTEXTBYTES],
+    const uint8_t sk[BINLWE2_SECRETKEYBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decrypt_P);

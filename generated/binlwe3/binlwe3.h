@@ -17,32 +17,7 @@
 #ifndef RLWE_HEADER_binlwe3_
 #define RLWE_HEADER_binlwe3_
 
-#ifdef BINLWE3_H_INCLUDED
-#error "another library's prefix differs from binlwe3 only in case, so their macros clash; use another --prefix"
-#endif
-#define BINLWE3_H_INCLUDED
-
-#if defined(__AVR__) && defined(__clang__)
-#error "on AVR this library needs avr-gcc: clang does not build its assembly or its stack guards rightly"
-#endif
-#if defined(__SIZEOF_INT__) && __SIZEOF_INT__ < 2
-#error "int must have at least 16 bits; build without -mint8"
-#endif
-#ifdef __AVR_TINY__
-#error "the reduced core of this ATtiny has too few registers and no lpm; use another chip"
-#endif
-
-#if defined(BINLWE3_SET_ID_) && BINLWE3_SET_ID_ != 0xcd8f8e58UL
-#error "a key's header and binlwe3.h differ: this file is for n = 512, q = 256, noise binary, and an earlier one for another parameter set"
-#elif !defined(BINLWE3_SET_ID_)
-#define BINLWE3_SET_ID_ 0xcd8f8e58UL
-#endif
-#if defined(BINLWE3_LABEL_ID_) && BINLWE3_LABEL_ID_ != 0x0b8bdde1UL
-#error "a key's header and binlwe3.h differ: this file is for the label 'rlwe-avr', and an earlier one for another label"
-#elif !defined(BINLWE3_LABEL_ID_)
-#define BINLWE3_LABEL_ID_ 0x0b8bdde1UL
-#endif
-
+/* Each name that ends in BYTES is the size of a buffer. */
 #define BINLWE3_N 512
 #define BINLWE3_Q 256
 #define BINLWE3_PUBLICKEYBYTES 512
@@ -72,12 +47,19 @@
 extern "C" {
 #endif
 
-/* These are common to all the sets in a program. */
-#ifndef RLWE_OK
+/*
+ * The results. Beside those that its description names, any call that has a result can return
+ * RLWE_ERR_STACK, and RLWE_ERR_USAGE if the library's tables were linked above 64 KiB. On an error
+ * its outputs are zeroed. Every set defines these alike, so that several can share a program.
+ */
 #define RLWE_OK 0
 #define RLWE_ERR_RANDOM (-1)     /* rlwe_randombytes failed */
 #define RLWE_ERR_KEY (-2)        /* plainly not a key of this kind and set */
 #define RLWE_ERR_CIPHERTEXT (-3) /* a coefficient >= q, under a valid key */
+#define RLWE_ERR_IO (-4)         /* a callback failed */
+#define RLWE_ERR_AUTH (-5)       /* a forged, damaged or replayed message */
+#define RLWE_ERR_USAGE (-6)      /* a bad argument */
+#define RLWE_ERR_STACK (-7)      /* the stack would reach the variables or the heap */
 
 #ifdef __GNUC__
 #define RLWE_MUST_CHECK __attribute__((warn_unused_result))
@@ -85,187 +67,76 @@ extern "C" {
 #define RLWE_MUST_CHECK
 #endif
 
-/* The application's source of secret, unpredictable bytes: 0 on success. There is no default. */
+/*
+ * Your source of secret, unpredictable bytes, which returns 0 on success. There is no default.
+ * Only the static inline functions call it, and they return RLWE_ERR_RANDOM if it fails.
+ */
 int rlwe_randombytes(uint8_t *out, size_t len);
-#endif
-#ifndef RLWE_ERR_USAGE
-#define RLWE_ERR_USAGE (-6)      /* a bad argument, or tables linked above 64 KiB */
-#endif
-#ifndef RLWE_ERR_STACK
-#define RLWE_ERR_STACK (-7)      /* the stack would reach the variables or the heap */
-#endif
 
 /*
- * Buffers must not overlap. Inputs are never changed, and on an error the outputs are zeroed.
- * A seed is secret, and must never be used twice, for anything.
- * The _P functions take their key from the first 64 KiB of flash (PROGMEM); off AVR, from memory.
+ * Buffers must not overlap, unless a function says that they may. Inputs are never changed.
+ * "In flash" means in its first 64 KiB (PROGMEM). Off AVR, it means in memory.
  */
-RLWE_MUST_CHECK int binlwe3_keypair_derand(uint8_t *pk, uint8_t *sk, const uint8_t *seed);
+
+/*
+ * Makes a key pair.
+ *   pk    receives the public key.
+ *   sk    receives the secret key.
+ *   seed  is a secret that is never used again.
+ */
+RLWE_MUST_CHECK int binlwe3_keypair_derand(
+    uint8_t pk[BINLWE3_PUBLICKEYBYTES], uint8_t sk[BINLWE3_SECRETKEYBYTES],
+    const uint8_t seed[BINLWE3_SEEDBYTES]);
+/* This does the same, but seed is drawn from rlwe_randombytes. */
+RLWE_MUST_CHECK static inline int binlwe3_keypair(
+    uint8_t pk[BINLWE3_PUBLICKEYBYTES], uint8_t sk[BINLWE3_SECRETKEYBYTES]);
+
+/*
+ * Encrypts a message for the owner of a public key.
+ *   ct    receives the ciphertext.
+ *   msg   is the message.
+ *   pk    is the public key.
+ *   seed  is a secret that is never used again.
+ * It returns RLWE_ERR_KEY if pk is plainly not a public key of this set.
+ */
 RLWE_MUST_CHECK int binlwe3_encrypt_derand(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed);
+    uint8_t ct[BINLWE3_CIPHERTEXTBYTES], const uint8_t msg[BINLWE3_MESSAGEBYTES],
+    const uint8_t pk[BINLWE3_PUBLICKEYBYTES], const uint8_t seed[BINLWE3_SEEDBYTES]);
+/* This does the same, but pk is in flash. */
 RLWE_MUST_CHECK int binlwe3_encrypt_derand_P(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed);
-
-/* A wrong key or a failed decryption cannot be detected: both give RLWE_OK and a wrong message. */
-RLWE_MUST_CHECK int binlwe3_decrypt(uint8_t *msg, const uint8_t *ct, const uint8_t *sk);
-RLWE_MUST_CHECK int binlwe3_decrypt_P(uint8_t *msg, const uint8_t *ct, const uint8_t *sk);
-
-/*
- * Not part of the interface. Where avr-gcc can tell which array a key is, one that is too short
- * stops the build. One in the wrong memory becomes NULL, which gives RLWE_ERR_KEY: the third byte
- * of an address, which only the linker knows, is 0 in the first 64 KiB of flash and 0x80 in RAM.
- */
-#if defined(__AVR__) && defined(__OPTIMIZE__) && !defined(BINLWE3_INSIDE_)
-void binlwe3_key_is_too_short_(void) __attribute__((error(
-    "this array is too short to be the key: is it the other key of the pair, or of another set?")));
-
-#ifdef __AVR_PM_BASE_ADDRESS__ /* from here on, flash can be read as RAM */
-#define BINLWE3_MAPPED_ __AVR_PM_BASE_ADDRESS__
-#else
-#define BINLWE3_MAPPED_ 0x800000
-#endif
-#define BINLWE3_KEY_(key, size, in_flash) __extension__({ \
-    uint8_t page_ = in_flash ? 0 : 0x80; \
-    if (__builtin_object_size(key, 0) < size) \
-        binlwe3_key_is_too_short_(); \
-    __asm__(".ifnc %1,r30\n\tldi %0, hh8(%1+%2)\n\t.endif" \
-            : "+d"(page_) : "sz"(key), "n"(in_flash ? 0 : 0x800000 - BINLWE3_MAPPED_)); \
-    (in_flash ? page_ == 0 : page_ >= 0x80) ? key : (__typeof__(key))0; })
-#define BINLWE3_IN_LINE_ extern __inline__ __attribute__((always_inline, gnu_inline, artificial))
-
-__typeof__(binlwe3_encrypt_derand) binlwe3_encrypt_derand_ __asm__("binlwe3_encrypt_derand");
-BINLWE3_IN_LINE_ int binlwe3_encrypt_derand(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
-{
-    pk = BINLWE3_KEY_(pk, BINLWE3_PUBLICKEYBYTES, 0);
-    return binlwe3_encrypt_derand_(ct, msg, pk, seed);
-}
-
-__typeof__(binlwe3_encrypt_derand_P) binlwe3_encrypt_derand_P_ __asm__("binlwe3_encrypt_derand_P");
-BINLWE3_IN_LINE_ int binlwe3_encrypt_derand_P(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
-{
-    pk = BINLWE3_KEY_(pk, BINLWE3_PUBLICKEYBYTES, 1);
-    return binlwe3_encrypt_derand_P_(ct, msg, pk, seed);
-}
-
-__typeof__(binlwe3_decrypt) binlwe3_decrypt_ __asm__("binlwe3_decrypt");
-BINLWE3_IN_LINE_ int binlwe3_decrypt(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
-{
-    sk = BINLWE3_KEY_(sk, BINLWE3_SECRETKEYBYTES, 0);
-    return binlwe3_decrypt_(msg, ct, sk);
-}
-
-__typeof__(binlwe3_decrypt_P) binlwe3_decrypt_P_ __asm__("binlwe3_decrypt_P");
-BINLWE3_IN_LINE_ int binlwe3_decrypt_P(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
-{
-    sk = BINLWE3_KEY_(sk, BINLWE3_SECRETKEYBYTES, 1);
-    return binlwe3_decrypt_P_(msg, ct, sk);
-}
-#endif
-
-#if defined(__AVR__) && !defined(RLWE_NO_STACK_CHECK)
-/*
- * Not part of the interface. This sets the carry if the X bytes of stack below SP + `above` reach
- * the heap or the variables. A stack that lies inside those already is a task's own, whose bounds
- * we cannot know. The weak reference keeps malloc out of a program that does not use it.
- */
-#define BINLWE3_COMPARE_STACK_(above) \
-    "brid 3f\n\tadiw r26, 24\n3:\t"                                /* a small interrupt handler */ \
-    ".weakref .Lheap_end%=, __brkval\n\t" \
-    "ldi r30, lo8(.Lheap_end%=)\n\tldi r31, hi8(.Lheap_end%=)\n\t" \
-    "sbiw r30, 0\n\tbreq 1f\n\t"                                  /* no malloc */ \
-    "ld r0, Z+\n\tld r31, Z\n\tmov r30, r0\n\t" \
-    ".if " above " < 64\n\tsbiw r30, " above "\n\t"               /* an unused heap wraps round */ \
-    ".else\n\tsubi r30, " above "\n\tsbci r31, 0\n\t.endif\n\t" \
-    "in r0, 0x3d\n\tcp r0, r30\n\t" BINLWE3_READ_SPH_("r0") "cpc r0, r31\n\t" \
-    "brsh 2f\n" \
-    "1:\tldi r30, lo8(_end-" above ")\n\tldi r31, hi8(_end-" above ")\n" \
-    "2:\tin r0, 0x3d\n\tsub r0, r30\n\t" BINLWE3_READ_SPH_("r30") "sbc r30, r31\n\t" /* the room */ \
-    "cp r0, r26\n\tcpc r30, r27\n\t"
-#define BINLWE3_LACKS_STACK_(own, need) __extension__({ \
-    uint16_t lacks_ = (own) + (need); \
-    __asm__ __volatile__(BINLWE3_COMPARE_STACK_("%1") "sbc r26, r26" \
-                         : "+x"(lacks_) : "n"((own) + 1) : "r30", "r31", "memory"); \
-    (uint8_t)lacks_; })
-#else
-#define BINLWE3_LACKS_STACK_(own, need) 0
-#endif
-#ifdef __AVR_HAVE_8BIT_SP__
-#define BINLWE3_READ_SPH_(to) "mov " to ", r1\n\t"
-#else
-#define BINLWE3_READ_SPH_(to) "in " to ", 0x3e\n\t"
-#endif
-
-/* Not part of the interface: zeroes a buffer in a way that the compiler must keep. */
-static inline void binlwe3_zero_(void *buffer, size_t length)
-{
-    volatile uint8_t *next = (volatile uint8_t *)buffer;
-    while (length--)
-        *next++ = 0;
-}
-
-/* These draw from rlwe_randombytes, which only a program that calls them needs. */
-RLWE_MUST_CHECK static inline int binlwe3_keypair(uint8_t *pk, uint8_t *sk)
-{
-    uint8_t seed[BINLWE3_SEEDBYTES];
-    int result = RLWE_ERR_RANDOM;
-    if (BINLWE3_LACKS_STACK_(sizeof seed, BINLWE3_ASSEMBLY ? 1199 : 1386)) {
-        binlwe3_zero_(pk, BINLWE3_PUBLICKEYBYTES);
-        binlwe3_zero_(sk, BINLWE3_SECRETKEYBYTES);
-        return RLWE_ERR_STACK;
-    }
-    if (rlwe_randombytes(seed, sizeof seed) == 0) {
-        result = binlwe3_keypair_derand(pk, sk, seed);
-    } else {
-        binlwe3_zero_(pk, BINLWE3_PUBLICKEYBYTES);
-        binlwe3_zero_(sk, BINLWE3_SECRETKEYBYTES);
-    }
-    binlwe3_zero_(seed, sizeof seed);
-    return result;
-}
-
+    uint8_t ct[BINLWE3_CIPHERTEXTBYTES], const uint8_t msg[BINLWE3_MESSAGEBYTES],
+    const uint8_t pk[BINLWE3_PUBLICKEYBYTES], const uint8_t seed[BINLWE3_SEEDBYTES]);
+/* This does the same, but seed is drawn from rlwe_randombytes. */
 RLWE_MUST_CHECK static inline int binlwe3_encrypt(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk)
-{
-    uint8_t seed[BINLWE3_SEEDBYTES];
-    int result = RLWE_ERR_RANDOM;
-    if (BINLWE3_LACKS_STACK_(sizeof seed, BINLWE3_ASSEMBLY ? 1199 : 1386)) {
-        binlwe3_zero_(ct, BINLWE3_CIPHERTEXTBYTES);
-        return RLWE_ERR_STACK;
-    }
-    if (rlwe_randombytes(seed, sizeof seed) == 0) {
-        result = binlwe3_encrypt_derand(ct, msg, pk, seed);
-    } else {
-        binlwe3_zero_(ct, BINLWE3_CIPHERTEXTBYTES);
-    }
-    binlwe3_zero_(seed, sizeof seed);
-    return result;
-}
-
+    uint8_t ct[BINLWE3_CIPHERTEXTBYTES], const uint8_t msg[BINLWE3_MESSAGEBYTES],
+    const uint8_t pk[BINLWE3_PUBLICKEYBYTES]);
+/* This does the same, but pk is in flash and seed is drawn from rlwe_randombytes. */
 RLWE_MUST_CHECK static inline int binlwe3_encrypt_P(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk)
-{
-    uint8_t seed[BINLWE3_SEEDBYTES];
-    int result = RLWE_ERR_RANDOM;
-    if (BINLWE3_LACKS_STACK_(sizeof seed, BINLWE3_ASSEMBLY ? 1199 : 1386)) {
-        binlwe3_zero_(ct, BINLWE3_CIPHERTEXTBYTES);
-        return RLWE_ERR_STACK;
-    }
-    if (rlwe_randombytes(seed, sizeof seed) == 0) {
-        result = binlwe3_encrypt_derand_P(ct, msg, pk, seed);
-    } else {
-        binlwe3_zero_(ct, BINLWE3_CIPHERTEXTBYTES);
-    }
-    binlwe3_zero_(seed, sizeof seed);
-    return result;
-}
+    uint8_t ct[BINLWE3_CIPHERTEXTBYTES], const uint8_t msg[BINLWE3_MESSAGEBYTES],
+    const uint8_t pk[BINLWE3_PUBLICKEYBYTES]);
+
+/*
+ * Decrypts a message. A wrong key or a failed decryption cannot be detected: both give RLWE_OK
+ * and a wrong message.
+ *   msg  receives the message.
+ *   ct   is the ciphertext.
+ *   sk   is the secret key.
+ * It returns RLWE_ERR_KEY if sk is plainly not a secret key of this set.
+ * It returns RLWE_ERR_CIPHERTEXT if a coefficient of ct is not below q.
+ */
+RLWE_MUST_CHECK int binlwe3_decrypt(
+    uint8_t msg[BINLWE3_MESSAGEBYTES], const uint8_t ct[BINLWE3_CIPHERTEXTBYTES],
+    const uint8_t sk[BINLWE3_SECRETKEYBYTES]);
+/* This does the same, but sk is in flash. */
+RLWE_MUST_CHECK int binlwe3_decrypt_P(
+    uint8_t msg[BINLWE3_MESSAGEBYTES], const uint8_t ct[BINLWE3_CIPHERTEXTBYTES],
+    const uint8_t sk[BINLWE3_SECRETKEYBYTES]);
 
 #ifdef __cplusplus
 }
 #endif
-
 #endif /* __ASSEMBLER__ */
+
+#include "binlwe3_guards.h"
+
 #endif /* RLWE_HEADER_binlwe3_ */

@@ -140,7 +140,8 @@ SECTION(draw) NOINLINE static void draw(
 }
 
 SECTION(keypair_derand_body) NOINLINE static int keypair_derand_body(
-    uint8_t *pk, uint8_t *sk, const uint8_t *seed)
+    uint8_t pk[BINLWE3_PUBLICKEYBYTES], uint8_t sk[BINLWE3_SECRETKEYBYTES],
+    const uint8_t seed[BINLWE3_SEEDBYTES])
 {
     draw(pk, seed, STREAM_R1 * BLOCKS, (STREAM_R2 + 1) * BLOCKS);
     memcpy(sk, pk + NOISE_BYTES, NOISE_BYTES);
@@ -149,7 +150,8 @@ SECTION(keypair_derand_body) NOINLINE static int keypair_derand_body(
 }
 
 SECTION(keypair_derand) int binlwe3_keypair_derand(
-    uint8_t *pk, uint8_t *sk, const uint8_t *seed)
+    uint8_t pk[BINLWE3_PUBLICKEYBYTES], uint8_t sk[BINLWE3_SECRETKEYBYTES],
+    const uint8_t seed[BINLWE3_SEEDBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_keypair_derand);
@@ -166,7 +168,8 @@ SECTION(keypair_derand) int binlwe3_keypair_derand(
 }
 
 SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[BINLWE3_CIPHERTEXTBYTES], const uint8_t msg[BINLWE3_MESSAGEBYTES],
+    const uint8_t pk[BINLWE3_PUBLICKEYBYTES], const uint8_t seed[BINLWE3_SEEDBYTES])
 {
     uint8_t *c2 = ct + BINLWE3_PUBLICKEYBYTES;
     if (binlwe3_is_blank_or_text(pk, 0)) {
@@ -180,7 +183,8 @@ SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
 }
 
 SECTION(encrypt_derand) int binlwe3_encrypt_derand(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[BINLWE3_CIPHERTEXTBYTES], const uint8_t msg[BINLWE3_MESSAGEBYTES],
+    const uint8_t pk[BINLWE3_PUBLICKEYBYTES], const uint8_t seed[BINLWE3_SEEDBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encrypt_derand);
@@ -198,7 +202,8 @@ SECTION(encrypt_derand) int binlwe3_encrypt_derand(
 }
 
 SECTION(decrypt_body) NOINLINE static int decrypt_body(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[BINLWE3_MESSAGEBYTES], const uint8_t ct[BINLWE3_CIPHERTEXTBYTES],
+    const uint8_t sk[BINLWE3_SECRETKEYBYTES])
 {
     uint8_t is_text = binlwe3_secret_is_text(sk);
     DECLASSIFY(key_validity, is_text);
@@ -209,7 +214,8 @@ SECTION(decrypt_body) NOINLINE static int decrypt_body(
 }
 
 SECTION(decrypt) int binlwe3_decrypt(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[BINLWE3_MESSAGEBYTES], const uint8_t ct[BINLWE3_CIPHERTEXTBYTES],
+    const uint8_t sk[BINLWE3_SECRETKEYBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decrypt);
@@ -227,7 +233,8 @@ SECTION(decrypt) int binlwe3_decrypt(
 }
 
 SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[BINLWE3_CIPHERTEXTBYTES], const uint8_t msg[BINLWE3_MESSAGEBYTES],
+    const uint8_t pk[BINLWE3_PUBLICKEYBYTES], const uint8_t seed[BINLWE3_SEEDBYTES])
 {
     uint8_t *c2 = ct + BINLWE3_PUBLICKEYBYTES;
     if (binlwe3_is_blank_or_text(pk, MODE_IN_FLASH)) {
@@ -241,7 +248,8 @@ SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
 }
 
 SECTION(encrypt_derand_P) int binlwe3_encrypt_derand_P(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[BINLWE3_CIPHERTEXTBYTES], const uint8_t msg[BINLWE3_MESSAGEBYTES],
+    const uint8_t pk[BINLWE3_PUBLICKEYBYTES], const uint8_t seed[BINLWE3_SEEDBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encrypt_derand_P);
@@ -259,7 +267,8 @@ SECTION(encrypt_derand_P) int binlwe3_encrypt_derand_P(
 }
 
 SECTION(decrypt_P_body) NOINLINE static int decrypt_P_body(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[BINLWE3_MESSAGEBYTES], const uint8_t ct[BINLWE3_CIPHERTEXTBYTES],
+    const uint8_t sk[BINLWE3_SECRETKEYBYTES])
 {
     uint8_t is_text = binlwe3_secret_is_text_P(sk);
     DECLASSIFY(key_validity, is_text);
@@ -270,7 +279,8 @@ SECTION(decrypt_P_body) NOINLINE static int decrypt_P_body(
 }
 
 SECTION(decrypt_P) int binlwe3_decrypt_P(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[BINLWE3_MESSAGEBYTES], const uint8_t ct[BINLWE3_CIPHERTEXTBYTES],
+    const uint8_t sk[BINLWE3_SECRETKEYBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decrypt_P);

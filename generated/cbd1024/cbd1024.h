@@ -14,32 +14,7 @@
 #ifndef RLWE_HEADER_cbd1024_
 #define RLWE_HEADER_cbd1024_
 
-#ifdef CBD1024_H_INCLUDED
-#error "another library's prefix differs from cbd1024 only in case, so their macros clash; use another --prefix"
-#endif
-#define CBD1024_H_INCLUDED
-
-#if defined(__AVR__) && defined(__clang__)
-#error "on AVR this library needs avr-gcc: clang does not build its assembly or its stack guards rightly"
-#endif
-#if defined(__SIZEOF_INT__) && __SIZEOF_INT__ < 2
-#error "int must have at least 16 bits; build without -mint8"
-#endif
-#ifdef __AVR_TINY__
-#error "the reduced core of this ATtiny has too few registers and no lpm; use another chip"
-#endif
-
-#if defined(CBD1024_SET_ID_) && CBD1024_SET_ID_ != 0x0d3bb9beUL
-#error "a key's header and cbd1024.h differ: this file is for n = 1024, q = 12289, noise binomial, k = 8, and an earlier one for another parameter set"
-#elif !defined(CBD1024_SET_ID_)
-#define CBD1024_SET_ID_ 0x0d3bb9beUL
-#endif
-#if defined(CBD1024_LABEL_ID_) && CBD1024_LABEL_ID_ != 0x0b8bdde1UL
-#error "a key's header and cbd1024.h differ: this file is for the label 'rlwe-avr', and an earlier one for another label"
-#elif !defined(CBD1024_LABEL_ID_)
-#define CBD1024_LABEL_ID_ 0x0b8bdde1UL
-#endif
-
+/* Each name that ends in BYTES is the size of a buffer. */
 #define CBD1024_N 1024
 #define CBD1024_Q 12289
 #define CBD1024_PUBLICKEYBYTES 1792
@@ -70,12 +45,19 @@
 extern "C" {
 #endif
 
-/* These are common to all the sets in a program. */
-#ifndef RLWE_OK
+/*
+ * The results. Beside those that its description names, any call that has a result can return
+ * RLWE_ERR_STACK, and RLWE_ERR_USAGE if the library's tables were linked above 64 KiB. On an error
+ * its outputs are zeroed. Every set defines these alike, so that several can share a program.
+ */
 #define RLWE_OK 0
 #define RLWE_ERR_RANDOM (-1)     /* rlwe_randombytes failed */
 #define RLWE_ERR_KEY (-2)        /* plainly not a key of this kind and set */
 #define RLWE_ERR_CIPHERTEXT (-3) /* a coefficient >= q, under a valid key */
+#define RLWE_ERR_IO (-4)         /* a callback failed */
+#define RLWE_ERR_AUTH (-5)       /* a forged, damaged or replayed message */
+#define RLWE_ERR_USAGE (-6)      /* a bad argument */
+#define RLWE_ERR_STACK (-7)      /* the stack would reach the variables or the heap */
 
 #ifdef __GNUC__
 #define RLWE_MUST_CHECK __attribute__((warn_unused_result))
@@ -83,219 +65,126 @@ extern "C" {
 #define RLWE_MUST_CHECK
 #endif
 
-/* The application's source of secret, unpredictable bytes: 0 on success. There is no default. */
+/*
+ * Your source of secret, unpredictable bytes, which returns 0 on success. There is no default.
+ * Only the static inline functions call it, and they return RLWE_ERR_RANDOM if it fails.
+ */
 int rlwe_randombytes(uint8_t *out, size_t len);
-#endif
-#ifndef RLWE_ERR_USAGE
-#define RLWE_ERR_USAGE (-6)      /* a bad argument, or tables linked above 64 KiB */
-#endif
-#ifndef RLWE_ERR_STACK
-#define RLWE_ERR_STACK (-7)      /* the stack would reach the variables or the heap */
-#endif
 
 /*
- * Buffers must not overlap. Inputs are never changed, and on an error the outputs are zeroed.
- * A seed is secret, and must never be used twice, for anything.
- * The _P functions take their key from the first 64 KiB of flash (PROGMEM); off AVR, from memory.
+ * Buffers must not overlap, unless a function says that they may. Inputs are never changed.
+ * "In flash" means in its first 64 KiB (PROGMEM). Off AVR, it means in memory.
  */
-RLWE_MUST_CHECK int cbd1024_keypair_derand(uint8_t *pk, uint8_t *sk, const uint8_t *seed);
+
+/*
+ * Makes a key pair.
+ *   pk    receives the public key.
+ *   sk    receives the secret key.
+ *   seed  is a secret that is never used again.
+ */
+RLWE_MUST_CHECK int cbd1024_keypair_derand(
+    uint8_t pk[CBD1024_PUBLICKEYBYTES], uint8_t sk[CBD1024_SECRETKEYBYTES],
+    const uint8_t seed[CBD1024_SEEDBYTES]);
+/* This does the same, but seed is drawn from rlwe_randombytes. */
+RLWE_MUST_CHECK static inline int cbd1024_keypair(
+    uint8_t pk[CBD1024_PUBLICKEYBYTES], uint8_t sk[CBD1024_SECRETKEYBYTES]);
+
+/*
+ * Encrypts a message for the owner of a public key.
+ *   ct    receives the ciphertext.
+ *   msg   is the message.
+ *   pk    is the public key.
+ *   seed  is a secret that is never used again.
+ * It returns RLWE_ERR_KEY if pk is plainly not a public key of this set.
+ */
 RLWE_MUST_CHECK int cbd1024_encrypt_derand(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed);
+    uint8_t ct[CBD1024_CIPHERTEXTBYTES], const uint8_t msg[CBD1024_MESSAGEBYTES],
+    const uint8_t pk[CBD1024_PUBLICKEYBYTES], const uint8_t seed[CBD1024_SEEDBYTES]);
+/* This does the same, but pk is in flash. */
 RLWE_MUST_CHECK int cbd1024_encrypt_derand_P(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed);
+    uint8_t ct[CBD1024_CIPHERTEXTBYTES], const uint8_t msg[CBD1024_MESSAGEBYTES],
+    const uint8_t pk[CBD1024_PUBLICKEYBYTES], const uint8_t seed[CBD1024_SEEDBYTES]);
+/* This does the same, but seed is drawn from rlwe_randombytes. */
+RLWE_MUST_CHECK static inline int cbd1024_encrypt(
+    uint8_t ct[CBD1024_CIPHERTEXTBYTES], const uint8_t msg[CBD1024_MESSAGEBYTES],
+    const uint8_t pk[CBD1024_PUBLICKEYBYTES]);
+/* This does the same, but pk is in flash and seed is drawn from rlwe_randombytes. */
+RLWE_MUST_CHECK static inline int cbd1024_encrypt_P(
+    uint8_t ct[CBD1024_CIPHERTEXTBYTES], const uint8_t msg[CBD1024_MESSAGEBYTES],
+    const uint8_t pk[CBD1024_PUBLICKEYBYTES]);
 
-/* A wrong key or a failed decryption cannot be detected: both give RLWE_OK and a wrong message. */
-RLWE_MUST_CHECK int cbd1024_decrypt(uint8_t *msg, const uint8_t *ct, const uint8_t *sk);
-RLWE_MUST_CHECK int cbd1024_decrypt_P(uint8_t *msg, const uint8_t *ct, const uint8_t *sk);
+/*
+ * Decrypts a message. A wrong key or a failed decryption cannot be detected: both give RLWE_OK
+ * and a wrong message.
+ *   msg  receives the message.
+ *   ct   is the ciphertext.
+ *   sk   is the secret key.
+ * It returns RLWE_ERR_KEY if sk is plainly not a secret key of this set.
+ * It returns RLWE_ERR_CIPHERTEXT if a coefficient of ct is not below q.
+ */
+RLWE_MUST_CHECK int cbd1024_decrypt(
+    uint8_t msg[CBD1024_MESSAGEBYTES], const uint8_t ct[CBD1024_CIPHERTEXTBYTES],
+    const uint8_t sk[CBD1024_SECRETKEYBYTES]);
+/* This does the same, but sk is in flash. */
+RLWE_MUST_CHECK int cbd1024_decrypt_P(
+    uint8_t msg[CBD1024_MESSAGEBYTES], const uint8_t ct[CBD1024_CIPHERTEXTBYTES],
+    const uint8_t sk[CBD1024_SECRETKEYBYTES]);
 
-/* Kernels. Values go in and come out in [0, q), and r may be a or b. The layout is private. */
+/*
+ * The remaining calls are the kernels, for a scheme of your own. Values go in and come out in
+ * [0, q), and r may be a or b. A polynomial's layout is private.
+ */
 typedef struct {
     uint16_t words[CBD1024_N];
 } cbd1024_poly;
 
+/* Sets coefficient i of a, where i is below N. */
 void cbd1024_poly_set(cbd1024_poly *a, uint16_t i, uint16_t value);
+
+/* Returns coefficient i of a. */
 uint16_t cbd1024_poly_get(const cbd1024_poly *a, uint16_t i);
+
+/* Replaces a by its transform. */
 void cbd1024_ntt(cbd1024_poly *a);
+
+/* Replaces a by its inverse transform. */
 void cbd1024_intt(cbd1024_poly *a);
+
+/* Sets r to the product of the transforms a and b. */
 void cbd1024_pointwise(cbd1024_poly *r, const cbd1024_poly *a, const cbd1024_poly *b);
+
+/* Sets r to a + b. */
 void cbd1024_poly_add(cbd1024_poly *r, const cbd1024_poly *a, const cbd1024_poly *b);
+
+/* Sets r to a - b. */
 void cbd1024_poly_sub(cbd1024_poly *r, const cbd1024_poly *a, const cbd1024_poly *b);
 
-/* Adds the product to r. */
+/* Adds the product of the transforms a and b to r. */
 void cbd1024_pointwise_add(cbd1024_poly *r, const cbd1024_poly *a, const cbd1024_poly *b);
 
-/*
- * To and from POLYBYTES bytes, as in a key. A value >= q gives RLWE_ERR_KEY and a polynomial of
- * zeros.
- */
-void cbd1024_poly_pack(uint8_t *out, const cbd1024_poly *a);
-RLWE_MUST_CHECK int cbd1024_poly_unpack(cbd1024_poly *a, const uint8_t *in);
-
-/* The noise of one stream of a seed. The scheme uses streams 1 to 5. */
-void cbd1024_sample(cbd1024_poly *a, const uint8_t *seed, uint8_t stream);
+/* Writes a into out, as in a key. */
+void cbd1024_poly_pack(uint8_t out[CBD1024_POLYBYTES], const cbd1024_poly *a);
 
 /*
- * Uniform values, from a seed that is public: the time depends on it. Never draw noise from the
- * same seed.
+ * Reads a from the bytes at in, as poly_pack wrote them.
+ * It returns RLWE_ERR_KEY if a value is not below q.
  */
-void cbd1024_sample_uniform(cbd1024_poly *a, const uint8_t *seed, uint8_t stream);
+RLWE_MUST_CHECK int cbd1024_poly_unpack(cbd1024_poly *a, const uint8_t in[CBD1024_POLYBYTES]);
+
+/* Fills a with noise from one stream of a secret seed. The scheme uses streams 1 to 5. */
+void cbd1024_sample(cbd1024_poly *a, const uint8_t seed[CBD1024_SEEDBYTES], uint8_t stream);
 
 /*
- * Not part of the interface. Where avr-gcc can tell which array a key is, one that is too short
- * stops the build. One in the wrong memory becomes NULL, which gives RLWE_ERR_KEY: the third byte
- * of an address, which only the linker knows, is 0 in the first 64 KiB of flash and 0x80 in RAM.
+ * Fills a with uniform values from one stream of a seed. The time depends on the seed, so it
+ * must be public, and never the seed of any noise.
  */
-#if defined(__AVR__) && defined(__OPTIMIZE__) && !defined(CBD1024_INSIDE_)
-void cbd1024_key_is_too_short_(void) __attribute__((error(
-    "this array is too short to be the key: is it the other key of the pair, or of another set?")));
-
-#ifdef __AVR_PM_BASE_ADDRESS__ /* from here on, flash can be read as RAM */
-#define CBD1024_MAPPED_ __AVR_PM_BASE_ADDRESS__
-#else
-#define CBD1024_MAPPED_ 0x800000
-#endif
-#define CBD1024_KEY_(key, size, in_flash) __extension__({ \
-    uint8_t page_ = in_flash ? 0 : 0x80; \
-    if (__builtin_object_size(key, 0) < size) \
-        cbd1024_key_is_too_short_(); \
-    __asm__(".ifnc %1,r30\n\tldi %0, hh8(%1+%2)\n\t.endif" \
-            : "+d"(page_) : "sz"(key), "n"(in_flash ? 0 : 0x800000 - CBD1024_MAPPED_)); \
-    (in_flash ? page_ == 0 : page_ >= 0x80) ? key : (__typeof__(key))0; })
-#define CBD1024_IN_LINE_ extern __inline__ __attribute__((always_inline, gnu_inline, artificial))
-
-__typeof__(cbd1024_encrypt_derand) cbd1024_encrypt_derand_ __asm__("cbd1024_encrypt_derand");
-CBD1024_IN_LINE_ int cbd1024_encrypt_derand(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
-{
-    pk = CBD1024_KEY_(pk, CBD1024_PUBLICKEYBYTES, 0);
-    return cbd1024_encrypt_derand_(ct, msg, pk, seed);
-}
-
-__typeof__(cbd1024_encrypt_derand_P) cbd1024_encrypt_derand_P_ __asm__("cbd1024_encrypt_derand_P");
-CBD1024_IN_LINE_ int cbd1024_encrypt_derand_P(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
-{
-    pk = CBD1024_KEY_(pk, CBD1024_PUBLICKEYBYTES, 1);
-    return cbd1024_encrypt_derand_P_(ct, msg, pk, seed);
-}
-
-__typeof__(cbd1024_decrypt) cbd1024_decrypt_ __asm__("cbd1024_decrypt");
-CBD1024_IN_LINE_ int cbd1024_decrypt(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
-{
-    sk = CBD1024_KEY_(sk, CBD1024_SECRETKEYBYTES, 0);
-    return cbd1024_decrypt_(msg, ct, sk);
-}
-
-__typeof__(cbd1024_decrypt_P) cbd1024_decrypt_P_ __asm__("cbd1024_decrypt_P");
-CBD1024_IN_LINE_ int cbd1024_decrypt_P(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
-{
-    sk = CBD1024_KEY_(sk, CBD1024_SECRETKEYBYTES, 1);
-    return cbd1024_decrypt_P_(msg, ct, sk);
-}
-#endif
-
-#if defined(__AVR__) && !defined(RLWE_NO_STACK_CHECK)
-/*
- * Not part of the interface. This sets the carry if the X bytes of stack below SP + `above` reach
- * the heap or the variables. A stack that lies inside those already is a task's own, whose bounds
- * we cannot know. The weak reference keeps malloc out of a program that does not use it.
- */
-#define CBD1024_COMPARE_STACK_(above) \
-    "brid 3f\n\tadiw r26, 24\n3:\t"                                /* a small interrupt handler */ \
-    ".weakref .Lheap_end%=, __brkval\n\t" \
-    "ldi r30, lo8(.Lheap_end%=)\n\tldi r31, hi8(.Lheap_end%=)\n\t" \
-    "sbiw r30, 0\n\tbreq 1f\n\t"                                  /* no malloc */ \
-    "ld r0, Z+\n\tld r31, Z\n\tmov r30, r0\n\t" \
-    ".if " above " < 64\n\tsbiw r30, " above "\n\t"               /* an unused heap wraps round */ \
-    ".else\n\tsubi r30, " above "\n\tsbci r31, 0\n\t.endif\n\t" \
-    "in r0, 0x3d\n\tcp r0, r30\n\t" CBD1024_READ_SPH_("r0") "cpc r0, r31\n\t" \
-    "brsh 2f\n" \
-    "1:\tldi r30, lo8(_end-" above ")\n\tldi r31, hi8(_end-" above ")\n" \
-    "2:\tin r0, 0x3d\n\tsub r0, r30\n\t" CBD1024_READ_SPH_("r30") "sbc r30, r31\n\t" /* the room */ \
-    "cp r0, r26\n\tcpc r30, r27\n\t"
-#define CBD1024_LACKS_STACK_(own, need) __extension__({ \
-    uint16_t lacks_ = (own) + (need); \
-    __asm__ __volatile__(CBD1024_COMPARE_STACK_("%1") "sbc r26, r26" \
-                         : "+x"(lacks_) : "n"((own) + 1) : "r30", "r31", "memory"); \
-    (uint8_t)lacks_; })
-#else
-#define CBD1024_LACKS_STACK_(own, need) 0
-#endif
-#ifdef __AVR_HAVE_8BIT_SP__
-#define CBD1024_READ_SPH_(to) "mov " to ", r1\n\t"
-#else
-#define CBD1024_READ_SPH_(to) "in " to ", 0x3e\n\t"
-#endif
-
-/* Not part of the interface: zeroes a buffer in a way that the compiler must keep. */
-static inline void cbd1024_zero_(void *buffer, size_t length)
-{
-    volatile uint8_t *next = (volatile uint8_t *)buffer;
-    while (length--)
-        *next++ = 0;
-}
-
-/* These draw from rlwe_randombytes, which only a program that calls them needs. */
-RLWE_MUST_CHECK static inline int cbd1024_keypair(uint8_t *pk, uint8_t *sk)
-{
-    uint8_t seed[CBD1024_SEEDBYTES];
-    int result = RLWE_ERR_RANDOM;
-    if (CBD1024_LACKS_STACK_(sizeof seed, CBD1024_ASSEMBLY ? 2394 : 2367)) {
-        cbd1024_zero_(pk, CBD1024_PUBLICKEYBYTES);
-        cbd1024_zero_(sk, CBD1024_SECRETKEYBYTES);
-        return RLWE_ERR_STACK;
-    }
-    if (rlwe_randombytes(seed, sizeof seed) == 0) {
-        result = cbd1024_keypair_derand(pk, sk, seed);
-    } else {
-        cbd1024_zero_(pk, CBD1024_PUBLICKEYBYTES);
-        cbd1024_zero_(sk, CBD1024_SECRETKEYBYTES);
-    }
-    cbd1024_zero_(seed, sizeof seed);
-    return result;
-}
-
-RLWE_MUST_CHECK static inline int cbd1024_encrypt(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk)
-{
-    uint8_t seed[CBD1024_SEEDBYTES];
-    int result = RLWE_ERR_RANDOM;
-    if (CBD1024_LACKS_STACK_(sizeof seed, CBD1024_ASSEMBLY ? 2402 : 2375)) {
-        cbd1024_zero_(ct, CBD1024_CIPHERTEXTBYTES);
-        return RLWE_ERR_STACK;
-    }
-    if (rlwe_randombytes(seed, sizeof seed) == 0) {
-        result = cbd1024_encrypt_derand(ct, msg, pk, seed);
-    } else {
-        cbd1024_zero_(ct, CBD1024_CIPHERTEXTBYTES);
-    }
-    cbd1024_zero_(seed, sizeof seed);
-    return result;
-}
-
-RLWE_MUST_CHECK static inline int cbd1024_encrypt_P(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk)
-{
-    uint8_t seed[CBD1024_SEEDBYTES];
-    int result = RLWE_ERR_RANDOM;
-    if (CBD1024_LACKS_STACK_(sizeof seed, CBD1024_ASSEMBLY ? 2402 : 2375)) {
-        cbd1024_zero_(ct, CBD1024_CIPHERTEXTBYTES);
-        return RLWE_ERR_STACK;
-    }
-    if (rlwe_randombytes(seed, sizeof seed) == 0) {
-        result = cbd1024_encrypt_derand_P(ct, msg, pk, seed);
-    } else {
-        cbd1024_zero_(ct, CBD1024_CIPHERTEXTBYTES);
-    }
-    cbd1024_zero_(seed, sizeof seed);
-    return result;
-}
+void cbd1024_sample_uniform(cbd1024_poly *a, const uint8_t seed[CBD1024_SEEDBYTES], uint8_t stream);
 
 #ifdef __cplusplus
 }
 #endif
-
 #endif /* __ASSEMBLER__ */
+
+#include "cbd1024_guards.h"
+
 #endif /* RLWE_HEADER_cbd1024_ */

@@ -553,14 +553,14 @@ SECTION(pointwise_add) void cbd1024_pointwise_add(
 }
 
 SECTION(poly_pack_body) NOINLINE static void poly_pack_body(
-    uint8_t *out, const cbd1024_poly *a)
+    uint8_t out[CBD1024_POLYBYTES], const cbd1024_poly *a)
 {
     for (uint16_t i = 0; i < N; i++)
         write_packed(out, i, a->words[i]);
 }
 
 SECTION(poly_pack) void cbd1024_poly_pack(
-    uint8_t *out, const cbd1024_poly *a)
+    uint8_t out[CBD1024_POLYBYTES], const cbd1024_poly *a)
 {
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)

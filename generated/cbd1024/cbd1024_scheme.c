@@ -247,7 +247,8 @@ SECTION(next_transform) static void next_transform(
 #endif
 
 SECTION(keypair_derand_body) NOINLINE static int keypair_derand_body(
-    uint8_t *pk, uint8_t *sk, const uint8_t *seed)
+    uint8_t pk[CBD1024_PUBLICKEYBYTES], uint8_t sk[CBD1024_SECRETKEYBYTES],
+    const uint8_t seed[CBD1024_SEEDBYTES])
 {
     workspace work;
 #if CBD1024_ASSEMBLY
@@ -277,7 +278,8 @@ SECTION(keypair_derand_body) NOINLINE static int keypair_derand_body(
 }
 
 SECTION(keypair_derand) int cbd1024_keypair_derand(
-    uint8_t *pk, uint8_t *sk, const uint8_t *seed)
+    uint8_t pk[CBD1024_PUBLICKEYBYTES], uint8_t sk[CBD1024_SECRETKEYBYTES],
+    const uint8_t seed[CBD1024_SEEDBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_keypair_derand);
@@ -294,7 +296,8 @@ SECTION(keypair_derand) int cbd1024_keypair_derand(
 }
 
 SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[CBD1024_CIPHERTEXTBYTES], const uint8_t msg[CBD1024_MESSAGEBYTES],
+    const uint8_t pk[CBD1024_PUBLICKEYBYTES], const uint8_t seed[CBD1024_SEEDBYTES])
 {
     workspace work;
     uint8_t flags = CBD1024_BAD_KEY;
@@ -337,7 +340,8 @@ SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
 }
 
 SECTION(encrypt_derand) int cbd1024_encrypt_derand(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[CBD1024_CIPHERTEXTBYTES], const uint8_t msg[CBD1024_MESSAGEBYTES],
+    const uint8_t pk[CBD1024_PUBLICKEYBYTES], const uint8_t seed[CBD1024_SEEDBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encrypt_derand);
@@ -355,7 +359,8 @@ SECTION(encrypt_derand) int cbd1024_encrypt_derand(
 }
 
 SECTION(decrypt_body) NOINLINE static int decrypt_body(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[CBD1024_MESSAGEBYTES], const uint8_t ct[CBD1024_CIPHERTEXTBYTES],
+    const uint8_t sk[CBD1024_SECRETKEYBYTES])
 {
     cbd1024_poly work;
     uint8_t flags = cbd1024_unmask(&work, ct, sk);
@@ -366,7 +371,8 @@ SECTION(decrypt_body) NOINLINE static int decrypt_body(
 }
 
 SECTION(decrypt) int cbd1024_decrypt(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[CBD1024_MESSAGEBYTES], const uint8_t ct[CBD1024_CIPHERTEXTBYTES],
+    const uint8_t sk[CBD1024_SECRETKEYBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decrypt);
@@ -384,7 +390,8 @@ SECTION(decrypt) int cbd1024_decrypt(
 }
 
 SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[CBD1024_CIPHERTEXTBYTES], const uint8_t msg[CBD1024_MESSAGEBYTES],
+    const uint8_t pk[CBD1024_PUBLICKEYBYTES], const uint8_t seed[CBD1024_SEEDBYTES])
 {
     workspace work;
     uint8_t flags = CBD1024_BAD_KEY;
@@ -427,7 +434,8 @@ SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
 }
 
 SECTION(encrypt_derand_P) int cbd1024_encrypt_derand_P(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[CBD1024_CIPHERTEXTBYTES], const uint8_t msg[CBD1024_MESSAGEBYTES],
+    const uint8_t pk[CBD1024_PUBLICKEYBYTES], const uint8_t seed[CBD1024_SEEDBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encrypt_derand_P);
@@ -445,7 +453,8 @@ SECTION(encrypt_derand_P) int cbd1024_encrypt_derand_P(
 }
 
 SECTION(decrypt_P_body) NOINLINE static int decrypt_P_body(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[CBD1024_MESSAGEBYTES], const uint8_t ct[CBD1024_CIPHERTEXTBYTES],
+    const uint8_t sk[CBD1024_SECRETKEYBYTES])
 {
     cbd1024_poly work;
     uint8_t flags = cbd1024_unmask_P(&work, ct, sk);
@@ -456,7 +465,8 @@ SECTION(decrypt_P_body) NOINLINE static int decrypt_P_body(
 }
 
 SECTION(decrypt_P) int cbd1024_decrypt_P(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[CBD1024_MESSAGEBYTES], const uint8_t ct[CBD1024_CIPHERTEXTBYTES],
+    const uint8_t sk[CBD1024_SECRETKEYBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decrypt_P);
@@ -474,7 +484,7 @@ SECTION(decrypt_P) int cbd1024_decrypt_P(
 }
 
 SECTION(sample_body) NOINLINE static void sample_body(
-    cbd1024_poly *a, const uint8_t *seed, uint8_t stream)
+    cbd1024_poly *a, const uint8_t seed[CBD1024_SEEDBYTES], uint8_t stream)
 {
     cbd1024_prg prg;
     cbd1024_prg_init(&prg, seed);
@@ -484,7 +494,7 @@ SECTION(sample_body) NOINLINE static void sample_body(
 }
 
 SECTION(sample) void cbd1024_sample(
-    cbd1024_poly *a, const uint8_t *seed, uint8_t stream)
+    cbd1024_poly *a, const uint8_t seed[CBD1024_SEEDBYTES], uint8_t stream)
 {
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
@@ -497,7 +507,7 @@ SECTION(sample) void cbd1024_sample(
 }
 
 SECTION(sample_uniform_body) NOINLINE static void sample_uniform_body(
-    cbd1024_poly *a, const uint8_t *seed, uint8_t stream)
+    cbd1024_poly *a, const uint8_t seed[CBD1024_SEEDBYTES], uint8_t stream)
 {
     cbd1024_prg prg;
     cbd1024_prg_init(&prg, seed);
@@ -515,7 +525,7 @@ SECTION(sample_uniform_body) NOINLINE static void sample_uniform_body(
 }
 
 SECTION(sample_uniform) void cbd1024_sample_uniform(
-    cbd1024_poly *a, const uint8_t *seed, uint8_t stream)
+    cbd1024_poly *a, const uint8_t seed[CBD1024_SEEDBYTES], uint8_t stream)
 {
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
@@ -528,7 +538,7 @@ SECTION(sample_uniform) void cbd1024_sample_uniform(
 }
 
 SECTION(poly_unpack_body) NOINLINE static int poly_unpack_body(
-    cbd1024_poly *a, const uint8_t *in)
+    cbd1024_poly *a, const uint8_t in[CBD1024_POLYBYTES])
 {
     uint8_t flags = cbd1024_read_poly(a, in);
     DECLASSIFY(key_validity, flags);
@@ -536,7 +546,7 @@ SECTION(poly_unpack_body) NOINLINE static int poly_unpack_body(
 }
 
 SECTION(poly_unpack) int cbd1024_poly_unpack(
-    cbd1024_poly *a, const uint8_t *in)
+    cbd1024_poly *a, const uint8_t in[CBD1024_POLYBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_poly_unpack);

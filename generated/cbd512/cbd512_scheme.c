@@ -191,7 +191,8 @@ SECTION(next_transform) static void next_transform(
 #endif
 
 SECTION(keypair_derand_body) NOINLINE static int keypair_derand_body(
-    uint8_t *pk, uint8_t *sk, const uint8_t *seed)
+    uint8_t pk[CBD512_PUBLICKEYBYTES], uint8_t sk[CBD512_SECRETKEYBYTES],
+    const uint8_t seed[CBD512_SEEDBYTES])
 {
     workspace work;
 #if CBD512_ASSEMBLY
@@ -221,7 +222,8 @@ SECTION(keypair_derand_body) NOINLINE static int keypair_derand_body(
 }
 
 SECTION(keypair_derand) int cbd512_keypair_derand(
-    uint8_t *pk, uint8_t *sk, const uint8_t *seed)
+    uint8_t pk[CBD512_PUBLICKEYBYTES], uint8_t sk[CBD512_SECRETKEYBYTES],
+    const uint8_t seed[CBD512_SEEDBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_keypair_derand);
@@ -238,7 +240,8 @@ SECTION(keypair_derand) int cbd512_keypair_derand(
 }
 
 SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[CBD512_CIPHERTEXTBYTES], const uint8_t msg[CBD512_MESSAGEBYTES],
+    const uint8_t pk[CBD512_PUBLICKEYBYTES], const uint8_t seed[CBD512_SEEDBYTES])
 {
     workspace work;
     uint8_t flags = CBD512_BAD_KEY;
@@ -281,7 +284,8 @@ SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
 }
 
 SECTION(encrypt_derand) int cbd512_encrypt_derand(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[CBD512_CIPHERTEXTBYTES], const uint8_t msg[CBD512_MESSAGEBYTES],
+    const uint8_t pk[CBD512_PUBLICKEYBYTES], const uint8_t seed[CBD512_SEEDBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encrypt_derand);
@@ -299,7 +303,8 @@ SECTION(encrypt_derand) int cbd512_encrypt_derand(
 }
 
 SECTION(decrypt_body) NOINLINE static int decrypt_body(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[CBD512_MESSAGEBYTES], const uint8_t ct[CBD512_CIPHERTEXTBYTES],
+    const uint8_t sk[CBD512_SECRETKEYBYTES])
 {
     cbd512_poly work;
     uint8_t flags = cbd512_unmask(&work, ct, sk);
@@ -310,7 +315,8 @@ SECTION(decrypt_body) NOINLINE static int decrypt_body(
 }
 
 SECTION(decrypt) int cbd512_decrypt(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[CBD512_MESSAGEBYTES], const uint8_t ct[CBD512_CIPHERTEXTBYTES],
+    const uint8_t sk[CBD512_SECRETKEYBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decrypt);
@@ -328,7 +334,8 @@ SECTION(decrypt) int cbd512_decrypt(
 }
 
 SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[CBD512_CIPHERTEXTBYTES], const uint8_t msg[CBD512_MESSAGEBYTES],
+    const uint8_t pk[CBD512_PUBLICKEYBYTES], const uint8_t seed[CBD512_SEEDBYTES])
 {
     workspace work;
     uint8_t flags = CBD512_BAD_KEY;
@@ -371,7 +378,8 @@ SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
 }
 
 SECTION(encrypt_derand_P) int cbd512_encrypt_derand_P(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[CBD512_CIPHERTEXTBYTES], const uint8_t msg[CBD512_MESSAGEBYTES],
+    const uint8_t pk[CBD512_PUBLICKEYBYTES], const uint8_t seed[CBD512_SEEDBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encrypt_derand_P);
@@ -389,7 +397,8 @@ SECTION(encrypt_derand_P) int cbd512_encrypt_derand_P(
 }
 
 SECTION(decrypt_P_body) NOINLINE static int decrypt_P_body(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[CBD512_MESSAGEBYTES], const uint8_t ct[CBD512_CIPHERTEXTBYTES],
+    const uint8_t sk[CBD512_SECRETKEYBYTES])
 {
     cbd512_poly work;
     uint8_t flags = cbd512_unmask_P(&work, ct, sk);
@@ -400,7 +409,8 @@ SECTION(decrypt_P_body) NOINLINE static int decrypt_P_body(
 }
 
 SECTION(decrypt_P) int cbd512_decrypt_P(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[CBD512_MESSAGEBYTES], const uint8_t ct[CBD512_CIPHERTEXTBYTES],
+    const uint8_t sk[CBD512_SECRETKEYBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decrypt_P);
@@ -418,7 +428,7 @@ SECTION(decrypt_P) int cbd512_decrypt_P(
 }
 
 SECTION(sample_body) NOINLINE static void sample_body(
-    cbd512_poly *a, const uint8_t *seed, uint8_t stream)
+    cbd512_poly *a, const uint8_t seed[CBD512_SEEDBYTES], uint8_t stream)
 {
     cbd512_prg prg;
     cbd512_prg_init(&prg, seed);
@@ -428,7 +438,7 @@ SECTION(sample_body) NOINLINE static void sample_body(
 }
 
 SECTION(sample) void cbd512_sample(
-    cbd512_poly *a, const uint8_t *seed, uint8_t stream)
+    cbd512_poly *a, const uint8_t seed[CBD512_SEEDBYTES], uint8_t stream)
 {
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
@@ -441,7 +451,7 @@ SECTION(sample) void cbd512_sample(
 }
 
 SECTION(sample_uniform_body) NOINLINE static void sample_uniform_body(
-    cbd512_poly *a, const uint8_t *seed, uint8_t stream)
+    cbd512_poly *a, const uint8_t seed[CBD512_SEEDBYTES], uint8_t stream)
 {
     cbd512_prg prg;
     cbd512_prg_init(&prg, seed);
@@ -459,7 +469,7 @@ SECTION(sample_uniform_body) NOINLINE static void sample_uniform_body(
 }
 
 SECTION(sample_uniform) void cbd512_sample_uniform(
-    cbd512_poly *a, const uint8_t *seed, uint8_t stream)
+    cbd512_poly *a, const uint8_t seed[CBD512_SEEDBYTES], uint8_t stream)
 {
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
@@ -472,7 +482,7 @@ SECTION(sample_uniform) void cbd512_sample_uniform(
 }
 
 SECTION(poly_unpack_body) NOINLINE static int poly_unpack_body(
-    cbd512_poly *a, const uint8_t *in)
+    cbd512_poly *a, const uint8_t in[CBD512_POLYBYTES])
 {
     uint8_t flags = cbd512_read_poly(a, in);
     DECLASSIFY(key_validity, flags);
@@ -480,7 +490,7 @@ SECTION(poly_unpack_body) NOINLINE static int poly_unpack_body(
 }
 
 SECTION(poly_unpack) int cbd512_poly_unpack(
-    cbd512_poly *a, const uint8_t *in)
+    cbd512_poly *a, const uint8_t in[CBD512_POLYBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_poly_unpack);

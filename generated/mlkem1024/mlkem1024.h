@@ -12,27 +12,7 @@
 #ifndef RLWE_HEADER_mlkem1024_
 #define RLWE_HEADER_mlkem1024_
 
-#ifdef MLKEM1024_H_INCLUDED
-#error "another library's prefix differs from mlkem1024 only in case, so their macros clash; use another --prefix"
-#endif
-#define MLKEM1024_H_INCLUDED
-
-#if defined(__AVR__) && defined(__clang__)
-#error "on AVR this library needs avr-gcc: clang does not build its assembly or its stack guards rightly"
-#endif
-#if defined(__SIZEOF_INT__) && __SIZEOF_INT__ < 2
-#error "int must have at least 16 bits; build without -mint8"
-#endif
-#ifdef __AVR_TINY__
-#error "the reduced core of this ATtiny has too few registers and no lpm; use another chip"
-#endif
-
-#if defined(MLKEM1024_SET_ID_) && MLKEM1024_SET_ID_ != 0x77d2998eUL
-#error "a key's header and mlkem1024.h differ: this file is for ML-KEM-1024, and an earlier one for another parameter set"
-#elif !defined(MLKEM1024_SET_ID_)
-#define MLKEM1024_SET_ID_ 0x77d2998eUL
-#endif
-
+/* Each name that ends in BYTES is the size of a buffer. */
 #define MLKEM1024_PUBLICKEYBYTES 1568
 #define MLKEM1024_SECRETKEYBYTES 3168
 #define MLKEM1024_CIPHERTEXTBYTES 1568
@@ -70,12 +50,19 @@
 extern "C" {
 #endif
 
-/* These are common to all the sets in a program. */
-#ifndef RLWE_OK
+/*
+ * The results. Beside those that its description names, any call that has a result can return
+ * RLWE_ERR_STACK, and RLWE_ERR_USAGE if the library's tables were linked above 64 KiB. On an error
+ * its outputs are zeroed. Every set defines these alike, so that several can share a program.
+ */
 #define RLWE_OK 0
 #define RLWE_ERR_RANDOM (-1)     /* rlwe_randombytes failed */
 #define RLWE_ERR_KEY (-2)        /* plainly not a key of this kind and set */
 #define RLWE_ERR_CIPHERTEXT (-3) /* a coefficient >= q, under a valid key */
+#define RLWE_ERR_IO (-4)         /* a callback failed */
+#define RLWE_ERR_AUTH (-5)       /* a forged, damaged or replayed message */
+#define RLWE_ERR_USAGE (-6)      /* a bad argument */
+#define RLWE_ERR_STACK (-7)      /* the stack would reach the variables or the heap */
 
 #ifdef __GNUC__
 #define RLWE_MUST_CHECK __attribute__((warn_unused_result))
@@ -83,21 +70,11 @@ extern "C" {
 #define RLWE_MUST_CHECK
 #endif
 
-/* The application's source of secret, unpredictable bytes: 0 on success. There is no default. */
+/*
+ * Your source of secret, unpredictable bytes, which returns 0 on success. There is no default.
+ * Only the static inline functions call it, and they return RLWE_ERR_RANDOM if it fails.
+ */
 int rlwe_randombytes(uint8_t *out, size_t len);
-#endif
-#ifndef RLWE_ERR_IO
-#define RLWE_ERR_IO (-4)         /* a callback failed */
-#endif
-#ifndef RLWE_ERR_AUTH
-#define RLWE_ERR_AUTH (-5)       /* a forged, damaged or replayed message */
-#endif
-#ifndef RLWE_ERR_USAGE
-#define RLWE_ERR_USAGE (-6)      /* a bad argument, or tables linked above 64 KiB */
-#endif
-#ifndef RLWE_ERR_STACK
-#define RLWE_ERR_STACK (-7)      /* the stack would reach the variables or the heap */
-#endif
 
 #ifndef RLWE_WRITE_DEFINED_
 #define RLWE_WRITE_DEFINED_
@@ -114,52 +91,129 @@ typedef int (*rlwe_read)(void *io, uint8_t *bytes, size_t len);
 #ifndef RLWE_HPKE_OPTIONS_DEFINED_
 #define RLWE_HPKE_OPTIONS_DEFINED_
 typedef struct {
-    const uint8_t *info;
+    const uint8_t *info;   /* the name of your protocol */
     size_t info_len;
-    const uint8_t *psk;
+    const uint8_t *psk;    /* a pre-shared key of at least 32 random bytes, or NULL */
     size_t psk_len;
-    const uint8_t *psk_id;
+    const uint8_t *psk_id; /* its name, given exactly when psk is */
     size_t psk_id_len;
 } rlwe_hpke_options;
 #endif
 
 /*
- * Buffers must not overlap. Inputs are never changed, and on an error the outputs are zeroed.
- * A seed is secret and fresh: the same one gives the same keys, or the same shared secret.
- * The _P functions take their key from the first 64 KiB of flash (PROGMEM); off AVR, from memory.
+ * Buffers must not overlap, unless a function says that they may. Inputs are never changed.
+ * "In flash" means in its first 64 KiB (PROGMEM). Off AVR, it means in memory.
  */
-RLWE_MUST_CHECK int mlkem1024_keypair_derand(uint8_t *pk, uint8_t *sk, const uint8_t *seed);
-RLWE_MUST_CHECK int mlkem1024_encaps_derand(
-    uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed);
-RLWE_MUST_CHECK int mlkem1024_encaps_derand_P(
-    uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed);
-
-/* No ciphertext is an error: a forged one gives a secret that nobody else has. */
-RLWE_MUST_CHECK int mlkem1024_decaps(uint8_t *ss, const uint8_t *ct, const uint8_t *sk);
-RLWE_MUST_CHECK int mlkem1024_decaps_P(uint8_t *ss, const uint8_t *ct, const uint8_t *sk);
-
-/* The hash check of FIPS 203, section 7.3. Call it once for each imported key. */
-RLWE_MUST_CHECK int mlkem1024_check_secret_key(const uint8_t *sk);
-RLWE_MUST_CHECK int mlkem1024_check_secret_key_P(const uint8_t *sk);
 
 /*
- * For 2 KiB of RAM. A prepared key is made on a computer and lives in flash, where it is trusted
- * as code is. The ciphertext is the standard one. Each of its bytes passes the callback once, in
- * order, in pieces of at most 64. The callback's own frame comes on top of the stack bounds.
+ * Makes a key pair.
+ *   pk    receives the public key.
+ *   sk    receives the secret key.
+ *   seed  is a secret that is never used again.
+ * It returns RLWE_ERR_USAGE if pk and sk are one buffer.
+ */
+RLWE_MUST_CHECK int mlkem1024_keypair_derand(
+    uint8_t pk[MLKEM1024_PUBLICKEYBYTES], uint8_t sk[MLKEM1024_SECRETKEYBYTES],
+    const uint8_t seed[MLKEM1024_KEYPAIRSEEDBYTES]);
+/* This does the same, but seed is drawn from rlwe_randombytes. */
+RLWE_MUST_CHECK static inline int mlkem1024_keypair(
+    uint8_t pk[MLKEM1024_PUBLICKEYBYTES], uint8_t sk[MLKEM1024_SECRETKEYBYTES]);
+
+/*
+ * Makes a new shared secret, and the ciphertext that carries it to the key's owner.
+ *   ct    receives the ciphertext.
+ *   ss    receives the shared secret.
+ *   pk    is the public key.
+ *   seed  is a secret that is never used again.
+ * It returns RLWE_ERR_KEY if the key is plainly not a public key of this level.
+ * It returns RLWE_ERR_USAGE if two arguments are one buffer.
+ */
+RLWE_MUST_CHECK int mlkem1024_encaps_derand(
+    uint8_t ct[MLKEM1024_CIPHERTEXTBYTES], uint8_t ss[MLKEM1024_SHAREDSECRETBYTES],
+    const uint8_t pk[MLKEM1024_PUBLICKEYBYTES], const uint8_t seed[MLKEM1024_ENCAPSSEEDBYTES]);
+/* This does the same, but pk is in flash. */
+RLWE_MUST_CHECK int mlkem1024_encaps_derand_P(
+    uint8_t ct[MLKEM1024_CIPHERTEXTBYTES], uint8_t ss[MLKEM1024_SHAREDSECRETBYTES],
+    const uint8_t pk[MLKEM1024_PUBLICKEYBYTES], const uint8_t seed[MLKEM1024_ENCAPSSEEDBYTES]);
+/* This does the same, but seed is drawn from rlwe_randombytes. */
+RLWE_MUST_CHECK static inline int mlkem1024_encaps(
+    uint8_t ct[MLKEM1024_CIPHERTEXTBYTES], uint8_t ss[MLKEM1024_SHAREDSECRETBYTES],
+    const uint8_t pk[MLKEM1024_PUBLICKEYBYTES]);
+/* This does the same, but pk is in flash and seed is drawn from rlwe_randombytes. */
+RLWE_MUST_CHECK static inline int mlkem1024_encaps_P(
+    uint8_t ct[MLKEM1024_CIPHERTEXTBYTES], uint8_t ss[MLKEM1024_SHAREDSECRETBYTES],
+    const uint8_t pk[MLKEM1024_PUBLICKEYBYTES]);
+
+/*
+ * Recovers the shared secret from a ciphertext. No ciphertext is an error: a forged one gives a
+ * secret that nobody else has.
+ *   ss  receives the shared secret.
+ *   ct  is the ciphertext.
+ *   sk  is the secret key.
+ * It returns RLWE_ERR_KEY if the key is plainly not a secret key of this level.
+ * It returns RLWE_ERR_USAGE if ss and ct are one buffer.
+ */
+RLWE_MUST_CHECK int mlkem1024_decaps(
+    uint8_t ss[MLKEM1024_SHAREDSECRETBYTES], const uint8_t ct[MLKEM1024_CIPHERTEXTBYTES],
+    const uint8_t sk[MLKEM1024_SECRETKEYBYTES]);
+/* This does the same, but sk is in flash. */
+RLWE_MUST_CHECK int mlkem1024_decaps_P(
+    uint8_t ss[MLKEM1024_SHAREDSECRETBYTES], const uint8_t ct[MLKEM1024_CIPHERTEXTBYTES],
+    const uint8_t sk[MLKEM1024_SECRETKEYBYTES]);
+
+/*
+ * Checks the hash inside a secret key (FIPS 203, section 7.3). Call it once for each key that
+ * the device did not make itself.
+ *   sk  is the secret key.
+ * It returns RLWE_ERR_KEY if the key is damaged.
+ */
+RLWE_MUST_CHECK int mlkem1024_check_secret_key(const uint8_t sk[MLKEM1024_SECRETKEYBYTES]);
+/* This does the same, but sk is in flash. */
+RLWE_MUST_CHECK int mlkem1024_check_secret_key_P(const uint8_t sk[MLKEM1024_SECRETKEYBYTES]);
+
+/*
+ * The next calls fit 2 KiB of RAM. A prepared key is made on a computer and lives in flash, where
+ * it is trusted as code is. The ciphertext is the standard one. Each of its bytes passes the
+ * callback once, in order, in pieces of at most 64. The callback's own stack comes on top.
  */
 typedef struct { uint8_t bytes[MLKEM1024_PREPAREDPUBLICKEYBYTES]; } mlkem1024_prepared_pk;
 typedef struct { uint8_t bytes[MLKEM1024_PREPAREDSECRETKEYBYTES]; } mlkem1024_prepared_sk;
 
+/*
+ * Makes a new shared secret, and writes the ciphertext piece by piece.
+ *   write  is given the ciphertext, MLKEM1024_CIPHERTEXTBYTES bytes in all.
+ *   ss     receives the shared secret.
+ *   key    is the prepared public key, in flash.
+ *   seed   is a secret that is never used again.
+ * It returns RLWE_ERR_KEY if the key is plainly not a public key of this level.
+ * It returns RLWE_ERR_IO if the callback fails.
+ * It returns RLWE_ERR_USAGE if the callback is NULL.
+ */
 RLWE_MUST_CHECK int mlkem1024_encaps_stream_derand_P(
-    rlwe_write write, void *io, uint8_t *ss, const mlkem1024_prepared_pk *key, const uint8_t *seed);
-RLWE_MUST_CHECK int mlkem1024_decaps_stream_P(
-    uint8_t *ss, rlwe_read read, void *io, const mlkem1024_prepared_sk *key);
+    rlwe_write write, void *io, uint8_t ss[MLKEM1024_SHAREDSECRETBYTES],
+    const mlkem1024_prepared_pk *key, const uint8_t seed[MLKEM1024_ENCAPSSEEDBYTES]);
+/* This does the same, but seed is drawn from rlwe_randombytes. */
+RLWE_MUST_CHECK static inline int mlkem1024_encaps_stream_P(
+    rlwe_write write, void *io, uint8_t ss[MLKEM1024_SHAREDSECRETBYTES],
+    const mlkem1024_prepared_pk *key);
 
 /*
- * Messages: HPKE with SHAKE256 and ChaCha20-Poly1305, under a shared secret of the KEM. A sender
- * must never be copied or stored, or two messages would share a key stream. After a reset,
- * encapsulate afresh. A pointer may be NULL where its length is 0.
- * A PSK has at least 32 random bytes, and psk_id is given exactly when psk is.
+ * Reads a ciphertext piece by piece, and recovers the shared secret.
+ *   ss    receives the shared secret.
+ *   read  has to give the ciphertext, MLKEM1024_CIPHERTEXTBYTES bytes in all.
+ *   key   is the prepared secret key, in flash.
+ * It returns RLWE_ERR_KEY if the key is plainly not a secret key of this level.
+ * It returns RLWE_ERR_IO if the callback fails.
+ * It returns RLWE_ERR_USAGE if the callback is NULL.
+ */
+RLWE_MUST_CHECK int mlkem1024_decaps_stream_P(
+    uint8_t ss[MLKEM1024_SHAREDSECRETBYTES], rlwe_read read, void *io,
+    const mlkem1024_prepared_sk *key);
+
+/*
+ * The remaining calls protect messages under a shared secret, by HPKE with SHAKE256 and
+ * ChaCha20-Poly1305. A sender must never be copied or stored, or two messages would share a key
+ * stream. After a reset, encapsulate afresh. A pointer may be NULL where its length is 0.
  *
  * Without a pre-shared key (PSK) anyone can be the sender. With or without one, a recorded session
  * opens again at its receiver: send commands only as replies, and put their salt in your aad.
@@ -168,268 +222,94 @@ typedef struct { uint8_t bytes[49]; } mlkem1024_sender;
 typedef struct { uint8_t bytes[49]; } mlkem1024_receiver;
 
 /*
- * Starting zeroes ss, so that no secret starts two contexts, unless it lacks the stack to run.
- * exporter and options may be NULL.
+ * Starts a session at the end that encapsulated. It zeroes ss, so that no secret starts two
+ * sessions, unless it lacks the stack to run.
+ *   s         receives the sender's state.
+ *   exporter  receives the secret for replies and exports. It may be NULL.
+ *   ss        is the shared secret.
+ *   options   holds what both ends must agree on. It may be NULL.
+ * It returns RLWE_ERR_USAGE if the options are bad, or ss is one repeated byte.
  */
 RLWE_MUST_CHECK int mlkem1024_sender_start(
-    mlkem1024_sender *s, uint8_t *exporter, uint8_t *ss, const rlwe_hpke_options *options);
+    mlkem1024_sender *s, uint8_t exporter[MLKEM1024_EXPORTERBYTES],
+    uint8_t ss[MLKEM1024_SHAREDSECRETBYTES], const rlwe_hpke_options *options);
+/* This does the same, but it is for the end that decapsulated. */
 RLWE_MUST_CHECK int mlkem1024_receiver_start(
-    mlkem1024_receiver *r, uint8_t *exporter, uint8_t *ss, const rlwe_hpke_options *options);
-
-/* A further secret of up to 65,535 bytes that both ends can derive. */
-RLWE_MUST_CHECK int mlkem1024_export(
-    uint8_t *out, size_t len, const uint8_t *exporter, const uint8_t *context, size_t context_len);
+    mlkem1024_receiver *r, uint8_t exporter[MLKEM1024_EXPORTERBYTES],
+    uint8_t ss[MLKEM1024_SHAREDSECRETBYTES], const rlwe_hpke_options *options);
 
 /*
- * The way back. Who replies needs a fresh salt each time, and sends it along. It arrives
- * unauthenticated: try it in a scratch receiver, keep it after the first good tag, and accept no
- * other in that session.
+ * Derives a further secret of up to 65,535 bytes, which is the same at both ends.
+ *   out       receives the new secret (len bytes).
+ *   exporter  is the secret for replies and exports.
+ *   context   is the name of the secret's purpose (context_len bytes).
+ * It returns RLWE_ERR_USAGE if exporter is one repeated byte.
+ */
+RLWE_MUST_CHECK int mlkem1024_export(
+    uint8_t *out, size_t len, const uint8_t exporter[MLKEM1024_EXPORTERBYTES],
+    const uint8_t *context, size_t context_len);
+
+/*
+ * Starts the way back, at the end that receives. Use a fresh salt each time, and send it along.
+ *   s         receives the sender's state.
+ *   exporter  is the secret for replies and exports.
+ *   salt      is a public value that makes the replies' key new.
+ * It returns RLWE_ERR_USAGE if exporter is one repeated byte.
  */
 RLWE_MUST_CHECK int mlkem1024_reply_sender_start_derand(
-    mlkem1024_sender *s, const uint8_t *exporter, const uint8_t *salt);
-RLWE_MUST_CHECK int mlkem1024_reply_receiver_start(
-    mlkem1024_receiver *r, const uint8_t *exporter, const uint8_t *salt);
+    mlkem1024_sender *s, const uint8_t exporter[MLKEM1024_EXPORTERBYTES],
+    const uint8_t salt[MLKEM1024_SALTBYTES]);
+/* This does the same, but salt is drawn from rlwe_randombytes. */
+RLWE_MUST_CHECK static inline int mlkem1024_reply_sender_start(
+    mlkem1024_sender *s, uint8_t salt[MLKEM1024_SALTBYTES],
+    const uint8_t exporter[MLKEM1024_EXPORTERBYTES]);
 
 /*
- * len is that of the input. The output is TAGBYTES longer or shorter, and may start where the
- * input does. Messages are numbered from 0, and the number travels with each. open takes only a
- * number above all that it has accepted. On an error the context is unchanged.
+ * Starts to receive replies. The salt arrives unauthenticated: try it in a scratch receiver,
+ * keep it after the first good tag, and accept no other in that session.
+ *   r         receives the receiver's state.
+ *   exporter  is the secret for replies and exports.
+ *   salt      is a public value that makes the replies' key new.
+ * It returns RLWE_ERR_USAGE if exporter is one repeated byte.
+ */
+RLWE_MUST_CHECK int mlkem1024_reply_receiver_start(
+    mlkem1024_receiver *r, const uint8_t exporter[MLKEM1024_EXPORTERBYTES],
+    const uint8_t salt[MLKEM1024_SALTBYTES]);
+
+/*
+ * Encrypts a message, and adds a tag that shows any change. Messages are numbered from 0: send
+ * the number along. On an error the sender is unchanged.
+ *   out     receives the sealed message (len + 16 bytes). It may start where msg does.
+ *   number  receives the message's number.
+ *   s       is the sender's state.
+ *   msg     is the message (len bytes).
+ *   aad     is data that the tag covers, but that is not sent (aad_len bytes).
+ * It returns RLWE_ERR_USAGE if the sender was never started, or has used all its numbers.
  */
 RLWE_MUST_CHECK int mlkem1024_seal(
     uint8_t *out, uint32_t *number, mlkem1024_sender *s, const uint8_t *msg, size_t len,
     const uint8_t *aad, size_t aad_len);
+
+/*
+ * Checks a sealed message's tag, and only then decrypts it. On an error the receiver is
+ * unchanged.
+ *   msg     receives the message (len - 16 bytes). It may start where in does.
+ *   r       is the receiver's state.
+ *   number  is the message's number.
+ *   in      is the sealed message (len bytes).
+ *   aad     is data that the tag covers, but that is not sent (aad_len bytes).
+ * It returns RLWE_ERR_AUTH if the tag is wrong, or the number is not above all accepted so far.
+ * It returns RLWE_ERR_USAGE if the receiver was never started.
+ */
 RLWE_MUST_CHECK int mlkem1024_open(
     uint8_t *msg, mlkem1024_receiver *r, uint32_t number, const uint8_t *in, size_t len,
     const uint8_t *aad, size_t aad_len);
 
-/*
- * Not part of the interface. Where avr-gcc can tell which array a key is, one that is too short
- * stops the build. One in the wrong memory becomes NULL, which gives RLWE_ERR_KEY: the third byte
- * of an address, which only the linker knows, is 0 in the first 64 KiB of flash and 0x80 in RAM.
- */
-#if defined(__AVR__) && defined(__OPTIMIZE__) && !defined(MLKEM1024_INSIDE_)
-void mlkem1024_key_is_too_short_(void) __attribute__((error(
-    "this array is too short to be the key: is it the other key of the pair, or of another set?")));
-
-#ifdef __AVR_PM_BASE_ADDRESS__ /* from here on, flash can be read as RAM */
-#define MLKEM1024_MAPPED_ __AVR_PM_BASE_ADDRESS__
-#else
-#define MLKEM1024_MAPPED_ 0x800000
-#endif
-#define MLKEM1024_KEY_(key, size, in_flash) __extension__({ \
-    uint8_t page_ = in_flash ? 0 : 0x80; \
-    if (__builtin_object_size(key, 0) < size) \
-        mlkem1024_key_is_too_short_(); \
-    __asm__(".ifnc %1,r30\n\tldi %0, hh8(%1+%2)\n\t.endif" \
-            : "+d"(page_) : "sz"(key), "n"(in_flash ? 0 : 0x800000 - MLKEM1024_MAPPED_)); \
-    (in_flash ? page_ == 0 : page_ >= 0x80) ? key : (__typeof__(key))0; })
-#define MLKEM1024_IN_LINE_ extern __inline__ __attribute__((always_inline, gnu_inline, artificial))
-
-__typeof__(mlkem1024_encaps_derand) mlkem1024_encaps_derand_ __asm__("mlkem1024_encaps_derand");
-MLKEM1024_IN_LINE_ int mlkem1024_encaps_derand(
-    uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed)
-{
-    pk = MLKEM1024_KEY_(pk, MLKEM1024_PUBLICKEYBYTES, 0);
-    return mlkem1024_encaps_derand_(ct, ss, pk, seed);
-}
-
-__typeof__(mlkem1024_encaps_derand_P) mlkem1024_encaps_derand_P_ __asm__("mlkem1024_encaps_derand_P");
-MLKEM1024_IN_LINE_ int mlkem1024_encaps_derand_P(
-    uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed)
-{
-    pk = MLKEM1024_KEY_(pk, MLKEM1024_PUBLICKEYBYTES, 1);
-    return mlkem1024_encaps_derand_P_(ct, ss, pk, seed);
-}
-
-__typeof__(mlkem1024_decaps) mlkem1024_decaps_ __asm__("mlkem1024_decaps");
-MLKEM1024_IN_LINE_ int mlkem1024_decaps(
-    uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
-{
-    sk = MLKEM1024_KEY_(sk, MLKEM1024_SECRETKEYBYTES, 0);
-    return mlkem1024_decaps_(ss, ct, sk);
-}
-
-__typeof__(mlkem1024_decaps_P) mlkem1024_decaps_P_ __asm__("mlkem1024_decaps_P");
-MLKEM1024_IN_LINE_ int mlkem1024_decaps_P(
-    uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
-{
-    sk = MLKEM1024_KEY_(sk, MLKEM1024_SECRETKEYBYTES, 1);
-    return mlkem1024_decaps_P_(ss, ct, sk);
-}
-
-__typeof__(mlkem1024_check_secret_key) mlkem1024_check_secret_key_ __asm__("mlkem1024_check_secret_key");
-MLKEM1024_IN_LINE_ int mlkem1024_check_secret_key(
-    const uint8_t *sk)
-{
-    sk = MLKEM1024_KEY_(sk, MLKEM1024_SECRETKEYBYTES, 0);
-    return mlkem1024_check_secret_key_(sk);
-}
-
-__typeof__(mlkem1024_check_secret_key_P) mlkem1024_check_secret_key_P_ __asm__("mlkem1024_check_secret_key_P");
-MLKEM1024_IN_LINE_ int mlkem1024_check_secret_key_P(
-    const uint8_t *sk)
-{
-    sk = MLKEM1024_KEY_(sk, MLKEM1024_SECRETKEYBYTES, 1);
-    return mlkem1024_check_secret_key_P_(sk);
-}
-
-__typeof__(mlkem1024_encaps_stream_derand_P) mlkem1024_encaps_stream_derand_P_ __asm__("mlkem1024_encaps_stream_derand_P");
-MLKEM1024_IN_LINE_ int mlkem1024_encaps_stream_derand_P(
-    rlwe_write write, void *io, uint8_t *ss, const mlkem1024_prepared_pk *key, const uint8_t *seed)
-{
-    key = MLKEM1024_KEY_(key, MLKEM1024_PREPAREDPUBLICKEYBYTES, 1);
-    return mlkem1024_encaps_stream_derand_P_(write, io, ss, key, seed);
-}
-
-__typeof__(mlkem1024_decaps_stream_P) mlkem1024_decaps_stream_P_ __asm__("mlkem1024_decaps_stream_P");
-MLKEM1024_IN_LINE_ int mlkem1024_decaps_stream_P(
-    uint8_t *ss, rlwe_read read, void *io, const mlkem1024_prepared_sk *key)
-{
-    key = MLKEM1024_KEY_(key, MLKEM1024_PREPAREDSECRETKEYBYTES, 1);
-    return mlkem1024_decaps_stream_P_(ss, read, io, key);
-}
-#endif
-
-#if defined(__AVR__) && !defined(RLWE_NO_STACK_CHECK)
-/*
- * Not part of the interface. This sets the carry if the X bytes of stack below SP + `above` reach
- * the heap or the variables. A stack that lies inside those already is a task's own, whose bounds
- * we cannot know. The weak reference keeps malloc out of a program that does not use it.
- */
-#define MLKEM1024_COMPARE_STACK_(above) \
-    "brid 3f\n\tadiw r26, 24\n3:\t"                                /* a small interrupt handler */ \
-    ".weakref .Lheap_end%=, __brkval\n\t" \
-    "ldi r30, lo8(.Lheap_end%=)\n\tldi r31, hi8(.Lheap_end%=)\n\t" \
-    "sbiw r30, 0\n\tbreq 1f\n\t"                                  /* no malloc */ \
-    "ld r0, Z+\n\tld r31, Z\n\tmov r30, r0\n\t" \
-    ".if " above " < 64\n\tsbiw r30, " above "\n\t"               /* an unused heap wraps round */ \
-    ".else\n\tsubi r30, " above "\n\tsbci r31, 0\n\t.endif\n\t" \
-    "in r0, 0x3d\n\tcp r0, r30\n\t" MLKEM1024_READ_SPH_("r0") "cpc r0, r31\n\t" \
-    "brsh 2f\n" \
-    "1:\tldi r30, lo8(_end-" above ")\n\tldi r31, hi8(_end-" above ")\n" \
-    "2:\tin r0, 0x3d\n\tsub r0, r30\n\t" MLKEM1024_READ_SPH_("r30") "sbc r30, r31\n\t" /* the room */ \
-    "cp r0, r26\n\tcpc r30, r27\n\t"
-#define MLKEM1024_LACKS_STACK_(own, need) __extension__({ \
-    uint16_t lacks_ = (own) + (need); \
-    __asm__ __volatile__(MLKEM1024_COMPARE_STACK_("%1") "sbc r26, r26" \
-                         : "+x"(lacks_) : "n"((own) + 1) : "r30", "r31", "memory"); \
-    (uint8_t)lacks_; })
-#else
-#define MLKEM1024_LACKS_STACK_(own, need) 0
-#endif
-#ifdef __AVR_HAVE_8BIT_SP__
-#define MLKEM1024_READ_SPH_(to) "mov " to ", r1\n\t"
-#else
-#define MLKEM1024_READ_SPH_(to) "in " to ", 0x3e\n\t"
-#endif
-
-/* Not part of the interface: zeroes a buffer in a way that the compiler must keep. */
-static inline void mlkem1024_zero_(void *buffer, size_t length)
-{
-    volatile uint8_t *next = (volatile uint8_t *)buffer;
-    while (length--)
-        *next++ = 0;
-}
-
-/* These draw from rlwe_randombytes, which only a program that calls them needs. */
-RLWE_MUST_CHECK static inline int mlkem1024_keypair(uint8_t *pk, uint8_t *sk)
-{
-    uint8_t seed[MLKEM1024_KEYPAIRSEEDBYTES];
-    int result = RLWE_ERR_RANDOM;
-    if (MLKEM1024_LACKS_STACK_(sizeof seed, MLKEM1024_ASSEMBLY ? 1657 : 1823)) {
-        mlkem1024_zero_(pk, MLKEM1024_PUBLICKEYBYTES);
-        mlkem1024_zero_(sk, MLKEM1024_SECRETKEYBYTES);
-        return RLWE_ERR_STACK;
-    }
-    if (rlwe_randombytes(seed, sizeof seed) == 0) {
-        result = mlkem1024_keypair_derand(pk, sk, seed);
-    } else {
-        mlkem1024_zero_(pk, MLKEM1024_PUBLICKEYBYTES);
-        mlkem1024_zero_(sk, MLKEM1024_SECRETKEYBYTES);
-    }
-    mlkem1024_zero_(seed, sizeof seed);
-    return result;
-}
-
-RLWE_MUST_CHECK static inline int mlkem1024_encaps(uint8_t *ct, uint8_t *ss, const uint8_t *pk)
-{
-    uint8_t seed[MLKEM1024_ENCAPSSEEDBYTES];
-    int result = RLWE_ERR_RANDOM;
-    if (MLKEM1024_LACKS_STACK_(sizeof seed, MLKEM1024_ASSEMBLY ? 2699 : 2865)) {
-        mlkem1024_zero_(ct, MLKEM1024_CIPHERTEXTBYTES);
-        mlkem1024_zero_(ss, MLKEM1024_SHAREDSECRETBYTES);
-        return RLWE_ERR_STACK;
-    }
-    if (rlwe_randombytes(seed, sizeof seed) == 0) {
-        result = mlkem1024_encaps_derand(ct, ss, pk, seed);
-    } else {
-        mlkem1024_zero_(ct, MLKEM1024_CIPHERTEXTBYTES);
-        mlkem1024_zero_(ss, MLKEM1024_SHAREDSECRETBYTES);
-    }
-    mlkem1024_zero_(seed, sizeof seed);
-    return result;
-}
-
-RLWE_MUST_CHECK static inline int mlkem1024_encaps_P(uint8_t *ct, uint8_t *ss, const uint8_t *pk)
-{
-    uint8_t seed[MLKEM1024_ENCAPSSEEDBYTES];
-    int result = RLWE_ERR_RANDOM;
-    if (MLKEM1024_LACKS_STACK_(sizeof seed, MLKEM1024_ASSEMBLY ? 2699 : 2865)) {
-        mlkem1024_zero_(ct, MLKEM1024_CIPHERTEXTBYTES);
-        mlkem1024_zero_(ss, MLKEM1024_SHAREDSECRETBYTES);
-        return RLWE_ERR_STACK;
-    }
-    if (rlwe_randombytes(seed, sizeof seed) == 0) {
-        result = mlkem1024_encaps_derand_P(ct, ss, pk, seed);
-    } else {
-        mlkem1024_zero_(ct, MLKEM1024_CIPHERTEXTBYTES);
-        mlkem1024_zero_(ss, MLKEM1024_SHAREDSECRETBYTES);
-    }
-    mlkem1024_zero_(seed, sizeof seed);
-    return result;
-}
-
-RLWE_MUST_CHECK static inline int mlkem1024_encaps_stream_P(
-    rlwe_write write, void *io, uint8_t *ss, const mlkem1024_prepared_pk *key)
-{
-    uint8_t seed[MLKEM1024_ENCAPSSEEDBYTES];
-    int result = RLWE_ERR_RANDOM;
-    if (MLKEM1024_LACKS_STACK_(sizeof seed, MLKEM1024_ASSEMBLY ? 1310 : 1476)) {
-        mlkem1024_zero_(ss, MLKEM1024_SHAREDSECRETBYTES);
-        return RLWE_ERR_STACK;
-    }
-    if (rlwe_randombytes(seed, sizeof seed) == 0) {
-        result = mlkem1024_encaps_stream_derand_P(write, io, ss, key, seed);
-    } else {
-        mlkem1024_zero_(ss, MLKEM1024_SHAREDSECRETBYTES);
-    }
-    mlkem1024_zero_(seed, sizeof seed);
-    return result;
-}
-
-RLWE_MUST_CHECK static inline int mlkem1024_reply_sender_start(
-    mlkem1024_sender *s, uint8_t *salt, const uint8_t *exporter)
-{
-    int result = RLWE_ERR_RANDOM;
-    if (MLKEM1024_LACKS_STACK_(0, MLKEM1024_ASSEMBLY ? 346 : 454)) {
-        mlkem1024_zero_(s, sizeof(mlkem1024_sender));
-        mlkem1024_zero_(salt, MLKEM1024_SALTBYTES);
-        return RLWE_ERR_STACK;
-    }
-    if (rlwe_randombytes(salt, MLKEM1024_SALTBYTES) == 0) {
-        result = mlkem1024_reply_sender_start_derand(s, exporter, salt);
-    } else {
-        mlkem1024_zero_(s, sizeof(mlkem1024_sender));
-        mlkem1024_zero_(salt, MLKEM1024_SALTBYTES);
-    }
-    if (result != RLWE_OK)
-        mlkem1024_zero_(salt, MLKEM1024_SALTBYTES);
-    return result;
-}
-
 #ifdef __cplusplus
 }
 #endif
-
 #endif /* __ASSEMBLER__ */
+
+#include "mlkem1024_guards.h"
+
 #endif /* RLWE_HEADER_mlkem1024_ */

@@ -182,7 +182,8 @@ SECTION(hpke_absorb_inputs) static void absorb_inputs(
 }
 
 SECTION(sender_start_body) NOINLINE static int sender_start_body(
-    mlkem1024_sender *s, uint8_t *exporter, uint8_t *ss, const rlwe_hpke_options *options)
+    mlkem1024_sender *s, uint8_t exporter[MLKEM1024_EXPORTERBYTES],
+    uint8_t ss[MLKEM1024_SHAREDSECRETBYTES], const rlwe_hpke_options *options)
 {
     mlkem1024_keccak sponge;
     rlwe_hpke_options none = {NULL, 0, NULL, 0, NULL, 0};
@@ -204,7 +205,8 @@ SECTION(sender_start_body) NOINLINE static int sender_start_body(
 }
 
 SECTION(sender_start) int mlkem1024_sender_start(
-    mlkem1024_sender *s, uint8_t *exporter, uint8_t *ss, const rlwe_hpke_options *options)
+    mlkem1024_sender *s, uint8_t exporter[MLKEM1024_EXPORTERBYTES],
+    uint8_t ss[MLKEM1024_SHAREDSECRETBYTES], const rlwe_hpke_options *options)
 {
     int result;
     int8_t refusal = REFUSAL(NEED_sender_start);
@@ -241,13 +243,15 @@ SECTION(hpke_derive) NOINLINE static int derive(uint8_t *out, size_t len, const 
 }
 
 SECTION(export_body) NOINLINE static int export_body(
-    uint8_t *out, size_t len, const uint8_t *exporter, const uint8_t *context, size_t context_len)
+    uint8_t *out, size_t len, const uint8_t exporter[MLKEM1024_EXPORTERBYTES],
+    const uint8_t *context, size_t context_len)
 {
     return derive(out, len, exporter, context, context_len, 0);
 }
 
 SECTION(export) int mlkem1024_export(
-    uint8_t *out, size_t len, const uint8_t *exporter, const uint8_t *context, size_t context_len)
+    uint8_t *out, size_t len, const uint8_t exporter[MLKEM1024_EXPORTERBYTES],
+    const uint8_t *context, size_t context_len)
 {
     int result;
     int8_t refusal = REFUSAL(NEED_export);
@@ -260,7 +264,8 @@ SECTION(export) int mlkem1024_export(
     return result;
 }
 SECTION(reply_sender_start_derand_body) NOINLINE static int reply_sender_start_derand_body(
-    mlkem1024_sender *s, const uint8_t *exporter, const uint8_t *salt)
+    mlkem1024_sender *s, const uint8_t exporter[MLKEM1024_EXPORTERBYTES],
+    const uint8_t salt[MLKEM1024_SALTBYTES])
 {
     clear(s->bytes, CONTEXT_BYTES);
     int result = derive(s->bytes, NEXT_AT, exporter, salt, MLKEM1024_SALTBYTES, sizeof reply_label);
@@ -270,7 +275,8 @@ SECTION(reply_sender_start_derand_body) NOINLINE static int reply_sender_start_d
 }
 
 SECTION(reply_sender_start_derand) int mlkem1024_reply_sender_start_derand(
-    mlkem1024_sender *s, const uint8_t *exporter, const uint8_t *salt)
+    mlkem1024_sender *s, const uint8_t exporter[MLKEM1024_EXPORTERBYTES],
+    const uint8_t salt[MLKEM1024_SALTBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_reply_sender_start_derand);
@@ -284,7 +290,8 @@ SECTION(reply_sender_start_derand) int mlkem1024_reply_sender_start_derand(
 }
 /* A receiver differs from a sender in its state alone. These touch no secret, so need no guards. */
 SECTION(receiver_start) int mlkem1024_receiver_start(
-    mlkem1024_receiver *r, uint8_t *exporter, uint8_t *ss, const rlwe_hpke_options *options)
+    mlkem1024_receiver *r, uint8_t exporter[MLKEM1024_EXPORTERBYTES],
+    uint8_t ss[MLKEM1024_SHAREDSECRETBYTES], const rlwe_hpke_options *options)
 {
     int result = mlkem1024_sender_start((mlkem1024_sender *)r, exporter, ss, options);
     if (result == RLWE_OK)
@@ -293,7 +300,8 @@ SECTION(receiver_start) int mlkem1024_receiver_start(
 }
 
 SECTION(reply_receiver_start) int mlkem1024_reply_receiver_start(
-    mlkem1024_receiver *r, const uint8_t *exporter, const uint8_t *salt)
+    mlkem1024_receiver *r, const uint8_t exporter[MLKEM1024_EXPORTERBYTES],
+    const uint8_t salt[MLKEM1024_SALTBYTES])
 {
     int result = mlkem1024_reply_sender_start_derand((mlkem1024_sender *)r, exporter, salt);
     if (result == RLWE_OK)
@@ -419,8 +427,8 @@ SECTION(hpke_convert) NOINLINE static int8_t convert(cipher *c)
 }
 
 SECTION(seal_body) NOINLINE static int seal_body(
-    uint8_t *out, uint32_t *number, mlkem1024_sender *s, const uint8_t *msg, size_t len, const
-    uint8_t *aad, size_t aad_len)
+    uint8_t *out, uint32_t *number, mlkem1024_sender *s, const uint8_t *msg, size_t len,
+    const uint8_t *aad, size_t aad_len)
 {
     cipher c;
     c.context = s->bytes, c.out = out, c.in = msg, c.len = len, c.aad = aad, c.aad_len = aad_len;
@@ -440,8 +448,8 @@ SECTION(seal_body) NOINLINE static int seal_body(
 }
 
 SECTION(seal) int mlkem1024_seal(
-    uint8_t *out, uint32_t *number, mlkem1024_sender *s, const uint8_t *msg, size_t len, const
-    uint8_t *aad, size_t aad_len)
+    uint8_t *out, uint32_t *number, mlkem1024_sender *s, const uint8_t *msg, size_t len,
+    const uint8_t *aad, size_t aad_len)
 {
     int result;
     int8_t refusal = REFUSAL(NEED_seal);
@@ -458,8 +466,8 @@ SECTION(seal) int mlkem1024_seal(
     return result;
 }
 SECTION(open_body) NOINLINE static int open_body(
-    uint8_t *msg, mlkem1024_receiver *r, uint32_t number, const uint8_t *in, size_t len, const
-    uint8_t *aad, size_t aad_len)
+    uint8_t *msg, mlkem1024_receiver *r, uint32_t number, const uint8_t *in, size_t len,
+    const uint8_t *aad, size_t aad_len)
 {
     cipher c;
     c.context = r->bytes, c.out = msg, c.in = in, c.aad = aad, c.aad_len = aad_len;
@@ -483,8 +491,8 @@ SECTION(open_body) NOINLINE static int open_body(
 }
 
 SECTION(open) int mlkem1024_open(
-    uint8_t *msg, mlkem1024_receiver *r, uint32_t number, const uint8_t *in, size_t len, const
-    uint8_t *aad, size_t aad_len)
+    uint8_t *msg, mlkem1024_receiver *r, uint32_t number, const uint8_t *in, size_t len,
+    const uint8_t *aad, size_t aad_len)
 {
     int result;
     int8_t refusal = REFUSAL(NEED_open);

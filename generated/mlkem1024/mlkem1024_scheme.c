@@ -489,7 +489,8 @@ SECTION(check_hash) NOINLINE static int check_hash(const uint8_t *sk, uint8_t in
 }
 
 SECTION(keypair_derand_body) NOINLINE static int keypair_derand_body(
-    uint8_t *pk, uint8_t *sk, const uint8_t *seed)
+    uint8_t pk[MLKEM1024_PUBLICKEYBYTES], uint8_t sk[MLKEM1024_SECRETKEYBYTES],
+    const uint8_t seed[MLKEM1024_KEYPAIRSEEDBYTES])
 {
     keypair_space work;
     if (pk == sk)
@@ -499,7 +500,8 @@ SECTION(keypair_derand_body) NOINLINE static int keypair_derand_body(
 }
 
 SECTION(keypair_derand) int mlkem1024_keypair_derand(
-    uint8_t *pk, uint8_t *sk, const uint8_t *seed)
+    uint8_t pk[MLKEM1024_PUBLICKEYBYTES], uint8_t sk[MLKEM1024_SECRETKEYBYTES],
+    const uint8_t seed[MLKEM1024_KEYPAIRSEEDBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_keypair_derand);
@@ -514,14 +516,16 @@ SECTION(keypair_derand) int mlkem1024_keypair_derand(
 }
 
 SECTION(encaps_derand_body) NOINLINE static int encaps_derand_body(
-    uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[MLKEM1024_CIPHERTEXTBYTES], uint8_t ss[MLKEM1024_SHAREDSECRETBYTES],
+    const uint8_t pk[MLKEM1024_PUBLICKEYBYTES], const uint8_t seed[MLKEM1024_ENCAPSSEEDBYTES])
 {
     encaps_space work;
     return encaps_in(&work, ct, ss, pk, seed, FROM_RAM);
 }
 
 SECTION(encaps_derand) int mlkem1024_encaps_derand(
-    uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[MLKEM1024_CIPHERTEXTBYTES], uint8_t ss[MLKEM1024_SHAREDSECRETBYTES],
+    const uint8_t pk[MLKEM1024_PUBLICKEYBYTES], const uint8_t seed[MLKEM1024_ENCAPSSEEDBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encaps_derand);
@@ -538,14 +542,16 @@ SECTION(encaps_derand) int mlkem1024_encaps_derand(
 }
 
 SECTION(decaps_body) NOINLINE static int decaps_body(
-    uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
+    uint8_t ss[MLKEM1024_SHAREDSECRETBYTES], const uint8_t ct[MLKEM1024_CIPHERTEXTBYTES],
+    const uint8_t sk[MLKEM1024_SECRETKEYBYTES])
 {
     decaps_space work;
     return decaps_in(&work, ss, ct, sk, FROM_RAM);
 }
 
 SECTION(decaps) int mlkem1024_decaps(
-    uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
+    uint8_t ss[MLKEM1024_SHAREDSECRETBYTES], const uint8_t ct[MLKEM1024_CIPHERTEXTBYTES],
+    const uint8_t sk[MLKEM1024_SECRETKEYBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decaps);
@@ -561,13 +567,13 @@ SECTION(decaps) int mlkem1024_decaps(
 }
 
 SECTION(check_secret_key_body) NOINLINE static int check_secret_key_body(
-    const uint8_t *sk)
+    const uint8_t sk[MLKEM1024_SECRETKEYBYTES])
 {
     return check_hash(sk, FROM_RAM);
 }
 
 SECTION(check_secret_key) int mlkem1024_check_secret_key(
-    const uint8_t *sk)
+    const uint8_t sk[MLKEM1024_SECRETKEYBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_check_secret_key);
@@ -583,14 +589,16 @@ SECTION(check_secret_key) int mlkem1024_check_secret_key(
 }
 
 SECTION(encaps_derand_P_body) NOINLINE static int encaps_derand_P_body(
-    uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[MLKEM1024_CIPHERTEXTBYTES], uint8_t ss[MLKEM1024_SHAREDSECRETBYTES],
+    const uint8_t pk[MLKEM1024_PUBLICKEYBYTES], const uint8_t seed[MLKEM1024_ENCAPSSEEDBYTES])
 {
     encaps_space work;
     return encaps_in(&work, ct, ss, pk, seed, FROM_FLASH);
 }
 
 SECTION(encaps_derand_P) int mlkem1024_encaps_derand_P(
-    uint8_t *ct, uint8_t *ss, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[MLKEM1024_CIPHERTEXTBYTES], uint8_t ss[MLKEM1024_SHAREDSECRETBYTES],
+    const uint8_t pk[MLKEM1024_PUBLICKEYBYTES], const uint8_t seed[MLKEM1024_ENCAPSSEEDBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encaps_derand_P);
@@ -607,14 +615,16 @@ SECTION(encaps_derand_P) int mlkem1024_encaps_derand_P(
 }
 
 SECTION(decaps_P_body) NOINLINE static int decaps_P_body(
-    uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
+    uint8_t ss[MLKEM1024_SHAREDSECRETBYTES], const uint8_t ct[MLKEM1024_CIPHERTEXTBYTES],
+    const uint8_t sk[MLKEM1024_SECRETKEYBYTES])
 {
     decaps_space work;
     return decaps_in(&work, ss, ct, sk, FROM_FLASH);
 }
 
 SECTION(decaps_P) int mlkem1024_decaps_P(
-    uint8_t *ss, const uint8_t *ct, const uint8_t *sk)
+    uint8_t ss[MLKEM1024_SHAREDSECRETBYTES], const uint8_t ct[MLKEM1024_CIPHERTEXTBYTES],
+    const uint8_t sk[MLKEM1024_SECRETKEYBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decaps_P);
@@ -630,13 +640,13 @@ SECTION(decaps_P) int mlkem1024_decaps_P(
 }
 
 SECTION(check_secret_key_P_body) NOINLINE static int check_secret_key_P_body(
-    const uint8_t *sk)
+    const uint8_t sk[MLKEM1024_SECRETKEYBYTES])
 {
     return check_hash(sk, FROM_FLASH);
 }
 
 SECTION(check_secret_key_P) int mlkem1024_check_secret_key_P(
-    const uint8_t *sk)
+    const uint8_t sk[MLKEM1024_SECRETKEYBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_check_secret_key_P);
@@ -711,7 +721,8 @@ SECTION(piece_of) static size_t piece_of(size_t left)
 }
 
 SECTION(encaps_stream_derand_P_body) NOINLINE static int encaps_stream_derand_P_body(
-    rlwe_write write, void *io, uint8_t *ss, const mlkem1024_prepared_pk *key, const uint8_t *seed)
+    rlwe_write write, void *io, uint8_t ss[MLKEM1024_SHAREDSECRETBYTES],
+    const mlkem1024_prepared_pk *key, const uint8_t seed[MLKEM1024_ENCAPSSEEDBYTES])
 {
     stream_workspace work;
 
@@ -732,7 +743,8 @@ SECTION(encaps_stream_derand_P_body) NOINLINE static int encaps_stream_derand_P_
 }
 
 SECTION(encaps_stream_derand_P) int mlkem1024_encaps_stream_derand_P(
-    rlwe_write write, void *io, uint8_t *ss, const mlkem1024_prepared_pk *key, const uint8_t *seed)
+    rlwe_write write, void *io, uint8_t ss[MLKEM1024_SHAREDSECRETBYTES],
+    const mlkem1024_prepared_pk *key, const uint8_t seed[MLKEM1024_ENCAPSSEEDBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encaps_stream_derand_P);
@@ -752,7 +764,8 @@ SECTION(encaps_stream_derand_P) int mlkem1024_encaps_stream_derand_P(
  * a forgery, is compared with J(z || c').
  */
 SECTION(decaps_stream_P_body) NOINLINE static int decaps_stream_P_body(
-    uint8_t *ss, rlwe_read read, void *io, const mlkem1024_prepared_sk *key)
+    uint8_t ss[MLKEM1024_SHAREDSECRETBYTES], rlwe_read read, void *io,
+    const mlkem1024_prepared_sk *key)
 {
     const uint8_t *sk = key->bytes;
     uint8_t difference = 0, m[SEED_BYTES], rejection[SEED_BYTES];
@@ -800,7 +813,8 @@ SECTION(decaps_stream_P_body) NOINLINE static int decaps_stream_P_body(
 }
 
 SECTION(decaps_stream_P) int mlkem1024_decaps_stream_P(
-    uint8_t *ss, rlwe_read read, void *io, const mlkem1024_prepared_sk *key)
+    uint8_t ss[MLKEM1024_SHAREDSECRETBYTES], rlwe_read read, void *io,
+    const mlkem1024_prepared_sk *key)
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decaps_stream_P);

@@ -135,7 +135,8 @@ SECTION(next_transform) static void next_transform(
 }
 
 SECTION(keypair_derand_body) NOINLINE static int keypair_derand_body(
-    uint8_t *pk, uint8_t *sk, const uint8_t *seed)
+    uint8_t pk[RLWE256_PUBLICKEYBYTES], uint8_t sk[RLWE256_SECRETKEYBYTES],
+    const uint8_t seed[RLWE256_SEEDBYTES])
 {
     workspace work;
     rlwe256_prg_init(&work.prg, seed);
@@ -149,7 +150,8 @@ SECTION(keypair_derand_body) NOINLINE static int keypair_derand_body(
 }
 
 SECTION(keypair_derand) int rlwe256_keypair_derand(
-    uint8_t *pk, uint8_t *sk, const uint8_t *seed)
+    uint8_t pk[RLWE256_PUBLICKEYBYTES], uint8_t sk[RLWE256_SECRETKEYBYTES],
+    const uint8_t seed[RLWE256_SEEDBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_keypair_derand);
@@ -166,7 +168,8 @@ SECTION(keypair_derand) int rlwe256_keypair_derand(
 }
 
 SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[RLWE256_CIPHERTEXTBYTES], const uint8_t msg[RLWE256_MESSAGEBYTES],
+    const uint8_t pk[RLWE256_PUBLICKEYBYTES], const uint8_t seed[RLWE256_SEEDBYTES])
 {
     workspace work;
     uint8_t flags = RLWE256_BAD_KEY;
@@ -187,7 +190,8 @@ SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
 }
 
 SECTION(encrypt_derand) int rlwe256_encrypt_derand(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[RLWE256_CIPHERTEXTBYTES], const uint8_t msg[RLWE256_MESSAGEBYTES],
+    const uint8_t pk[RLWE256_PUBLICKEYBYTES], const uint8_t seed[RLWE256_SEEDBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encrypt_derand);
@@ -205,7 +209,8 @@ SECTION(encrypt_derand) int rlwe256_encrypt_derand(
 }
 
 SECTION(decrypt_body) NOINLINE static int decrypt_body(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[RLWE256_MESSAGEBYTES], const uint8_t ct[RLWE256_CIPHERTEXTBYTES],
+    const uint8_t sk[RLWE256_SECRETKEYBYTES])
 {
     rlwe256_poly work;
     uint8_t flags = rlwe256_unmask(&work, ct, sk);
@@ -216,7 +221,8 @@ SECTION(decrypt_body) NOINLINE static int decrypt_body(
 }
 
 SECTION(decrypt) int rlwe256_decrypt(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[RLWE256_MESSAGEBYTES], const uint8_t ct[RLWE256_CIPHERTEXTBYTES],
+    const uint8_t sk[RLWE256_SECRETKEYBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decrypt);
@@ -234,7 +240,8 @@ SECTION(decrypt) int rlwe256_decrypt(
 }
 
 SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[RLWE256_CIPHERTEXTBYTES], const uint8_t msg[RLWE256_MESSAGEBYTES],
+    const uint8_t pk[RLWE256_PUBLICKEYBYTES], const uint8_t seed[RLWE256_SEEDBYTES])
 {
     workspace work;
     uint8_t flags = RLWE256_BAD_KEY;
@@ -255,7 +262,8 @@ SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
 }
 
 SECTION(encrypt_derand_P) int rlwe256_encrypt_derand_P(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[RLWE256_CIPHERTEXTBYTES], const uint8_t msg[RLWE256_MESSAGEBYTES],
+    const uint8_t pk[RLWE256_PUBLICKEYBYTES], const uint8_t seed[RLWE256_SEEDBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encrypt_derand_P);
@@ -273,7 +281,8 @@ SECTION(encrypt_derand_P) int rlwe256_encrypt_derand_P(
 }
 
 SECTION(decrypt_P_body) NOINLINE static int decrypt_P_body(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[RLWE256_MESSAGEBYTES], const uint8_t ct[RLWE256_CIPHERTEXTBYTES],
+    const uint8_t sk[RLWE256_SECRETKEYBYTES])
 {
     rlwe256_poly work;
     uint8_t flags = rlwe256_unmask_P(&work, ct, sk);
@@ -284,7 +293,8 @@ SECTION(decrypt_P_body) NOINLINE static int decrypt_P_body(
 }
 
 SECTION(decrypt_P) int rlwe256_decrypt_P(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[RLWE256_MESSAGEBYTES], const uint8_t ct[RLWE256_CIPHERTEXTBYTES],
+    const uint8_t sk[RLWE256_SECRETKEYBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decrypt_P);
@@ -302,7 +312,7 @@ SECTION(decrypt_P) int rlwe256_decrypt_P(
 }
 
 SECTION(sample_body) NOINLINE static void sample_body(
-    rlwe256_poly *a, const uint8_t *seed, uint8_t stream)
+    rlwe256_poly *a, const uint8_t seed[RLWE256_SEEDBYTES], uint8_t stream)
 {
     rlwe256_prg prg;
     rlwe256_prg_init(&prg, seed);
@@ -312,7 +322,7 @@ SECTION(sample_body) NOINLINE static void sample_body(
 }
 
 SECTION(sample) void rlwe256_sample(
-    rlwe256_poly *a, const uint8_t *seed, uint8_t stream)
+    rlwe256_poly *a, const uint8_t seed[RLWE256_SEEDBYTES], uint8_t stream)
 {
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
@@ -325,7 +335,7 @@ SECTION(sample) void rlwe256_sample(
 }
 
 SECTION(sample_uniform_body) NOINLINE static void sample_uniform_body(
-    rlwe256_poly *a, const uint8_t *seed, uint8_t stream)
+    rlwe256_poly *a, const uint8_t seed[RLWE256_SEEDBYTES], uint8_t stream)
 {
     rlwe256_prg prg;
     rlwe256_prg_init(&prg, seed);
@@ -343,7 +353,7 @@ SECTION(sample_uniform_body) NOINLINE static void sample_uniform_body(
 }
 
 SECTION(sample_uniform) void rlwe256_sample_uniform(
-    rlwe256_poly *a, const uint8_t *seed, uint8_t stream)
+    rlwe256_poly *a, const uint8_t seed[RLWE256_SEEDBYTES], uint8_t stream)
 {
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
@@ -356,7 +366,7 @@ SECTION(sample_uniform) void rlwe256_sample_uniform(
 }
 
 SECTION(poly_unpack_body) NOINLINE static int poly_unpack_body(
-    rlwe256_poly *a, const uint8_t *in)
+    rlwe256_poly *a, const uint8_t in[RLWE256_POLYBYTES])
 {
     uint8_t flags = rlwe256_read_poly(a, in);
     DECLASSIFY(key_validity, flags);
@@ -364,7 +374,7 @@ SECTION(poly_unpack_body) NOINLINE static int poly_unpack_body(
 }
 
 SECTION(poly_unpack) int rlwe256_poly_unpack(
-    rlwe256_poly *a, const uint8_t *in)
+    rlwe256_poly *a, const uint8_t in[RLWE256_POLYBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_poly_unpack);

@@ -510,14 +510,14 @@ SECTION(pointwise_add) void rlwe512_pointwise_add(
 }
 
 SECTION(poly_pack_body) NOINLINE static void poly_pack_body(
-    uint8_t *out, const rlwe512_poly *a)
+    uint8_t out[RLWE512_POLYBYTES], const rlwe512_poly *a)
 {
     for (uint16_t i = 0; i < N; i++)
         write_packed(out, i, a->words[i]);
 }
 
 SECTION(poly_pack) void rlwe512_poly_pack(
-    uint8_t *out, const rlwe512_poly *a)
+    uint8_t out[RLWE512_POLYBYTES], const rlwe512_poly *a)
 {
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)

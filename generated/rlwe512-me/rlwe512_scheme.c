@@ -165,7 +165,8 @@ SECTION(next_transform) static void next_transform(
 }
 
 SECTION(keypair_derand_body) NOINLINE static int keypair_derand_body(
-    uint8_t *pk, uint8_t *sk, const uint8_t *seed)
+    uint8_t pk[RLWE512_PUBLICKEYBYTES], uint8_t sk[RLWE512_SECRETKEYBYTES],
+    const uint8_t seed[RLWE512_SEEDBYTES])
 {
     workspace work;
     rlwe512_prg_init(&work.prg, seed);
@@ -179,7 +180,8 @@ SECTION(keypair_derand_body) NOINLINE static int keypair_derand_body(
 }
 
 SECTION(keypair_derand) int rlwe512_keypair_derand(
-    uint8_t *pk, uint8_t *sk, const uint8_t *seed)
+    uint8_t pk[RLWE512_PUBLICKEYBYTES], uint8_t sk[RLWE512_SECRETKEYBYTES],
+    const uint8_t seed[RLWE512_SEEDBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_keypair_derand);
@@ -196,7 +198,8 @@ SECTION(keypair_derand) int rlwe512_keypair_derand(
 }
 
 SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[RLWE512_CIPHERTEXTBYTES], const uint8_t msg[RLWE512_MESSAGEBYTES],
+    const uint8_t pk[RLWE512_PUBLICKEYBYTES], const uint8_t seed[RLWE512_SEEDBYTES])
 {
     workspace work;
     uint8_t flags = RLWE512_BAD_KEY;
@@ -217,7 +220,8 @@ SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
 }
 
 SECTION(encrypt_derand) int rlwe512_encrypt_derand(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[RLWE512_CIPHERTEXTBYTES], const uint8_t msg[RLWE512_MESSAGEBYTES],
+    const uint8_t pk[RLWE512_PUBLICKEYBYTES], const uint8_t seed[RLWE512_SEEDBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encrypt_derand);
@@ -235,7 +239,8 @@ SECTION(encrypt_derand) int rlwe512_encrypt_derand(
 }
 
 SECTION(decrypt_body) NOINLINE static int decrypt_body(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[RLWE512_MESSAGEBYTES], const uint8_t ct[RLWE512_CIPHERTEXTBYTES],
+    const uint8_t sk[RLWE512_SECRETKEYBYTES])
 {
     rlwe512_poly work;
     uint8_t flags = rlwe512_unmask(&work, ct, sk);
@@ -246,7 +251,8 @@ SECTION(decrypt_body) NOINLINE static int decrypt_body(
 }
 
 SECTION(decrypt) int rlwe512_decrypt(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[RLWE512_MESSAGEBYTES], const uint8_t ct[RLWE512_CIPHERTEXTBYTES],
+    const uint8_t sk[RLWE512_SECRETKEYBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decrypt);
@@ -264,7 +270,8 @@ SECTION(decrypt) int rlwe512_decrypt(
 }
 
 SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[RLWE512_CIPHERTEXTBYTES], const uint8_t msg[RLWE512_MESSAGEBYTES],
+    const uint8_t pk[RLWE512_PUBLICKEYBYTES], const uint8_t seed[RLWE512_SEEDBYTES])
 {
     workspace work;
     uint8_t flags = RLWE512_BAD_KEY;
@@ -285,7 +292,8 @@ SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
 }
 
 SECTION(encrypt_derand_P) int rlwe512_encrypt_derand_P(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[RLWE512_CIPHERTEXTBYTES], const uint8_t msg[RLWE512_MESSAGEBYTES],
+    const uint8_t pk[RLWE512_PUBLICKEYBYTES], const uint8_t seed[RLWE512_SEEDBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encrypt_derand_P);
@@ -303,7 +311,8 @@ SECTION(encrypt_derand_P) int rlwe512_encrypt_derand_P(
 }
 
 SECTION(decrypt_P_body) NOINLINE static int decrypt_P_body(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[RLWE512_MESSAGEBYTES], const uint8_t ct[RLWE512_CIPHERTEXTBYTES],
+    const uint8_t sk[RLWE512_SECRETKEYBYTES])
 {
     rlwe512_poly work;
     uint8_t flags = rlwe512_unmask_P(&work, ct, sk);
@@ -314,7 +323,8 @@ SECTION(decrypt_P_body) NOINLINE static int decrypt_P_body(
 }
 
 SECTION(decrypt_P) int rlwe512_decrypt_P(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[RLWE512_MESSAGEBYTES], const uint8_t ct[RLWE512_CIPHERTEXTBYTES],
+    const uint8_t sk[RLWE512_SECRETKEYBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decrypt_P);
@@ -332,7 +342,7 @@ SECTION(decrypt_P) int rlwe512_decrypt_P(
 }
 
 SECTION(sample_body) NOINLINE static void sample_body(
-    rlwe512_poly *a, const uint8_t *seed, uint8_t stream)
+    rlwe512_poly *a, const uint8_t seed[RLWE512_SEEDBYTES], uint8_t stream)
 {
     rlwe512_prg prg;
     rlwe512_prg_init(&prg, seed);
@@ -342,7 +352,7 @@ SECTION(sample_body) NOINLINE static void sample_body(
 }
 
 SECTION(sample) void rlwe512_sample(
-    rlwe512_poly *a, const uint8_t *seed, uint8_t stream)
+    rlwe512_poly *a, const uint8_t seed[RLWE512_SEEDBYTES], uint8_t stream)
 {
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
@@ -355,7 +365,7 @@ SECTION(sample) void rlwe512_sample(
 }
 
 SECTION(sample_uniform_body) NOINLINE static void sample_uniform_body(
-    rlwe512_poly *a, const uint8_t *seed, uint8_t stream)
+    rlwe512_poly *a, const uint8_t seed[RLWE512_SEEDBYTES], uint8_t stream)
 {
     rlwe512_prg prg;
     rlwe512_prg_init(&prg, seed);
@@ -373,7 +383,7 @@ SECTION(sample_uniform_body) NOINLINE static void sample_uniform_body(
 }
 
 SECTION(sample_uniform) void rlwe512_sample_uniform(
-    rlwe512_poly *a, const uint8_t *seed, uint8_t stream)
+    rlwe512_poly *a, const uint8_t seed[RLWE512_SEEDBYTES], uint8_t stream)
 {
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
@@ -386,7 +396,7 @@ SECTION(sample_uniform) void rlwe512_sample_uniform(
 }
 
 SECTION(poly_unpack_body) NOINLINE static int poly_unpack_body(
-    rlwe512_poly *a, const uint8_t *in)
+    rlwe512_poly *a, const uint8_t in[RLWE512_POLYBYTES])
 {
     uint8_t flags = rlwe512_read_poly(a, in);
     DECLASSIFY(key_validity, flags);
@@ -394,7 +404,7 @@ SECTION(poly_unpack_body) NOINLINE static int poly_unpack_body(
 }
 
 SECTION(poly_unpack) int rlwe512_poly_unpack(
-    rlwe512_poly *a, const uint8_t *in)
+    rlwe512_poly *a, const uint8_t in[RLWE512_POLYBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_poly_unpack);

@@ -191,7 +191,8 @@ SECTION(next_transform) static void next_transform(
 #endif
 
 SECTION(keypair_derand_body) NOINLINE static int keypair_derand_body(
-    uint8_t *pk, uint8_t *sk, const uint8_t *seed)
+    uint8_t pk[RLWE512_PUBLICKEYBYTES], uint8_t sk[RLWE512_SECRETKEYBYTES],
+    const uint8_t seed[RLWE512_SEEDBYTES])
 {
     workspace work;
 #if RLWE512_ASSEMBLY
@@ -221,7 +222,8 @@ SECTION(keypair_derand_body) NOINLINE static int keypair_derand_body(
 }
 
 SECTION(keypair_derand) int rlwe512_keypair_derand(
-    uint8_t *pk, uint8_t *sk, const uint8_t *seed)
+    uint8_t pk[RLWE512_PUBLICKEYBYTES], uint8_t sk[RLWE512_SECRETKEYBYTES],
+    const uint8_t seed[RLWE512_SEEDBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_keypair_derand);
@@ -238,7 +240,8 @@ SECTION(keypair_derand) int rlwe512_keypair_derand(
 }
 
 SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[RLWE512_CIPHERTEXTBYTES], const uint8_t msg[RLWE512_MESSAGEBYTES],
+    const uint8_t pk[RLWE512_PUBLICKEYBYTES], const uint8_t seed[RLWE512_SEEDBYTES])
 {
     workspace work;
     uint8_t flags = RLWE512_BAD_KEY;
@@ -281,7 +284,8 @@ SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
 }
 
 SECTION(encrypt_derand) int rlwe512_encrypt_derand(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[RLWE512_CIPHERTEXTBYTES], const uint8_t msg[RLWE512_MESSAGEBYTES],
+    const uint8_t pk[RLWE512_PUBLICKEYBYTES], const uint8_t seed[RLWE512_SEEDBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encrypt_derand);
@@ -299,7 +303,8 @@ SECTION(encrypt_derand) int rlwe512_encrypt_derand(
 }
 
 SECTION(decrypt_body) NOINLINE static int decrypt_body(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[RLWE512_MESSAGEBYTES], const uint8_t ct[RLWE512_CIPHERTEXTBYTES],
+    const uint8_t sk[RLWE512_SECRETKEYBYTES])
 {
     rlwe512_poly work;
     uint8_t flags = rlwe512_unmask(&work, ct, sk);
@@ -310,7 +315,8 @@ SECTION(decrypt_body) NOINLINE static int decrypt_body(
 }
 
 SECTION(decrypt) int rlwe512_decrypt(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[RLWE512_MESSAGEBYTES], const uint8_t ct[RLWE512_CIPHERTEXTBYTES],
+    const uint8_t sk[RLWE512_SECRETKEYBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decrypt);
@@ -328,7 +334,8 @@ SECTION(decrypt) int rlwe512_decrypt(
 }
 
 SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[RLWE512_CIPHERTEXTBYTES], const uint8_t msg[RLWE512_MESSAGEBYTES],
+    const uint8_t pk[RLWE512_PUBLICKEYBYTES], const uint8_t seed[RLWE512_SEEDBYTES])
 {
     workspace work;
     uint8_t flags = RLWE512_BAD_KEY;
@@ -371,7 +378,8 @@ SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
 }
 
 SECTION(encrypt_derand_P) int rlwe512_encrypt_derand_P(
-    uint8_t *ct, const uint8_t *msg, const uint8_t *pk, const uint8_t *seed)
+    uint8_t ct[RLWE512_CIPHERTEXTBYTES], const uint8_t msg[RLWE512_MESSAGEBYTES],
+    const uint8_t pk[RLWE512_PUBLICKEYBYTES], const uint8_t seed[RLWE512_SEEDBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encrypt_derand_P);
@@ -389,7 +397,8 @@ SECTION(encrypt_derand_P) int rlwe512_encrypt_derand_P(
 }
 
 SECTION(decrypt_P_body) NOINLINE static int decrypt_P_body(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[RLWE512_MESSAGEBYTES], const uint8_t ct[RLWE512_CIPHERTEXTBYTES],
+    const uint8_t sk[RLWE512_SECRETKEYBYTES])
 {
     rlwe512_poly work;
     uint8_t flags = rlwe512_unmask_P(&work, ct, sk);
@@ -400,7 +409,8 @@ SECTION(decrypt_P_body) NOINLINE static int decrypt_P_body(
 }
 
 SECTION(decrypt_P) int rlwe512_decrypt_P(
-    uint8_t *msg, const uint8_t *ct, const uint8_t *sk)
+    uint8_t msg[RLWE512_MESSAGEBYTES], const uint8_t ct[RLWE512_CIPHERTEXTBYTES],
+    const uint8_t sk[RLWE512_SECRETKEYBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decrypt_P);
@@ -418,7 +428,7 @@ SECTION(decrypt_P) int rlwe512_decrypt_P(
 }
 
 SECTION(sample_body) NOINLINE static void sample_body(
-    rlwe512_poly *a, const uint8_t *seed, uint8_t stream)
+    rlwe512_poly *a, const uint8_t seed[RLWE512_SEEDBYTES], uint8_t stream)
 {
     rlwe512_prg prg;
     rlwe512_prg_init(&prg, seed);
@@ -428,7 +438,7 @@ SECTION(sample_body) NOINLINE static void sample_body(
 }
 
 SECTION(sample) void rlwe512_sample(
-    rlwe512_poly *a, const uint8_t *seed, uint8_t stream)
+    rlwe512_poly *a, const uint8_t seed[RLWE512_SEEDBYTES], uint8_t stream)
 {
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
@@ -441,7 +451,7 @@ SECTION(sample) void rlwe512_sample(
 }
 
 SECTION(sample_uniform_body) NOINLINE static void sample_uniform_body(
-    rlwe512_poly *a, const uint8_t *seed, uint8_t stream)
+    rlwe512_poly *a, const uint8_t seed[RLWE512_SEEDBYTES], uint8_t stream)
 {
     rlwe512_prg prg;
     rlwe512_prg_init(&prg, seed);
@@ -459,7 +469,7 @@ SECTION(sample_uniform_body) NOINLINE static void sample_uniform_body(
 }
 
 SECTION(sample_uniform) void rlwe512_sample_uniform(
-    rlwe512_poly *a, const uint8_t *seed, uint8_t stream)
+    rlwe512_poly *a, const uint8_t seed[RLWE512_SEEDBYTES], uint8_t stream)
 {
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
@@ -472,7 +482,7 @@ SECTION(sample_uniform) void rlwe512_sample_uniform(
 }
 
 SECTION(poly_unpack_body) NOINLINE static int poly_unpack_body(
-    rlwe512_poly *a, const uint8_t *in)
+    rlwe512_poly *a, const uint8_t in[RLWE512_POLYBYTES])
 {
     uint8_t flags = rlwe512_read_poly(a, in);
     DECLASSIFY(key_validity, flags);
@@ -480,7 +490,7 @@ SECTION(poly_unpack_body) NOINLINE static int poly_unpack_body(
 }
 
 SECTION(poly_unpack) int rlwe512_poly_unpack(
-    rlwe512_poly *a, const uint8_t *in)
+    rlwe512_poly *a, const uint8_t in[RLWE512_POLYBYTES])
 {
     int result;
     int8_t refusal = REFUSAL(NEED_poly_unpack);

@@ -79,8 +79,9 @@ def c_declarations():
     for name in SETS:
         with tempfile.TemporaryDirectory() as folder:
             assert run_cli("generate", name, "--eeprom-random", "--out", folder).status == 0
-            headers = (Path(folder, f"{name}{end}.h") for end in ("", "_randombytes"))
+            headers = (Path(folder, f"{name}{end}.h") for end in ("", "_guards", "_randombytes"))
             text = re.sub(r"(?s)/\*.*?\*/", "", "".join(path.read_text() for path in headers))
+        text = re.sub(r"(\w+)\[\w+\](?=[,)])", r"*\1", text)  # an array is passed as a pointer
         for result, function, listed in re.findall(r"(\w+) (\w*[^_\W])\(([^()]*)\)\s*[;{]", text):
             if result != "return":
                 types = (re.sub(r"\s*\w+$", "", one.strip()) for one in listed.split(","))

@@ -20,45 +20,64 @@ from rlwe_ref.mlkem import KemParams
 READ = Access.READ
 LONGEST_PIECE = 64  # what an Uno's serial buffer holds
 _HASH_BYTES = 32
-SS = Buffer("ss", READ, Constant("SHAREDSECRETBYTES", KemParams.shared_secret_bytes), SECRET)
-_KEYPAIR_SEED = Buffer(
-    "seed", READ, Constant("KEYPAIRSEEDBYTES", KemParams.keypair_seed_bytes), SECRET
-)
-_ENCAPS_SEED = Buffer(
-    "seed", READ, Constant("ENCAPSSEEDBYTES", KemParams.encaps_seed_bytes), SECRET
-)
+_FRESH = "a secret that is never used again"
+_SS_BYTES = Constant("SHAREDSECRETBYTES", KemParams.shared_secret_bytes)
+_KEYPAIR_SEED_BYTES = Constant("KEYPAIRSEEDBYTES", KemParams.keypair_seed_bytes)
+_ENCAPS_SEED_BYTES = Constant("ENCAPSSEEDBYTES", KemParams.encaps_seed_bytes)
+SS = Buffer("ss", READ, _SS_BYTES, SECRET, about="the shared secret")
+_KEYPAIR_SEED = Buffer("seed", READ, _KEYPAIR_SEED_BYTES, SECRET, about=_FRESH)
+_ENCAPS_SEED = Buffer("seed", READ, _ENCAPS_SEED_BYTES, SECRET, about=_FRESH)
+_NO_PUBLIC_KEY = (Result.ERR_KEY, "the key is plainly not a public key of this level")
+_NO_SECRET_KEY = (Result.ERR_KEY, "the key is plainly not a secret key of this level")
 
 
 def kem(params: KemParams) -> Interface:
-    pk = Buffer("pk", READ, Constant("PUBLICKEYBYTES", params.public_key_bytes), PUBLIC)
-    sk = Buffer("sk", READ, Constant("SECRETKEYBYTES", params.secret_key_bytes), _secrets(params))
-    ct = Buffer("ct", READ, _ciphertext_bytes(params), PUBLIC)
+    pk_bytes = Constant("PUBLICKEYBYTES", params.public_key_bytes)
+    sk_bytes = Constant("SECRETKEYBYTES", params.secret_key_bytes)
+    pk = Buffer("pk", READ, pk_bytes, PUBLIC, about="the public key", is_key=True)
+    sk = Buffer("sk", READ, sk_bytes, _secrets(params), about="the secret key", is_key=True)
+    ct = Buffer("ct", READ, _ciphertext_bytes(params), PUBLIC, about="the ciphertext")
 
-    keypair = Function("keypair_derand", (pk.written, sk.written, _KEYPAIR_SEED), label="keypair")
-    encaps = Function("encaps_derand", (ct.written, SS.written, pk, _ENCAPS_SEED), label="encaps")
+    keypair = Function(
+        "keypair_derand",
+        (pk.written, sk.written, _KEYPAIR_SEED),
+        label="keypair",
+        comment="Makes a key pair.",
+        errors=((Result.ERR_USAGE, "pk and sk are one buffer"),),
+    )
+    encaps = Function(
+        "encaps_derand",
+        (ct.written, SS.written, pk, _ENCAPS_SEED),
+        label="encaps",
+        comment="Makes a new shared secret, and the ciphertext that carries it to the key's owner.",
+        errors=(_NO_PUBLIC_KEY, (Result.ERR_USAGE, "two arguments are one buffer")),
+    )
     decaps = Function(
         "decaps",
         (SS.written, ct, sk),
         label="decaps",
-        comment="No ciphertext is an error: a forged one gives a secret that nobody else has.",
+        comment="Recovers the shared secret from a ciphertext. No ciphertext is an error: a forged "
+        "one gives a secret that nobody else has.",
+        errors=(_NO_SECRET_KEY, (Result.ERR_USAGE, "ss and ct are one buffer")),
     )
     check = Function(
         "check_secret_key",
         (sk,),
-        comment="The hash check of FIPS 203, section 7.3. Call it once for each imported key.",
+        comment="Checks the hash inside a secret key (FIPS 203, section 7.3). Call it once for "
+        "each key that the device did not make itself.",
+        errors=((Result.ERR_KEY, "the key is damaged"),),
     )
-    seeded = (keypair, encaps, encaps.with_key_in_flash("pk"))
+    seeded = (keypair, encaps, encaps.with_key_in_flash())
     buffers = (pk, sk, ct, SS, _KEYPAIR_SEED, _ENCAPS_SEED)
     return Interface(
         (*(arg.size for arg in buffers if isinstance(arg.size, Constant)), STACK_BYTES),
         types=(),
         functions=(
             *seeded,
-            *(decaps, decaps.with_key_in_flash("sk")),
-            *(check, check.with_key_in_flash("sk")),
+            *(decaps, decaps.with_key_in_flash()),
+            *(check, check.with_key_in_flash()),
             *(function.randomised() for function in seeded),
         ),
-        results=(Result.OK, Result.ERR_RANDOM, Result.ERR_KEY, Result.ERR_USAGE, Result.ERR_STACK),
     )
 
 
@@ -68,27 +87,46 @@ def streamed(params: KemParams) -> Interface:
         Constant("PREPAREDPUBLICKEYBYTES", params.public_key_bytes + _HASH_BYTES + matrix_bytes),
         Constant("PREPAREDSECRETKEYBYTES", params.secret_key_bytes + matrix_bytes),
     )
-    pk = Buffer("key", READ, sizes[0], PUBLIC, c_type="prepared_pk", in_flash=True)
-    sk = Buffer("key", READ, sizes[1], _secrets(params), c_type="prepared_sk", in_flash=True)
-    ct = Callback("ct", Access.READ, _ciphertext_bytes(params), PUBLIC, LONGEST_PIECE)
+    pk = Buffer(
+        "key", READ, sizes[0], PUBLIC, c_type="prepared_pk", about="the prepared public key"
+    )
+    sk = Buffer(
+        "key",
+        READ,
+        sizes[1],
+        _secrets(params),
+        c_type="prepared_sk",
+        about="the prepared secret key",
+    )
+    pk, sk = (replace(key, in_flash=True, is_key=True) for key in (pk, sk))
+    ct = Callback(
+        "ct", Access.READ, _ciphertext_bytes(params), PUBLIC, LONGEST_PIECE, "the ciphertext"
+    )
+    of_callback = (
+        (Result.ERR_IO, "the callback fails"),
+        (Result.ERR_USAGE, "the callback is NULL"),
+    )
 
     encaps = Function(
         "encaps_stream_derand_P",
         (replace(ct, access=Access.WRITE), SS.written, pk, _ENCAPS_SEED),
         label="encaps_stream_P",
         stack=Constant("ENCAPSSTREAMSTACKBYTES"),
+        comment="Makes a new shared secret, and writes the ciphertext piece by piece.",
+        errors=(_NO_PUBLIC_KEY, *of_callback),
     )
     decaps = Function(
         "decaps_stream_P",
         (SS.written, ct, sk),
         label="decaps_stream_P",
         stack=Constant("DECAPSSTREAMSTACKBYTES"),
+        comment="Reads a ciphertext piece by piece, and recovers the shared secret.",
+        errors=(_NO_SECRET_KEY, *of_callback),
     )
     return Interface(
         (*sizes, encaps.stack, decaps.stack),
         types=("prepared_pk", "prepared_sk"),
         functions=(encaps, decaps, encaps.randomised()),
-        results=(Result.ERR_IO,),
     )
 
 

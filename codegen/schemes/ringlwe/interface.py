@@ -6,6 +6,7 @@ from codegen.interface import (
     PUBLIC,
     SECRET,
     Access,
+    Arg,
     Array,
     Buffer,
     Constant,
@@ -13,6 +14,7 @@ from codegen.interface import (
     Interface,
     Number,
     Packed,
+    Result,
     SizeOf,
 )
 from codegen.schemes.lpr.interface import seed_bytes
@@ -28,37 +30,40 @@ def kernels(params: Params) -> Interface:
     stream = Number("stream", "uint8_t", PUBLIC)
     poly_bytes = Constant("POLYBYTES", params.public_key_bytes)
     packed = Buffer("in", Access.READ, poly_bytes, SECRET, packs=Packed(params.n, params.bits))
+
+    def kernel(name: str, comment: str, *args: Arg) -> Function:
+        return Function(name, args, returns=None, comment=comment)
+
     functions = (
-        Function("poly_set", (a.updated, i, value), returns=None),
-        Function("poly_get", (a, i), returns=value),
-        Function("ntt", (a.updated,), returns=None),
-        Function("intt", (a.updated,), returns=None),
-        Function("pointwise", (r, a, b), returns=None),
-        Function("poly_add", (r, a, b), returns=None),
-        Function("poly_sub", (r, a, b), returns=None),
-        Function(
-            "pointwise_add", (r.updated, a, b), returns=None, comment="Adds the product to r."
+        kernel("poly_set", "Sets coefficient i of a, where i is below N.", a.updated, i, value),
+        Function("poly_get", (a, i), returns=value, comment="Returns coefficient i of a."),
+        kernel("ntt", "Replaces a by its transform.", a.updated),
+        kernel("intt", "Replaces a by its inverse transform.", a.updated),
+        kernel("pointwise", "Sets r to the product of the transforms a and b.", r, a, b),
+        kernel("poly_add", "Sets r to a + b.", r, a, b),
+        kernel("poly_sub", "Sets r to a - b.", r, a, b),
+        kernel(
+            "pointwise_add", "Adds the product of the transforms a and b to r.", r.updated, a, b
+        ),
+        kernel(
+            "poly_pack", "Writes a into out, as in a key.", replace(packed.written, name="out"), a
         ),
         Function(
-            "poly_pack",
-            (replace(packed.written, name="out"), a),
-            returns=None,
-            comment="To and from POLYBYTES bytes, as in a key. "
-            "A value >= q gives RLWE_ERR_KEY and a polynomial of zeros.",
+            "poly_unpack",
+            (a.written, packed),
+            comment="Reads a from the bytes at in, as poly_pack wrote them.",
+            errors=((Result.ERR_KEY, "a value is not below q"),),
         ),
-        Function("poly_unpack", (a.written, packed)),
-        Function(
+        kernel(
             "sample",
-            (a.written, seed, stream),
-            returns=None,
-            comment="The noise of one stream of a seed. The scheme uses streams 1 to 5.",
+            "Fills a with noise from one stream of a secret seed. The scheme uses streams 1 to 5.",
+            *(a.written, seed, stream),
         ),
-        Function(
+        kernel(
             "sample_uniform",
-            (a.written, replace(seed, secret=PUBLIC), stream),
-            returns=None,
-            comment="Uniform values, from a seed that is public: the time depends on it. "
-            "Never draw noise from the same seed.",
+            "Fills a with uniform values from one stream of a seed. The time depends on the seed, "
+            "so it must be public, and never the seed of any noise.",
+            *(a.written, replace(seed, secret=PUBLIC), stream),
         ),
     )
     poly = Array("poly", params.n, params.q, "poly_set", "poly_get")

@@ -57,7 +57,6 @@ def test_the_keywords_are_the_public_names(tmp_path, name):
     public = {
         word for word in declared if not word.endswith(("_", "INCLUDED", "ASSEMBLY", "CHECK"))
     }
-    public -= {"RLWE_ERR_CIPHERTEXT"} if name == "mlkem768" else set()  # it never returns that
     rows = [line.split("\t") for line in _text(tmp_path / "keywords.txt").splitlines()[1:]]
     assert {word for word, _ in rows} == public
     assert {kind for _, kind in rows} <= {"KEYWORD1", "KEYWORD2", "LITERAL1"}

@@ -15,69 +15,121 @@ from codegen.interface import (
     Packed,
     Record,
     Result,
+    Secrecy,
     SizeOf,
     Span,
 )
 from codegen.schemes.mlkem.interface import SS
 from codegen.schemes.mlkem.messages.context import CONTEXT_BYTES, KEYS_BYTES
-from rlwe_ref.hpke.schedule import EXPORTER_BYTES, SALT_BYTES, TAG_BYTES
+from rlwe_ref.hpke.schedule import EXPORTER_BYTES, SALT_BYTES, SHORTEST_PSK, TAG_BYTES
 
 READ = Access.READ
 _CONTEXT = Packed(CONTEXT_BYTES, 8)
 _KEYS = (Span(0, KEYS_BYTES),)  # of a context; its number and its state follow
-_COMMENTS = {
-    "sender_start": "Starting zeroes ss, so that no secret starts two contexts, unless it lacks "
-    "the stack to run. "
-    "exporter and options may be NULL.",
-    "export": "A further secret of up to 65,535 bytes that both ends can derive.",
-    "reply_sender_start_derand": "The way back. Who replies needs a fresh salt each time, and "
-    "sends it along. It arrives unauthenticated: try it in a scratch receiver, keep it after the "
-    "first good tag, and accept no other in that session.",
-    "seal": "len is that of the input. The output is TAGBYTES longer or shorter, and may start "
-    "where the input does. Messages are numbered from 0, and the number travels with each. open "
-    "takes only a number above all that it has accepted. On an error the context is unchanged.",
-}
+_TAG, _EXPORTER, _SALT = _SIZES = (
+    Constant("TAGBYTES", TAG_BYTES),
+    Constant("EXPORTERBYTES", EXPORTER_BYTES),
+    Constant("SALTBYTES", SALT_BYTES),
+)
+_S = Buffer(
+    "s", READ, SizeOf("sender"), _KEYS, "sender", packs=_CONTEXT, about="the sender's state"
+)
+_R = Buffer(
+    "r", READ, SizeOf("receiver"), _KEYS, "receiver", packs=_CONTEXT, about="the receiver's state"
+)
+_LEN = Number("len", "size_t", PUBLIC)
 
 
 def messages() -> Interface:
-    sizes = (
-        Constant("TAGBYTES", TAG_BYTES),
-        Constant("EXPORTERBYTES", EXPORTER_BYTES),
-        Constant("SALTBYTES", SALT_BYTES),
+    return Interface(_SIZES, ("sender", "receiver"), (*_starting(), *_converting()))
+
+
+def _starting() -> tuple[Function, ...]:
+    exporter = Buffer(
+        "exporter", READ, _EXPORTER, SECRET, about="the secret for replies and exports"
     )
-    exporter = Buffer("exporter", READ, sizes[1], SECRET)
-    salt = Buffer("salt", READ, sizes[2], PUBLIC)
-    s = Buffer("s", READ, SizeOf("sender"), _KEYS, c_type="sender", packs=_CONTEXT)
-    r = Buffer("r", READ, SizeOf("receiver"), _KEYS, c_type="receiver", packs=_CONTEXT)
-    members = (*_text("info", PUBLIC), *_text("psk", SECRET), *_text("psk_id", PUBLIC))
-    options = Record("options", "rlwe_hpke_options", members)
+    salt = Buffer(
+        "salt", READ, _SALT, PUBLIC, about="a public value that makes the replies' key new"
+    )
+    members = (
+        *_text("info", PUBLIC, "the name of your protocol"),
+        *_text("psk", SECRET, f"a pre-shared key of at least {SHORTEST_PSK} random bytes, or NULL"),
+        *_text("psk_id", PUBLIC, "its name, given exactly when psk is"),
+    )
+    options = Record("options", "rlwe_hpke_options", members, "what both ends must agree on")
     start = (replace(exporter.written, may_be_null=True), SS.updated, options)
-    length, number = Number("len", "size_t", PUBLIC), Number("number", "uint32_t", PUBLIC)
-    aad = _text("aad", PUBLIC)
+    blank = (Result.ERR_USAGE, "exporter is one repeated byte")
 
-    reply = Function("reply_sender_start_derand", (s.written, exporter, salt))
-    exported = Buffer("out", Access.WRITE, Counted("len"), SECRET)
-    sealed = Buffer("out", Access.WRITE, Counted("len", TAG_BYTES), PUBLIC, may_be=("msg",))
-    opened = Buffer("msg", Access.WRITE, Counted("len", -TAG_BYTES), SECRET, may_be=("in",))
-    msg = Buffer("msg", READ, Counted("len"), SECRET, may_be_null=True)
-    received = Buffer("in", READ, Counted("len"), PUBLIC)
-    listed = (
-        Function("sender_start", (s.written, *start)),
-        Function("receiver_start", (r.written, *start)),
-        Function("export", (exported, length, exporter, *_text("context", PUBLIC))),
-        reply,
-        Function("reply_receiver_start", (r.written, exporter, salt)),
-        Function(
-            "seal", (sealed, replace(number, by_reference=True), s.updated, msg, length, *aad)
-        ),
-        Function("open", (opened, r.updated, number, received, length, *aad)),
-        reply.randomised("salt", args=(s.written, salt.written, exporter)),
+    sender = Function(
+        "sender_start",
+        (_S.written, *start),
+        comment="Starts a session at the end that encapsulated. It zeroes ss, so that no secret "
+        "starts two sessions, unless it lacks the stack to run.",
+        errors=((Result.ERR_USAGE, "the options are bad, or ss is one repeated byte"),),
     )
-    functions = tuple(replace(f, comment=_COMMENTS.get(f.name, "")) for f in listed)
-    return Interface(sizes, ("sender", "receiver"), functions, (Result.ERR_AUTH, Result.ERR_USAGE))
+    export = Function(
+        "export",
+        (
+            Buffer("out", Access.WRITE, Counted("len"), SECRET, about="the new secret"),
+            *(_LEN, exporter, *_text("context", PUBLIC, "the name of the secret's purpose")),
+        ),
+        comment="Derives a further secret of up to 65,535 bytes, which is the same at both ends.",
+        errors=(blank,),
+    )
+    reply = Function(
+        "reply_sender_start_derand",
+        (_S.written, exporter, salt),
+        comment="Starts the way back, at the end that receives. Use a fresh salt each time, and "
+        "send it along.",
+        errors=(blank,),
+    )
+    reply_receiver = Function(
+        "reply_receiver_start",
+        (_R.written, exporter, salt),
+        comment="Starts to receive replies. The salt arrives unauthenticated: try it in a scratch "
+        "receiver, keep it after the first good tag, and accept no other in that session.",
+        errors=(blank,),
+    )
+    return (
+        sender,
+        sender.variant(
+            "receiver_start", "it is for the end that decapsulated", (_R.written, *start)
+        ),
+        *(export, reply, reply_receiver),
+        reply.randomised("salt", args=(_S.written, salt.written, exporter)),
+    )
 
 
-def _text(name: str, secret: tuple[Span, ...]) -> tuple[Buffer, Number]:
-    """Any number of bytes, and their count."""
+def _converting() -> tuple[Function, ...]:
+    number = Number("number", "uint32_t", PUBLIC, about="the message's number")
+    aad = _text("aad", PUBLIC, "data that the tag covers, but that is not sent")
+    msg = Buffer("msg", READ, Counted("len"), SECRET, may_be_null=True, about="the message")
+    sealed = Buffer("in", READ, Counted("len"), PUBLIC, about="the sealed message")
+    out = replace(sealed.written, name="out", size=Counted("len", TAG_BYTES), may_be=("msg",))
+    opened = replace(
+        msg.written, size=Counted("len", -TAG_BYTES), may_be_null=False, may_be=("in",)
+    )
+    seal = Function(
+        "seal",
+        (out, replace(number, by_reference=True), _S.updated, msg, _LEN, *aad),
+        comment="Encrypts a message, and adds a tag that shows any change. Messages are numbered "
+        "from 0: send the number along. On an error the sender is unchanged.",
+        errors=((Result.ERR_USAGE, "the sender was never started, or has used all its numbers"),),
+    )
+    open_ = Function(
+        "open",
+        (opened, _R.updated, number, sealed, _LEN, *aad),
+        comment="Checks a sealed message's tag, and only then decrypts it. On an error the "
+        "receiver is unchanged.",
+        errors=(
+            (Result.ERR_AUTH, "the tag is wrong, or the number is not above all accepted so far"),
+            (Result.ERR_USAGE, "the receiver was never started"),
+        ),
+    )
+    return seal, open_
+
+
+def _text(name: str, secret: Secrecy, about: str) -> tuple[Buffer, Number]:
+    """Returns the arguments for any number of bytes and their count."""
     length = Number(f"{name}_len", "size_t", PUBLIC)
-    return Buffer(name, READ, Counted(length.name), secret, may_be_null=True), length
+    return Buffer(name, READ, Counted(length.name), secret, may_be_null=True, about=about), length
