@@ -19,10 +19,10 @@ all: avr-tools $(READY)
 	$(BIN)/rlwe-avr bench $(SET) --profile $(PROFILE)
 
 test: avr-tools $(READY)
-	$(PYTEST) -m "not slow"
+	$(PYTEST) -m "not slow and not sweep"
 
 test-all: test all-tools $(HPKE_PEER)
-	$(PYTEST) -m slow
+	$(PYTEST) -m "slow and not sweep"
 
 lint: $(READY)
 	$(BIN)/ruff check .
@@ -30,7 +30,8 @@ lint: $(READY)
 	$(BIN)/mypy
 	$(BIN)/lint-imports --no-cache
 
-sweep: avr-tools $(READY)
+sweep: all-tools $(READY)
+	$(PYTEST) -m sweep
 	$(BIN)/python -m tools.sweep
 
 generated: $(READY)
