@@ -11,6 +11,7 @@ from codegen.run.lines import MOST_QUEUED, Line, PseudoTerminal, StandardStreams
 from codegen.run.program import read_program
 from codegen.sim.errors import SimulationError
 from codegen.sim.firmware import Firmware, Stop
+from codegen.sim.notices import Finding
 
 _SLICE_SECONDS = 0.005  # simulated between two looks at the line
 _MOST_LAG_SECONDS = 0.1  # that it makes up for by running faster
@@ -31,16 +32,15 @@ def run_board(
             print(terminal.path, flush=True)
         stack.callback(line.close)
         try:
-            _serve(firmware, line, file, seconds)
+            return _serve(firmware, line, file, seconds)
         except SimulationError as crash:
             say("error", f"{crash}, after {firmware.seconds:.3f} s")
             return FAILED_CHECK
         finally:
             _summarise(firmware)
-    return 0
 
 
-def _serve(firmware: Firmware, line: Line, file: EepromFile | None, seconds: float) -> None:
+def _serve(firmware: Firmware, line: Line, file: EepromFile | None, seconds: float) -> int:
     """While input may still come, simulated time does not run ahead of real time."""
     last_cycle = math.inf if math.isinf(seconds) else round(seconds * firmware.frequency)
     slice_cycles = math.ceil(_SLICE_SECONDS * firmware.frequency)
@@ -61,16 +61,28 @@ def _serve(firmware: Firmware, line: Line, file: EepromFile | None, seconds: flo
             firmware.eeprom_writes.clear()
             if sent := firmware.take_output():
                 line.write(sent)
+            _pass_on_notices(firmware)
         due = max(due, time.monotonic() - _MOST_LAG_SECONDS) + firmware.seconds - before
         if stop is Stop.HALTED:
             say("note", f"the program has stopped, at {firmware.place}")
-            return
+            break
+        if stop is Stop.STUCK:
+            standstill = firmware.standstill
+            kind = "error" if standstill.is_for_good else "warning"
+            say(kind, f"at {firmware.place}, the program {standstill}")
+            return FAILED_CHECK if standstill.is_for_good else 0
+    return 0
+
+
+def _pass_on_notices(firmware: Firmware) -> None:
+    """Setting a peripheral up touches many registers, so those share a line."""
+    if registers := ", ".join(firmware.unmodelled):
+        warn(f"the program {Finding.NOT_MODELLED.value.format(registers)}")
+    warn(*(str(n) for n in firmware.notices if n.finding is not Finding.NOT_MODELLED))
+    firmware.notices.clear()
 
 
 def _summarise(firmware: Firmware) -> None:
-    if firmware.unmodelled:
-        addresses = ", ".join(f"0x{address:04x}" for address in firmware.unmodelled)
-        warn(f"the program used what is not modelled in the peripherals at {addresses}")
     if firmware.restarts:
         warn(f"the watchdog or the program reset the device {firmware.restarts:,} time(s)")
     kind = "modelled" if firmware.device.is_modelled else "simulated"

@@ -1,25 +1,32 @@
 """Runs a whole program from reset, with a serial line and an EEPROM."""
 
+from collections import deque
 from collections.abc import Mapping
 from enum import Enum, auto
+from functools import cache, partial
 from pathlib import Path
 from types import MappingProxyType
+from typing import Any, TypeVar
 
-from codegen.chips.devices import DEFAULT_MCU, DEVICES, device_named
-from codegen.chips.peripherals import PERIPHERALS
+from codegen.chips.devices import DEFAULT_MCU, DEVICES, Device, device_named
+from codegen.chips.peripherals import peripherals_of, roles_of
+from codegen.chips.registers import names_of
 from codegen.errors import GeneratorError
 from codegen.sim.errors import DoesNotFitError, SimulationError
 from codegen.sim.image import Image, read_image
 from codegen.sim.machine import Machine
+from codegen.sim.native import load_shim
+from codegen.sim.notices import Finding, Notice, SleepMode, Standstill, outside_sources
 
 DEFAULT_FREQUENCY = 16_000_000
-_UNMODELLED_BLOCK = 16
+_Named = TypeVar("_Named", bound=Enum)
 
 
 class Stop(Enum):
     """Why `Firmware.run` came back."""
 
     HALTED = auto()  # main returned, or it sleeps or loops with interrupts off
+    STUCK = auto()  # nothing here can end its sleep or its wait; `standstill` says why
     OUTPUT = auto()  # it sent what was waited for
     POWER_CUT = auto()
     TIME_UP = auto()
@@ -30,7 +37,7 @@ class Firmware:
 
     The power fails during EEPROM write number `cut_at_write`, counted from 0. That cell then holds
     `torn_value`, or by default what it held before. A cell in `worn` no longer changes the bits of
-    its mask. Time that the program sleeps away costs nothing.
+    its mask. Time that the program sleeps away, or spends polling a register, costs nothing.
     """
 
     def __init__(
@@ -57,8 +64,11 @@ class Firmware:
         self.frequency = frequency
         self.eeprom_writes: list[tuple[int, int]] = []  # the completed ones: address and value
         self.restarts = 0  # by the watchdog, or by a software reset
+        self.notices: list[Notice] = []
         self._cut_at_write, self._torn_value, self._worn = cut_at_write, torn_value, worn
         self._is_off, self._input, self._output = False, b"", bytearray()
+        self._arrived: deque[int] = deque()  # output that `run` has yet to look at
+        self._names = names_of(device.name)
         self._cells = bytearray(eeprom.ljust(device.eeprom_bytes, b"\xff"))
         self._machine = Machine(device, image.flash)
         self._attach()
@@ -74,10 +84,8 @@ class Firmware:
         if not entries.get("__vector_default"):  # or BADISR_vect handles the rest
             session.unhandled_interrupt_entry = entries.get("__bad_interrupt", 0)
         session.eeprom = machine.ffi.from_buffer("uint8_t[]", self._cells)
-        units = [
-            {"model": getattr(machine.shim, p.model.name), "vector": p.vector, "base": p.base}
-            for p in PERIPHERALS.get(self.device.name, ())
-        ]
+        roles, units = _wiring(self.device)
+        session.roles[0 : len(roles)] = roles
         machine.shim.firmware_attach(machine.handle, session, units, len(units))
 
     @property
@@ -117,9 +125,23 @@ class Firmware:
         return int(self._session.bus_waits)
 
     @property
-    def unmodelled(self) -> list[int]:
-        """The addresses of the peripherals that were used and only acted as memory."""
-        return [_UNMODELLED_BLOCK * i for i, used in enumerate(self._session.unmodelled) if used]
+    def unmodelled(self) -> list[str]:
+        """The registers that were used for something that the simulator does not have."""
+        return [n.register for n in self.notices if n.finding is Finding.NOT_MODELLED]
+
+    @property
+    def standstill(self) -> Standstill:
+        """After `Stop.STUCK`."""
+        session, names, machine = self._session, self._names, self._machine
+        is_awake = session.sleep_mode == machine.shim.AWAKE
+        mode = None if is_awake else _member(SleepMode, session.sleep_mode)
+        vectors = [n for n in sorted({*names.vectors.values()}) if session.enabled_vectors >> n & 1]
+        value_at = partial(machine.shim.firmware_register, machine.handle)
+        sources = [*outside_sources(names, value_at, has_clock=mode in (None, SleepMode.IDLE))]
+        if session.beyond_models:
+            sources.append(names.register_at(session.beyond_models))
+        polled = names.register_at(session.polled) if is_awake else ""
+        return Standstill(mode, polled, (*map(names.vector_numbered, vectors),), (*sources,))
 
     def variable(self, name: str, size: int) -> bytes:
         start = self.image.variables[name]
@@ -138,24 +160,39 @@ class Firmware:
 
     def run(self, until: bytes | None = None, max_cycles: int = 200_000_000) -> Stop:
         """Goes on until the output from here on ends in `until`, or something else stops it."""
-        session, shim, start = self._session, self._machine.shim, len(self._output)
+        session, start = self._session, len(self._output)
         session.until_cycle = session.cycles + max_cycles
-        while not self._is_off:
-            event = shim.firmware_run(self._machine.handle)
-            if event == shim.CRASHED:
-                what = f"{self._machine.text(session.fault)} (0x{session.fault_address:04x})"
-                raise SimulationError(f"the program {what}, at {self.place}")
-            if event == shim.SENT_BYTE:
-                self._output.append(session.value)
+        stop = None
+        while True:
+            while self._arrived:
+                self._output.append(self._arrived.popleft())
                 if until and self._output.endswith(until, start):
                     return Stop.OUTPUT
-            elif event == shim.WROTE_EEPROM:
-                self._write(session.address, session.value)
-            elif event == shim.RESTARTED:
-                self.restarts += 1
-            else:
-                return Stop.HALTED if event == shim.HALTED else Stop.TIME_UP
-        return Stop.POWER_CUT
+            if session.fault:
+                what = f"{self._machine.text(session.fault)} (0x{session.fault_address:04x})"
+                raise SimulationError(f"the program {what}, at {self.place}")
+            if self._is_off:
+                return Stop.POWER_CUT
+            if stop:
+                return stop
+            stop = self._advance()
+
+    def _advance(self) -> Stop | None:
+        session, shim = self._session, self._machine.shim
+        event = shim.firmware_run(self._machine.handle)
+        self._arrived.extend(session.sent[0 : session.sent_count])
+        for notice in session.notices[0 : session.notice_count]:
+            register, place = self._names.register_at(notice.address), self.image.locate(notice.pc)
+            self.notices.append(Notice(_member(Finding, notice.finding), register, place))
+        if event == shim.WROTE_EEPROM:
+            self._write(session.address, session.value)
+        elif event == shim.RESTARTED:
+            self.restarts += 1
+        elif event == shim.TIME_UP:
+            return Stop.TIME_UP
+        elif event in (shim.HALTED, shim.STUCK):
+            return Stop.HALTED if event == shim.HALTED else Stop.STUCK
+        return None
 
     def _write(self, address: int, value: int) -> None:
         held, stuck = self._cells[address], self._worn.get(address, 0)
@@ -165,3 +202,22 @@ class Firmware:
         else:
             self.eeprom_writes.append((address, value))
         self._cells[address] = held & stuck | value & ~stuck
+
+
+def _member(kind: type[_Named], number: int) -> _Named:
+    """The shim's enums have the same names as ours."""
+    return next(member for member in kind if getattr(load_shim().lib, member.name) == number)
+
+
+@cache
+def _wiring(device: Device) -> tuple[bytes, Any]:
+    """The roles of the device's registers, and its units, as the shim takes them."""
+    ffi, shim = load_shim()
+    roles = bytearray([shim.UNMODELLED] * (1 + max(roles_of(device))))
+    for address, role in roles_of(device).items():
+        roles[address] = getattr(shim, role.name)
+    units = [
+        p._asdict() | {"model": getattr(shim, p.model.name), "outlier_count": len(p.outliers)}
+        for p in peripherals_of(device)
+    ]
+    return bytes(roles), ffi.new("peripheral[]", units)

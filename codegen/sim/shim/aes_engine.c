@@ -78,7 +78,7 @@ static void begin_access(machine *m, avr_io_addr_t address, int resets)
 {
     aes_engine *e = &m->engine;
     engine_catch_up(m);
-    if (m->avr->data[POWER_REDUCTION] & POWERED_DOWN)
+    if (m->avr->data[ENGINE_POWER] & POWERED_DOWN)
         fail(m, "uses the AES engine while it is powered down", address);
     if (e->running && address != STATUS && !resets)
         fail(m, "touches the AES engine while it runs", address);
@@ -145,7 +145,7 @@ void engine_attach(machine *m)
         avr_register_io_read(m->avr, address, read_register, m);
         avr_register_io_write(m->avr, address, write_register, m);
     }
-    avr_register_io_write(m->avr, POWER_REDUCTION, write_power, m);
+    avr_register_io_write(m->avr, ENGINE_POWER, write_power, m);
 }
 
 /* As an application might have left it, given 40 bytes of junk; without any, as at reset. */
@@ -153,7 +153,7 @@ void engine_leave_used(machine *m, const uint8_t *junk)
 {
     aes_engine *e = &m->engine;
     memset(e, 0, sizeof *e);
-    m->avr->data[POWER_REDUCTION] = junk ? junk[32] & 0x1f : 0;
+    m->avr->data[ENGINE_POWER] = junk ? junk[32] & 0x1f : 0;
     if (junk) {
         memcpy(e->key, junk, 16);
         memcpy(e->state, junk + 16, 16);

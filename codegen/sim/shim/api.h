@@ -66,15 +66,41 @@ void machine_call(machine *m, request *r);
 
 /* firmware.c */
 
-/* As `Model` in chips/peripherals.py. */
-enum model { USART, TIMER_A, TIMER_B, PERIODIC_TIMER, CLOCK, PAGED_NVM, BYTE_NVM, XMEGA_NVM };
+/* As `Model`, `Role` and `Peripheral` in chips/peripherals.py. */
+enum model {
+    CLASSIC_EEPROM, CLASSIC_SLEEP, CLASSIC_RESET, CLASSIC_WATCHDOG, CLASSIC_USART, CLASSIC_ADC,
+    NARROW_TIMER, WIDE_TIMER, POWER_REDUCTION, SIMAVRS_OWN,
+    PAGED_NVM, BYTE_NVM, XMEGA_NVM, SLEEP_CONTROL, RESET_CONTROL, WATCHDOG, USART,
+    FIRST_ADC, TINY_2_ADC, DX_ADC,
+    TIMER_A, TIMER_B, TIMER_D, REAL_TIME_COUNTER, PERIODIC_TIMER,
+    PORT, CLOCK_STATUS, INTERRUPT_STATUS
+};
+
+enum role { UNMODELLED, SETTING, INPUT };
 
 typedef struct {
-    uint8_t model, vector;
-    uint16_t base;
+    uint8_t model, size, vectors[8], outlier_count, power_mask, detail;
+    uint16_t base, outliers[4], power_register;
 } peripheral;
 
-enum stop { TIME_UP, HALTED, CRASHED, SENT_BYTE, WROTE_EEPROM, RESTARTED };
+/* Numbered as in SMCR. */
+enum sleep_mode {
+    IDLE, NOISE_REDUCTION, POWER_DOWN, POWER_SAVE, STANDBY = 6, EXTENDED_STANDBY, AWAKE
+};
+
+/* As `Finding` in sim/notices.py. */
+enum finding {
+    NOT_MODELLED, WAITS_UNMODELLED, WAITS_FOR_INPUT, SWITCHED_OFF, NOT_UNLOCKED, EEPROM_BUSY,
+    TRANSMITTER_FULL, OUTPUT_CUT, INPUT_MISSED
+};
+
+typedef struct {
+    uint8_t finding;
+    uint16_t address;
+    uint32_t pc;
+} notice;
+
+enum stop { TIME_UP, HALTED, STUCK, CRASHED, HAS_NEWS, WROTE_EEPROM, RESTARTED };
 
 typedef struct {
     /* The board and the program. */
@@ -82,18 +108,27 @@ typedef struct {
     uint32_t heap_pointer; /* the address of malloc's, or 0 */
     uint32_t abort_entry, unhandled_interrupt_entry;
     uint8_t *eeprom;
+    uint8_t roles[0x1400]; /* by address */
     /* What to do next. */
     uint64_t until_cycle;
     const uint8_t *input;
     uint32_t input_bytes, input_used;
     /* What came of it. */
     uint64_t cycles;
-    uint32_t value, address; /* of the byte just sent or written, which is Python's to store */
+    uint32_t value, address; /* of the EEPROM's byte just written, which is Python's to store */
     uint32_t pc, fault_address, bus_waits;
     int32_t free_ram;
     const char *fault;
-    uint8_t unmodelled[320]; /* marks each 16 bytes of peripherals that acted as plain memory */
+    uint8_t sent[4], sent_count;
+    notice notices[16];
+    uint8_t notice_count;
+    /* Why it is stuck. */
+    uint8_t sleep_mode;
+    uint32_t polled;          /* the register that it reads in vain, if it is awake */
+    uint32_t beyond_models;   /* a register whose setting might end the wait on a chip, or 0 */
+    uint64_t enabled_vectors; /* a bit for each */
 } session;
 
 void firmware_attach(machine *m, session *s, const peripheral *units, int count);
 enum stop firmware_run(machine *m);
+uint8_t firmware_register(machine *m, uint32_t address);

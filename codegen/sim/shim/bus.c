@@ -1,197 +1,230 @@
-/*
- * A whole program on a modelled core: its data space outside RAM, its interrupts and its sleep.
- * Interrupts have one level, and the lowest vector comes first.
- */
-#include <stdio.h>
+/* The units of a chip: which register is whose, whose clock runs, and whose event comes next. */
 #include <string.h>
 
 #include "firmware.h"
 
-enum { CCP = 0x34, PORT_COUNT = 0x40, RESET_FLAGS = 0x40, SOFTWARE_RESET, SLEEP_CONTROL = 0x50 };
-enum { CORE_END = 0x80, PINS_START = 0x400, PINS_END = 0x600 }; /* which may act as plain memory */
-enum { RETI = 0x9518, VECTOR_BYTES = 4, ENTRY_CYCLES = 2, UNLOCKED_INSTRUCTIONS = 4 };
-enum { POWER_ON_FLAG = 0x01, SOFTWARE_RESET_FLAG = 0x10, CLOCKS_STABLE = 0xfe };
-
-static const uint8_t register_bytes[] = {
-    [USART] = 0x10, [TIMER_A] = 0x40, [TIMER_B] = 0x10, [PERIODIC_TIMER] = 0x20,
-    [CLOCK] = 1, [PAGED_NVM] = 0x10, [BYTE_NVM] = 0x10, [XMEGA_NVM] = 0x20,
+static const behaviour *const behaviours[] = {
+    [CLASSIC_EEPROM] = &classic_eeprom,
+    [CLASSIC_SLEEP] = &plain_memory,
+    [CLASSIC_RESET] = &classic_reset,
+    [CLASSIC_WATCHDOG] = &classic_watchdog,
+    [CLASSIC_USART] = &usart,
+    [CLASSIC_ADC] = &classic_adc,
+    [NARROW_TIMER] = &classic_timer,
+    [WIDE_TIMER] = &classic_timer,
+    [POWER_REDUCTION] = &power_reduction,
+    [SIMAVRS_OWN] = &plain_memory,
+    [PAGED_NVM] = &nvm,
+    [BYTE_NVM] = &nvm,
+    [XMEGA_NVM] = &nvm,
+    [SLEEP_CONTROL] = &plain_memory,
+    [RESET_CONTROL] = &reset_controller,
+    [WATCHDOG] = &watchdog,
+    [USART] = &usart,
+    [FIRST_ADC] = &adc,
+    [TINY_2_ADC] = &adc,
+    [DX_ADC] = &adc,
+    [TIMER_A] = &timer_a,
+    [TIMER_B] = &timer_b,
+    [TIMER_D] = &timer_d,
+    [REAL_TIME_COUNTER] = &real_time_counter,
+    [PERIODIC_TIMER] = &periodic_timer,
+    [PORT] = &port,
+    [CLOCK_STATUS] = &clock_status,
+    [INTERRUPT_STATUS] = &interrupt_status,
 };
 
-static int is_timer(const unit *u)
+static void own(struct firmware *f, unsigned address, int index, unsigned offset)
 {
-    return u->at.model >= TIMER_A && u->at.model <= PERIODIC_TIMER;
+    f->owners[address].unit = (uint8_t)(1 + index);
+    f->owners[address].offset = (uint8_t)offset;
 }
 
-void bus_reset(machine *m)
+void bus_attach(machine *m)
+{
+    struct firmware *f = m->firmware;
+    for (int i = 0; i < f->unit_count; i++) {
+        const peripheral *p = f->peripherals + i;
+        for (unsigned offset = 0; offset < p->size; offset++)
+            own(f, p->base + offset, i, offset);
+        for (unsigned n = 0; n < p->outlier_count; n++)
+            own(f, p->outliers[n], i, OUTLIER + n);
+    }
+    hook_registers(m);
+}
+
+void bus_reset(machine *m, uint8_t flags)
 {
     struct firmware *f = m->firmware;
     memset(&f->bus, 0, sizeof f->bus);
-    f->bus.registers[RESET_FLAGS] = f->stop == RESTARTED ? SOFTWARE_RESET_FLAG : POWER_ON_FLAG;
-    for (int i = 0; i < f->unit_count; i++) {
-        unit *u = f->bus.units + i;
-        *u = (unit){f->peripherals[i], f->bus.registers + f->peripherals[i].base, .due = NEVER};
-        if (is_timer(u))
-            timer_reset(u);
+    f->bus.sleep_mode = AWAKE;
+    EACH_UNIT(m, u) {
+        u->at = f->peripherals[u - f->bus.units];
+        u->model = behaviours[u->at.model];
+        u->synchronised_at = m->avr->cycle;
+        u->is_clocked = 1;
     }
-    nvm_reset(m);
+    *reset_flags(m) = flags;
+    EACH_UNIT(m, u)
+        if (u->model->reset)
+            u->model->reset(m, u);
+    refresh_all(m);
 }
 
-static unit *unit_at(machine *m, uint32_t address)
+unit *first_unit(machine *m, enum model model)
 {
-    for (int i = 0; i < m->firmware->unit_count; i++) {
-        unit *u = m->firmware->bus.units + i;
-        if (address - u->at.base < register_bytes[u->at.model])
+    EACH_UNIT(m, u)
+        if (u->at.model == model)
             return u;
-    }
-    if (address >= CORE_END && (address < PINS_START || address >= PINS_END))
-        m->firmware->session->unmodelled[address / 16] = 1;
     return NULL;
 }
 
-static uint8_t bus_read(machine *m, uint32_t address)
+static unit *owner_of(machine *m, uint32_t address)
 {
-    if (address - eeprom_start(m) < m->part.eeprom_bytes)
-        return eeprom_read(m, address - eeprom_start(m));
-    if (in_mapped_flash(m, address))
-        return m->avr->cycle++, mapped_byte(m, address, nvm_flash_section(m));
-    if (address >= REGISTER_SPACE)
-        return fail(m, "reads outside RAM", address), 0;
-    if (address + PORTS == SREG) {
-        READ_SREG_INTO(m->avr, m->avr->data[SREG]);
+    unsigned number = m->firmware->owners[address].unit;
+    return number ? m->firmware->bus.units + number - 1 : NULL;
+}
+
+static void synchronise(const machine *m, unit *u)
+{
+    if (u->is_clocked)
+        u->now += m->avr->cycle - u->synchronised_at;
+    u->synchronised_at = m->avr->cycle;
+}
+
+/* A unit without a clock keeps its flags, but asks for no interrupt until it has one again. */
+static void update(machine *m, unit *u)
+{
+    synchronise(m, u);
+    u->due = NEVER;
+    u->pending = u->exceeds_at = 0;
+    if (u->model->update)
+        u->model->update(m, u);
+    for (unsigned bits = u->is_clocked ? u->flags & u->enabled : 0; bits; bits &= bits - 1)
+        u->pending |= (uint64_t)1 << u->at.vectors[__builtin_ctz(bits)];
+}
+
+static void gather(machine *m)
+{
+    uint64_t next_event = NEVER, pending = 0;
+    EACH_UNIT(m, u) {
+        next_event = earlier(next_event, u->due);
+        pending |= u->pending;
     }
-    if (address < PORT_COUNT)
-        return m->avr->data[PORTS + address];
-    unit *u = unit_at(m, address);
-    if (!u)
-        return m->firmware->bus.registers[address];
-    if (u->at.model == CLOCK)
-        return CLOCKS_STABLE;
-    return (u->at.model == USART ? usart_read : is_timer(u) ? timer_read : nvm_read)(
-        m, u, address - u->at.base);
+    m->firmware->bus.next_event = next_event;
+    m->firmware->bus.pending = pending & ~(uint64_t)1; /* vector 0 stands for none */
+    m->firmware->anchor.is_valid = 0;
 }
 
-static void unlock(bus *b, uint8_t key)
+void refresh(machine *m, unit *u)
 {
-    b->key = key;
-    b->unlocked_for = 1 + UNLOCKED_INSTRUCTIONS; /* with the one that writes the key */
+    update(m, u);
+    gather(m);
 }
 
-static void write_port(machine *m, uint32_t port, uint8_t value)
+void refresh_due(machine *m)
 {
-    m->avr->data[PORTS + port] = value;
-    if (PORTS + port == SREG) {
-        SET_SREG_FROM(m->avr, value);
-    } else if (port == CCP) {
-        unlock(&m->firmware->bus, value);
+    EACH_UNIT(m, u)
+        if (u->due <= m->avr->cycle)
+            update(m, u);
+    gather(m);
+}
+
+void refresh_all(machine *m)
+{
+    EACH_UNIT(m, u)
+        update(m, u);
+    gather(m);
+}
+
+/* It also follows a change of PRR. Most units run while the core is awake or idle, and no more. */
+void set_sleep_mode(machine *m, enum sleep_mode mode)
+{
+    m->firmware->bus.sleep_mode = (uint8_t)mode;
+    EACH_UNIT(m, u) {
+        const unit *power = u->at.power_mask ? owner_of(m, u->at.power_register) : NULL;
+        u->is_switched_off = power && power->registers[0] & u->at.power_mask &&
+            !(u->model->ignores_power_reduction && u->model->ignores_power_reduction(u));
+        int runs = u->model->runs_in ? u->model->runs_in(u, mode) : mode == AWAKE || mode == IDLE;
+        int is_clocked = runs && !u->is_switched_off;
+        if (is_clocked != u->is_clocked || u->model->clocks_change) {
+            synchronise(m, u);
+            u->is_clocked = (uint8_t)is_clocked;
+            if (u->model->clocks_change)
+                u->model->clocks_change(m, u);
+            if (u->model->update)
+                update(m, u);
+        }
     }
+    gather(m);
 }
 
-static void bus_write(machine *m, uint32_t address, uint8_t value)
+static uint8_t read_unowned(machine *m, uint32_t address)
 {
-    unit *u;
-    if (address - eeprom_start(m) < m->part.eeprom_bytes)
-        eeprom_store(m, address - eeprom_start(m), value);
-    else if (address >= REGISTER_SPACE)
-        fail(m, "writes outside RAM", address);
-    else if (address < PORT_COUNT)
-        write_port(m, address, value);
-    else if (address == SOFTWARE_RESET)
-        m->firmware->awaits_reset = value & 1 && is_unlocked(m, FOR_REGISTERS);
-    else if (address == RESET_FLAGS)
-        m->firmware->bus.registers[address] &= (uint8_t)~value;
-    else if (!(u = unit_at(m, address)))
-        m->firmware->bus.registers[address] = value;
-    else if (u->at.model != CLOCK)
-        (u->at.model == USART ? usart_write : is_timer(u) ? timer_write : nvm_write)(
-            m, u, address - u->at.base, value);
-}
-
-/* simavr would find the registers at the lowest addresses, so this load or store is done here. */
-static uint32_t transfer(machine *m, instruction next, uint32_t address)
-{
-    avr_t *avr = m->avr;
-    uint8_t *operand = avr->data + (pair(avr->flash + avr->pc) >> 4 & 31);
-    uint16_t moved = (uint16_t)(pair(avr->data + next.pointer) + next.step);
-    if (next.kind == LOAD)
-        *operand = bus_read(m, address);
-    else
-        bus_write(m, address, *operand);
-    if (next.step)
-        avr->data[next.pointer] = (uint8_t)moved, avr->data[next.pointer + 1] = moved >> 8;
-    avr->cycle += (uint64_t)(2 + next.extra_cycles);
-    m->firmware->bus.next_event = 0; /* it may have raised or ended an interrupt */
-    return avr->pc + 2 * next.words;
-}
-
-uint32_t bus_step(machine *m, instruction next)
-{
-    avr_t *avr = m->avr;
-    bus *b = &m->firmware->bus;
-    if (next.kind == LOAD || next.kind == STORE) {
-        uint32_t address = address_of(m, next);
-        if (!in_ram(m, address) && !in_engine(m, address))
-            return transfer(m, next, address);
-    } else if (next.kind == FLASH_READ || next.kind == FAR_FLASH_READ) {
-        nvm_check_flash_read(m);
-    }
-    uint8_t was_enabled = avr->sreg[S_I], is_reti = pair(avr->flash + avr->pc) == RETI;
-    uint32_t target = step(m, next);
-    if (next.kind == PORT_WRITE) {
-        b->held_off = next.offset == SPL ? 1 + m->part.stack_pointer_lock : 0;
-        if (next.offset == PORTS + CCP)
-            unlock(b, avr->data[PORTS + CCP]);
-    }
-    if (is_reti) /* here a handler runs with the flag set, and reti leaves it alone */
-        avr->sreg[S_I] = was_enabled, b->in_handler = 0;
-    if ((is_reti || avr->sreg[S_I] > was_enabled) && b->held_off < 2)
-        b->held_off = 2; /* this instruction and the next */
-    if (avr->state == cpu_Sleeping && !(b->registers[SLEEP_CONTROL] & 1))
-        avr->state = cpu_Running;
-    return target;
-}
-
-static void update_units(machine *m)
-{
-    bus *b = &m->firmware->bus;
-    b->next_event = NEVER;
-    b->vector = 0;
-    for (unit *u = b->units; u < b->units + m->firmware->unit_count; u++) {
-        uint8_t vector = u->at.model == USART ? usart_update(m, u)
-            : is_timer(u)                     ? timer_update(m, u)
-                                              : 0;
-        if (vector && (!b->vector || vector < b->vector))
-            b->vector = vector;
-    }
-}
-
-void bus_resume(machine *m)
-{
-    m->firmware->bus.next_event = 0; /* there may be more input */
-    nvm_write_next_cell(m);
-}
-
-void bus_settle(machine *m)
-{
-    avr_t *avr = m->avr;
     struct firmware *f = m->firmware;
-    bus *b = &f->bus;
-    if (f->awaits_reset) {
-        restart(m, avr_reset);
-        bus_reset(m);
+    uint8_t value = m->part.is_modelled ? f->bus.memory[address] : simavr_read(m, address);
+    if (f->session->roles[address] == UNMODELLED) {
+        notify(m, NOT_MODELLED, address);
+        count_poll(m, address, value, WAITS_UNMODELLED);
+    } else if (f->session->roles[address] == INPUT) {
+        count_poll(m, address, value, WAITS_FOR_INPUT);
     }
-    b->unlocked_for -= b->unlocked_for > 0;
-    b->held_off -= b->held_off > 0;
-    if (avr->cycle >= b->next_event)
-        update_units(m);
-    if (b->vector && avr->sreg[S_I] && !b->in_handler && !b->held_off && !b->unlocked_for) {
-        avr->cycle += ENTRY_CYCLES;
-        _avr_push_addr(avr, avr->pc);
-        avr->pc = VECTOR_BYTES * b->vector;
-        avr->state = cpu_Running;
-        b->in_handler = 1;
-    } else if (avr->state == cpu_Sleeping && !avr->sreg[S_I]) {
-        f->stop = HALTED;
-    } else if (avr->state == cpu_Sleeping && !b->held_off) {
-        sleep_until(m, b->next_event);
+    return value;
+}
+
+static void write_unowned(machine *m, uint32_t address, uint8_t value)
+{
+    if (m->firmware->session->roles[address] == UNMODELLED)
+        notify(m, NOT_MODELLED, address);
+    if (m->part.is_modelled)
+        m->firmware->bus.memory[address] = value;
+    else
+        simavr_write(m, address, value);
+}
+
+/* A unit that PRR has switched off can be neither read nor written. */
+uint8_t bus_read(machine *m, uint32_t address)
+{
+    unit *u = owner_of(m, address);
+    unsigned offset = m->firmware->owners[address].offset;
+    uint8_t value = 0;
+    if (u && u->is_switched_off) {
+        notify(m, SWITCHED_OFF, address);
+    } else if (!u || u->at.model == SIMAVRS_OWN) {
+        return read_unowned(m, address);
+    } else {
+        value = u->model->read ? u->model->read(m, u, offset) : u->registers[offset];
     }
+    if (u->exceeds_at)
+        count_poll(m, address, value, WAITS_UNMODELLED);
+    else if (u->model != &port)
+        skip_wait(m, address, value, u->model == &usart);
+    return value;
+}
+
+void bus_write(machine *m, uint32_t address, uint8_t value)
+{
+    unit *u = owner_of(m, address);
+    unsigned offset = m->firmware->owners[address].offset;
+    if (u && u->is_switched_off) {
+        notify(m, SWITCHED_OFF, address);
+    } else if (!u || u->at.model == SIMAVRS_OWN) {
+        write_unowned(m, address, value);
+    } else if (u->model->write) {
+        update(m, u);
+        u->model->write(m, u, offset, value);
+        refresh(m, u);
+    } else {
+        u->registers[offset] = value;
+    }
+}
+
+uint8_t firmware_register(machine *m, uint32_t address)
+{
+    const unit *u = owner_of(m, address);
+    if (u && u->is_switched_off)
+        return 0;
+    if (u && u->at.model != SIMAVRS_OWN)
+        return u->registers[m->firmware->owners[address].offset];
+    return m->part.is_modelled ? m->firmware->bus.memory[address] : m->avr->data[address];
 }

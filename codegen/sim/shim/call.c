@@ -179,7 +179,7 @@ void machine_call(machine *m, request *r)
     _avr_sp_set(avr, (uint16_t)r->stack_top);
     _avr_push_addr(avr, 0);
     watch w = {.entry_sp = pair(avr->data + SPL)};
-    const uint8_t enabled_at_entry = avr->sreg[S_I], power_at_entry = avr->data[POWER_REDUCTION];
+    const uint8_t enabled_at_entry = avr->sreg[S_I], power_at_entry = avr->data[ENGINE_POWER];
     observer *const observe = (observer *)r->observer;
     const int is_watched = r->interrupts || r->streams;
     r->lowest_sp = w.entry_sp;
@@ -226,8 +226,8 @@ void machine_call(machine *m, request *r)
         engine_catch_up(m);
         if (m->engine.running)
             fail(m, "leaves the AES engine running", ENGINE_FIRST);
-        if ((avr->data[POWER_REDUCTION] ^ power_at_entry) & ~0x10)
-            fail(m, "switches the power of another peripheral", POWER_REDUCTION);
+        if ((avr->data[ENGINE_POWER] ^ power_at_entry) & ~0x10)
+            fail(m, "switches the power of another peripheral", ENGINE_POWER);
     }
     r->cycles = avr->cycle;
     r->pc = avr->pc;

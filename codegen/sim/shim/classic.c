@@ -1,85 +1,108 @@
-/* A whole program on a device that simavr knows, with its timers, first UART and EEPROM. */
-#include <string.h>
-
-#include <avr_eeprom.h>
-#include <avr_uart.h>
-#include <avr_watchdog.h>
-
+/*
+ * Joins the units to a core of simavr's. On a classic chip they take the place of its timers,
+ * UARTs, watchdog, EEPROM and ADC. It keeps the pins with their interrupts, SPI, TWI and the rest.
+ */
 #include "firmware.h"
 
-static avr_io_t *first_peripheral(avr_t *avr, const char *kind)
+enum { PORT_COUNT = 0x40 };
+
+/* On a modelled core, simavr still finds the ports at PORTS. */
+static uint32_t address_on_chip(const machine *m, avr_io_addr_t address)
 {
-    avr_io_t *found = NULL;
-    for (avr_io_t *io = avr->io_port; io; io = io->next) /* the list starts with the last */
-        if (strcmp(io->kind, kind) == 0)
-            found = io;
-    return found;
+    return m->part.is_modelled ? address - PORTS : address;
 }
 
-static void on_output(avr_irq_t *irq, uint32_t value, void *owner)
+static uint8_t on_read(avr_t *avr, avr_io_addr_t address, void *m)
 {
-    (void)irq;
-    report(owner, SENT_BYTE, 0, (uint8_t)value);
+    (void)avr;
+    return bus_read(m, address_on_chip(m, address));
 }
 
-/* simavr's own handler has just run, and has completed any write at once. */
-static void on_eeprom_control(avr_t *avr, avr_io_addr_t address, uint8_t value, void *owner)
+static void on_write(avr_t *avr, avr_io_addr_t address, uint8_t value, void *m)
 {
-    const avr_eeprom_t *e = ((machine *)owner)->firmware->eeprom;
-    (void)address;
-    if (value >> e->eepe.bit & 1) {
-        uint32_t cell = avr->data[e->r_eearl] | (e->r_eearh ? avr->data[e->r_eearh] << 8 : 0);
-        report(owner, WROTE_EEPROM, cell % e->size, e->eeprom[cell % e->size]);
+    (void)avr;
+    bus_write(m, address_on_chip(m, address), value);
+}
+
+void hook_registers(machine *m)
+{
+    struct firmware *f = m->firmware;
+    uint64_t count = m->part.is_modelled ? PORT_COUNT : earlier(m->part.ram_start - PORTS, MAX_IOs);
+    for (unsigned i = 0; i < count; i++) {
+        uint32_t address = address_on_chip(m, (avr_io_addr_t)(PORTS + i));
+        if (!f->owners[address].unit && f->session->roles[address] == SETTING)
+            continue;
+        f->simavrs[i].read = m->avr->io[i].r.c, f->simavrs[i].reader = m->avr->io[i].r.param;
+        f->simavrs[i].write = m->avr->io[i].w.c, f->simavrs[i].writer = m->avr->io[i].w.param;
+        m->avr->io[i].r.c = on_read, m->avr->io[i].r.param = m;
+        m->avr->io[i].w.c = on_write, m->avr->io[i].w.param = m;
     }
 }
 
-void classic_attach(machine *m)
+uint8_t simavr_read(machine *m, uint32_t address)
 {
-    struct firmware *f = m->firmware;
-    f->usual_run = m->avr->run;
-    f->watchdog = (avr_watchdog_t *)first_peripheral(m->avr, "watchdog");
-    f->eeprom = (avr_eeprom_t *)first_peripheral(m->avr, "eeprom");
-    avr_register_io_write(m->avr, f->eeprom->r_eecr, on_eeprom_control, m);
-    f->uart = (avr_uart_t *)first_peripheral(m->avr, "uart");
-    if (f->uart)
-        avr_irq_register_notify(f->uart->io.irq + UART_IRQ_OUTPUT, on_output, m);
+    avr_io_read_t read = m->firmware->simavrs[address - PORTS].read;
+    void *reader = m->firmware->simavrs[address - PORTS].reader;
+    return read ? read(m->avr, (avr_io_addr_t)address, reader) : m->avr->data[address];
 }
 
-/* Python decides what a write leaves in a cell. */
-void classic_resume(machine *m)
+void simavr_write(machine *m, uint32_t address, uint8_t value)
 {
-    struct firmware *f = m->firmware;
-    uint32_t size = f->eeprom->size < m->part.eeprom_bytes ? f->eeprom->size : m->part.eeprom_bytes;
-    memcpy(f->eeprom->eeprom, f->session->eeprom, size);
-    if (f->uart)
-        f->uart->flags = 0; /* neither echo to the console nor sleep while polling */
+    avr_io_write_t write = m->firmware->simavrs[address - PORTS].write;
+    if (write)
+        write(m->avr, (avr_io_addr_t)address, value, m->firmware->simavrs[address - PORTS].writer);
+    else
+        m->avr->data[address] = value;
 }
 
-/* One byte at a time, once the receiver is on and has taken the last. simavr paces them. */
-static void feed_uart(avr_t *avr, avr_uart_t *uart, session *s)
+static int is_replaced(const machine *m, const avr_int_vector_t *v)
 {
-    if (avr_regbit_get(avr, uart->rxen) && uart->input.read == uart->input.write)
-        avr_raise_irq(uart->io.irq + UART_IRQ_INPUT, s->input[s->input_used++]);
+    const struct firmware *f = m->firmware;
+    unsigned number = f->owners[v->enable.reg].unit;
+    return number && f->peripherals[number - 1].model != SIMAVRS_OWN;
 }
 
-void classic_settle(machine *m)
+/* A bit for each vector that simavr's remaining peripherals ask for. */
+uint64_t simavr_requests(machine *m)
+{
+    uint64_t requests = 0;
+    m->firmware->bus.simavrs_pending = 0;
+    for (int i = 0; i < m->avr->interrupts.vector_count; i++) {
+        const avr_int_vector_t *v = m->avr->interrupts.vector[i];
+        if (v->pending && !is_replaced(m, v)) {
+            m->firmware->bus.simavrs_pending = 1;
+            requests |= (uint64_t)avr_regbit_get(m->avr, v->enable) << v->vector;
+        }
+    }
+    return requests;
+}
+
+void simavr_acknowledge(machine *m, unsigned vector)
+{
+    for (int i = 0; i < m->avr->interrupts.vector_count; i++)
+        if (m->avr->interrupts.vector[i]->vector == vector)
+            avr_clear_interrupt(m->avr, m->avr->interrupts.vector[i]);
+}
+
+uint64_t simavr_next_event(const machine *m)
+{
+    return m->avr->cycle_timers.timer ? m->avr->cycle_timers.timer->when : NEVER;
+}
+
+void simavr_postpone(machine *m, uint64_t cycles)
+{
+    for (avr_cycle_timer_slot_p slot = m->avr->cycle_timers.timer; slot; slot = slot->next)
+        slot->when += cycles;
+}
+
+/* Its queue of interrupts only tells that one has come, since they are taken in interrupts.c. */
+void simavr_settle(machine *m)
 {
     avr_t *avr = m->avr;
-    struct firmware *f = m->firmware;
-    if (f->session->input_used < f->session->input_bytes && f->uart)
-        feed_uart(avr, f->uart, f->session);
-    avr_cycle_count_t until_next_timer = avr_cycle_timer_process(avr);
-    f->awaits_reset = f->watchdog && avr_regbit_get(avr, f->watchdog->wde);
-    if (avr->run != f->usual_run && f->stop == TIME_UP) { /* the watchdog asks for a reset so */
-        restart(m, avr->run);
-        avr->run = f->usual_run;
-    } else if (avr->state == cpu_Sleeping && (avr->sreg[S_I] || f->awaits_reset)) {
-        sleep_until(m, avr->cycle + 1 + until_next_timer);
-    } else if (avr->state == cpu_Sleeping) {
-        f->stop = HALTED;
-    } else if (avr->state != cpu_Running) {
-        fail(m, "stops the simulator", avr->pc);
+    if (avr->cycle >= simavr_next_event(m))
+        avr_cycle_timer_process(avr);
+    if (avr->interrupts.pending.read != avr->interrupts.pending.write) {
+        avr->interrupts.pending.read = avr->interrupts.pending.write;
+        m->firmware->bus.simavrs_pending = 1;
     }
-    if (avr->interrupt_state)
-        avr_service_interrupts(avr);
 }

@@ -16,10 +16,8 @@ void firmware_attach(machine *m, session *s, const peripheral *units, int count)
     memcpy(f->peripherals, units, (size_t)count * sizeof *units);
     m->avr->frequency = s->frequency;
     s->free_ram = (int32_t)(m->ram_end - s->variables_end);
-    if (m->part.is_modelled)
-        bus_reset(m);
-    else
-        classic_attach(m);
+    bus_attach(m);
+    bus_reset(m, POWER_ON_FLAG);
 }
 
 static void check(machine *m, instruction next)
@@ -32,7 +30,7 @@ static void check(machine *m, instruction next)
         fail(m, "reads outside flash", far_address);
     else if (next.kind == LOAD || next.kind == STORE) {
         uint32_t address = address_of(m, next);
-        if (address >= m->ram_end && !m->part.is_modelled) /* bus.c checks its own */
+        if (address >= m->ram_end && !m->part.is_modelled) /* data_space.c checks those */
             fail(m, next.kind == LOAD ? "reads outside RAM" : "writes outside RAM", address);
     }
 }
@@ -88,23 +86,46 @@ static void watch_stack(machine *m)
         fail(m, heap_end ? "has its stack meet its heap" : "has its stack meet its variables", sp);
 }
 
+/* Whether a loop with this instruction may do more than wait. */
+static int leaves_a_trace(instruction done)
+{
+    const unsigned kinds = 1 << SYSTEM | 1 << STORE | 1 << PUSH | 1 << PORT_BIT | 1 << CALL;
+    return kinds >> done.kind & 1 || (done.kind == PORT_WRITE && done.offset != SREG);
+}
+
+static uint32_t execute(machine *m, instruction next)
+{
+    uint8_t was_enabled = m->avr->sreg[S_I];
+    uint32_t target = next.kind == SYSTEM ? run_system_instruction(m, next)
+        : m->part.is_modelled             ? modelled_step(m, next)
+                                          : step(m, next);
+    if (m->avr->sreg[S_I] > was_enabled)
+        hold_off_interrupts(&m->firmware->bus);
+    return target;
+}
+
 static void run_instruction(machine *m)
 {
     avr_t *avr = m->avr;
-    uint16_t opcode = pair(avr->flash + avr->pc);
+    uint16_t opcode = running_opcode(m);
     instruction next = m->decoded[opcode];
-    if (opcode == LOOP_FOR_EVER && !avr->sreg[S_I] && !m->firmware->awaits_reset) {
-        m->firmware->stop = HALTED;
-        return;
+    if (opcode == LOOP_FOR_EVER) {
+        if (!avr->sreg[S_I] && !m->firmware->bus.watchdog_resets) {
+            m->firmware->stop = HALTED;
+            return;
+        }
+        skip_empty_loop(m);
     }
     if (next.kind > SLOW)
         check(m, next);
     if (m->fault)
         return;
-    uint32_t target = m->part.is_modelled ? bus_step(m, next) : step(m, next);
+    uint32_t target = execute(m, next);
     if (next.kind == BRANCH || next.kind == CALL) /* rjmp and rcall wrap around a small flash */
         target &= m->part.flash_bytes <= 0x2000 ? m->part.flash_bytes - 1 : UINT32_MAX;
     follow_stack_pointer(m->firmware, next);
+    if (next.kind > SLOW && leaves_a_trace(next))
+        m->firmware->anchor.is_valid = 0;
     if (next.kind >= PUSH) /* not after a store, which may be half of the heap's new end */
         watch_stack(m);
     check_target(m, target);
@@ -119,33 +140,37 @@ enum stop firmware_run(machine *m)
     struct firmware *f = m->firmware;
     session *s = f->session;
     f->stop = TIME_UP;
+    s->sent_count = s->notice_count = 0;
+    if (f->bus.serial) /* there may be more input */
+        refresh(m, f->bus.serial);
     if (m->part.is_modelled)
-        bus_resume(m);
-    else
-        classic_resume(m);
-    while (f->stop == TIME_UP && !m->fault && f->earlier_cycles + avr->cycle < s->until_cycle) {
-        if (avr->state == cpu_Running)
+        nvm_write_next_cell(m);
+    while (f->stop == TIME_UP && !m->fault && avr->cycle < s->until_cycle) {
+        if (f->bus.sleep_mode == AWAKE && !f->bus.reset_cause)
             run_instruction(m);
-        if (m->fault)
-            break;
-        if (m->part.is_modelled)
-            bus_settle(m);
-        else
-            classic_settle(m);
+        if (!m->fault)
+            settle(m);
     }
-    s->cycles = f->earlier_cycles + avr->cycle;
+    if (m->fault || f->stop == HALTED)
+        usart_finish(m);
+    s->cycles = avr->cycle;
     s->pc = avr->pc;
     s->fault = m->fault;
     s->fault_address = m->fault_address;
     return m->fault ? CRASHED : f->stop;
 }
 
-void restart(machine *m, avr_run_t reset)
+/* The flags of earlier resets stay until the program clears them. */
+void restart(machine *m)
 {
     struct firmware *f = m->firmware;
-    uint64_t now = f->earlier_cycles + m->avr->cycle;
-    reset(m->avr);
-    f->earlier_cycles = now - m->avr->cycle; /* some versions of simavr count from 0 again */
-    f->half_written = f->on_other_stack = f->awaits_reset = 0;
+    uint8_t flags = *reset_flags(m) | f->bus.reset_cause;
+    uint64_t now = m->avr->cycle;
+    if (f->bus.serial)
+        usart_cut(m, f->bus.serial);
+    avr_reset(m->avr);
+    m->avr->cycle = now; /* some versions of simavr count from 0 again */
+    bus_reset(m, flags);
+    f->half_written = f->on_other_stack = 0;
     f->stop = RESTARTED;
 }

@@ -8,7 +8,8 @@
  */
 #include "firmware.h"
 
-enum { CTRLA, CTRLB, STATUS, EEBUSY = 0x02, FLMAP_SHIFT = 4 };
+enum { CTRLA, CTRLB, STATUS, INTCTRL, INTFLAGS, EEREADY = 0x01, EEBUSY = 0x02 };
+enum { FLMAP_SHIFT = 4 };
 enum { PAGE_WRITE = 1, PAGE_ERASE, PAGE_ERASE_WRITE, PAGE_BUFFER_CLEAR };
 enum { NOCMD, NOOP, BYTE_WRITE = 0x12, BYTE_ERASE_WRITE, BYTE_ERASE = 0x18 };
 enum { X_ADDR, X_DATA = 4, X_CMD = 0x0a, X_CTRLA, X_CTRLB, X_STATUS = 0x0f };
@@ -25,7 +26,7 @@ static const struct {
 
 #define CONTROLLER(m) ((m)->firmware->bus.units)
 #define MODEL(m) (CONTROLLER(m)->at.model)
-#define STATE(m) (&(m)->firmware->bus.nvm)
+#define STATE(m) (&CONTROLLER(m)->nvm)
 
 uint32_t eeprom_start(const machine *m)
 {
@@ -37,10 +38,10 @@ unsigned nvm_flash_section(const machine *m)
     return CONTROLLER(m)->registers[CTRLB] >> FLMAP_SHIFT & LAST_SECTION;
 }
 
-void nvm_reset(machine *m)
+static void reset(machine *m, unit *u)
 {
     if (MODEL(m) == BYTE_NVM)
-        CONTROLLER(m)->registers[CTRLB] = LAST_SECTION << FLMAP_SHIFT;
+        u->registers[CTRLB] = LAST_SECTION << FLMAP_SHIFT;
 }
 
 static int is_busy(const machine *m)
@@ -74,7 +75,7 @@ void nvm_write_next_cell(machine *m)
     if (n->writing) {
         int place = __builtin_ctzll(n->writing);
         n->writing &= n->writing - 1;
-        report(m, WROTE_EEPROM, (n->page_start + place) % m->part.eeprom_bytes, n->page[place]);
+        report_write(m, (n->page_start + place) % m->part.eeprom_bytes, n->page[place]);
     }
 }
 
@@ -90,6 +91,7 @@ static void program(machine *m, int erases, int writes)
     n->writing = n->loaded;
     n->loaded = 0;
     n->busy_until = m->avr->cycle + m->avr->frequency / 1000 * facts[MODEL(m)].write_milliseconds;
+    refresh(m, CONTROLLER(m));
     nvm_write_next_cell(m);
 }
 
@@ -121,12 +123,14 @@ void nvm_check_flash_read(machine *m)
         fail(m, "reads flash while NVM.CMD holds a command", command);
 }
 
-uint8_t nvm_read(machine *m, unit *u, unsigned offset)
+static uint8_t read_register(machine *m, unit *u, unsigned offset)
 {
     if (MODEL(m) == XMEGA_NVM && offset == X_STATUS)
         return (is_busy(m) ? X_BUSY : 0) | (STATE(m)->loaded ? X_LOADED : 0);
     if (MODEL(m) != XMEGA_NVM && offset == STATUS)
         return is_busy(m) ? EEBUSY : 0;
+    if (MODEL(m) != XMEGA_NVM && offset == INTFLAGS)
+        return u->flags;
     return u->registers[offset];
 }
 
@@ -174,7 +178,7 @@ static void xmega_write(machine *m, uint8_t *r, unsigned offset, uint8_t value)
         fail(m, "starts an NVM command that is not modelled", r[X_CMD]);
 }
 
-void nvm_write(machine *m, unit *u, unsigned offset, uint8_t value)
+static void write_register(machine *m, unit *u, unsigned offset, uint8_t value)
 {
     if (MODEL(m) == XMEGA_NVM)
         xmega_write(m, u->registers, offset, value);
@@ -183,3 +187,27 @@ void nvm_write(machine *m, unit *u, unsigned offset, uint8_t value)
     else
         u->registers[offset] = value;
 }
+
+/* The flag is set whenever no write is under way. A write goes on in any sleep mode. */
+static void update(machine *m, unit *u)
+{
+    if (is_busy(m))
+        expect_cycle(u, u->nvm.busy_until);
+    u->flags = is_busy(m) ? 0 : EEREADY;
+    u->enabled = MODEL(m) == XMEGA_NVM ? 0 : u->registers[INTCTRL];
+}
+
+/* Waking from any sleep mode clears the page buffer. */
+static void clocks_change(machine *m, unit *u)
+{
+    if (MODEL(m) == PAGED_NVM)
+        u->nvm.loaded = 0;
+}
+
+const behaviour nvm = {
+    .reset = reset,
+    .read = read_register,
+    .write = write_register,
+    .update = update,
+    .clocks_change = clocks_change,
+};

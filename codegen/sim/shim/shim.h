@@ -23,7 +23,7 @@ typedef int observer(void *context, uint32_t pc, const uint8_t *data, const uint
 
 /* aes_engine.c */
 
-#define POWER_REDUCTION 0x70
+#define ENGINE_POWER 0x70
 #define ENGINE_FIRST 0xc0
 #define ENGINE_LAST 0xc4
 
@@ -90,7 +90,7 @@ static inline int in_mapped_flash(const machine *m, uint32_t address)
 static inline int in_engine(const machine *m, uint32_t address)
 {
     return m->part.has_aes_engine &&
-        (address == POWER_REDUCTION || (address >= ENGINE_FIRST && address <= ENGINE_LAST));
+        (address == ENGINE_POWER || (address >= ENGINE_FIRST && address <= ENGINE_LAST));
 }
 
 /* Flash larger than the window is mapped a section at a time. A reset picks the last. */

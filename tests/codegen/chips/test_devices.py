@@ -4,16 +4,13 @@ import pytest
 
 from codegen.chips.devices import DEVICES
 from codegen.chips.instructions import Feature
-from codegen.chips.peripherals import PERIPHERALS, Model
+from codegen.chips.peripherals import Model, peripherals_of
+from codegen.chips.registers import TABLE
 from codegen.sim.compiler import toolchain_for
 from tests.probes import AVRXT
+from tools.registers import table_text
 
-FIRST_VECTORS = {
-    Model.USART: "RXC",
-    Model.TIMER_A: "OVF",
-    Model.TIMER_B: "INT",
-    Model.PERIODIC_TIMER: "PIT",
-}
+PAGE_BYTES = {Model.PAGED_NVM: 64, Model.BYTE_NVM: 1}
 MACROS = {
     Feature.MULTIPLIER: "__AVR_HAVE_MUL__",
     Feature.LONG_JUMPS: "__AVR_HAVE_JMP_CALL__",
@@ -31,14 +28,11 @@ def facts_of(device):
     if device.mapped_flash:
         facts["MAPPED_PROGMEM_START"] = device.mapped_flash.start
         facts["MAPPED_PROGMEM_SIZE"] = len(device.mapped_flash)
-    for name, model, base, vector in PERIPHERALS.get(device.name, ()):
-        facts[f"(int)&{name}"] = base
-        if model in FIRST_VECTORS:
-            facts[f"{name}_{FIRST_VECTORS[model]}_vect_num"] = vector
-        if model is Model.USART:
-            facts |= {f"{name}_DRE_vect_num": vector + 1, f"{name}_TXC_vect_num": vector + 2}
-        if model in (Model.PAGED_NVM, Model.BYTE_NVM):
-            facts["EEPROM_PAGE_SIZE"] = 1 if model is Model.BYTE_NVM else 64
+    controller = peripherals_of(device)[0]
+    if controller.model in PAGE_BYTES:
+        facts["EEPROM_PAGE_SIZE"] = PAGE_BYTES[controller.model]
+    if controller.model is Model.XMEGA_NVM:
+        facts["(int)&NVM"] = controller.base
     return facts
 
 
@@ -57,3 +51,8 @@ def test_memories_features_and_peripherals(tmp_path, mcu):
         ]
     (tmp_path / "facts.c").write_text("\n".join(lines) + "\n")
     assert toolchain_for(device).run("-fsyntax-only", tmp_path / "facts.c") == ""
+
+
+@pytest.mark.slow
+def test_the_table_of_registers_is_what_the_headers_say():
+    assert TABLE.read_text(encoding="utf-8") == table_text(), "run python -m tools.registers"

@@ -98,7 +98,8 @@ def test_64_ticks_of_each_timer_make_a_second(vector, flags, start):
     assert (round(firmware.seconds, 3), firmware.unmodelled) == (1, [])
 
 
-def test_a_software_reset_and_a_peripheral_that_is_not_modelled():
-    body = "if (RSTCTRL.RSTFR & RSTCTRL_PORF_bm) _PROTECTED_WRITE(RSTCTRL.SWRR, 1); ADC0.CTRLA = 1"
-    firmware = started(f"PORTA.OUT = 1; {body}", PAGED)
-    assert (firmware.run(), firmware.restarts, firmware.unmodelled) == (Stop.HALTED, 1, [0x600])
+def test_a_software_reset_keeps_the_earlier_flags():
+    body = "if (!((seen = RSTCTRL.RSTFR) & RSTCTRL_SWRF_bm)) _PROTECTED_WRITE(RSTCTRL.SWRR, 1)"
+    firmware = started(body, PAGED)
+    assert (firmware.run(), firmware.restarts) == (Stop.HALTED, 1)
+    assert firmware.variable("seen", 1) == b"\x11"
