@@ -3,7 +3,6 @@
 import fcntl
 import io
 import os
-import struct
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import BinaryIO
@@ -94,7 +93,7 @@ class EepromFile:
 
 def _is_program(image: IntelHex) -> bool:
     """A program starts with a jump for each interrupt, and the unused ones all go to one place."""
-    words = struct.unpack(f"<{2 * _FIRST_VECTORS}H", image.tobinstr(0, size=4 * _FIRST_VECTORS))
+    words = [image[at] | image[at + 1] << 8 for at in range(0, 4 * _FIRST_VECTORS, 2)]
     for stride in (1, 2):  # in words; a linker may shorten a vector of two to a relative jump
         targets = [_target(words, stride * vector) for vector in range(_FIRST_VECTORS)]
         if None not in targets and len(set(targets)) < len(targets):
