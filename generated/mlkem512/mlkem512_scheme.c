@@ -728,7 +728,7 @@ SECTION(encaps_stream_derand_P_body) NOINLINE static int encaps_stream_derand_P_
 
     if (!write || ss == seed)
         return failure(RLWE_ERR_USAGE, ss);
-    if (is_bad_prepared_key(work.sum, key->bytes, MATRIX_IN(key)))
+    if (is_bad_prepared_key(work.sum, key->bytes, MATRIX_IN(key)) || is_secret(work.sum))
         return failure(RLWE_ERR_KEY, ss);
     begin_rows(&work, ss, seed, key->bytes);
     for (uint8_t row = 0; row <= K; row++) {

@@ -140,6 +140,11 @@ class Inputs:
         keys = self.keys()
         return self.call(function, Keys(keys.s, keys.sk[: len(keys.pk)], keys.z))
 
+    def zero_secret_vector(self, function: str) -> Case:
+        """With s = 0, t is the error alone. A real secret vector stands in for that noise."""
+        keys = self.keys()
+        return self.call(function, Keys(self._vector(0), keys.s + keys.pk[-RHO_BYTES:], keys.z))
+
     def wrong_hashes(self, function: str) -> Iterator[Case]:
         case = self.honest(function)
         for place in (-2 * RHO_BYTES, -RHO_BYTES - 1):

@@ -9,7 +9,7 @@ from codegen.verify.outcomes import zeroed
 from rlwe_ref import InvalidKeyError, mlkem
 from rlwe_ref.mlkem import KemParams, pke
 from rlwe_ref.mlkem.auxiliary import decode_vector, g, j
-from rlwe_ref.mlkem.keys import SecretKeyParts, split_secret_key
+from rlwe_ref.mlkem.keys import SecretKeyParts, check_public_key, split_secret_key
 from rlwe_ref.packing import unpack
 
 _HASH_BYTES = 32
@@ -44,10 +44,10 @@ def _outputs(params: KemParams, case: Case) -> dict[str, bytes]:
         case "encaps":
             ct, ss = mlkem.encaps_derand(params, data("pk"), data("seed"))
         case "encaps_stream":
-            # The public key and its hash lie as they do inside a secret key, and are checked so.
-            start, stop = params.k * params.poly_bytes, params.public_key_bytes + _HASH_BYTES
-            parts = split_secret_key(params, bytes(start) + data("key")[:stop] + bytes(_HASH_BYTES))
-            ct, ss = _encaps_prepared(params, parts, data("key")[stop:], data("seed"))
+            size, key = params.public_key_bytes, data("key")
+            check_public_key(params, key[:size])
+            parts = SecretKeyParts(b"", key[:size], key[size : size + _HASH_BYTES], b"")
+            ct, ss = _encaps_prepared(params, parts, key[size + _HASH_BYTES :], data("seed"))
         case "decaps":
             return {"ss": mlkem.decaps(params, data("ct"), data("sk"))}
         case "decaps_stream":

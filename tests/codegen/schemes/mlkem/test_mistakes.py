@@ -8,6 +8,8 @@ from codegen.schemes import scheme_of
 from codegen.sim import Flash, In, InOut, Out
 from rlwe_ref import mlkem
 from rlwe_ref.mlkem import LEVELS
+from rlwe_ref.mlkem.auxiliary import h
+from rlwe_ref.mlkem.keys import packed_matrix
 from tests.firmware_builds import PROGRAMS, build, run_to_end, sources_of
 from tests.simulated import folder_of, library_of
 
@@ -94,6 +96,20 @@ def test_a_buffer_that_is_used_twice_or_a_missing_callback_is_refused():
         run = library.call(name, *arguments)
         assert (name, run.result) == (name, Result.ERR_USAGE)
         assert not any(any(output[:32]) for output in run.outputs)
+
+
+def test_a_key_whose_secret_vector_is_zero_is_refused_whole_and_streamed():
+    """Its t is the error alone, for which any real secret vector can stand."""
+    library = library_of(PARAMS, "me", "atmega1284p")
+    key = SK[: len(PK) - 32] + PK[-32:]
+    prepared = Flash(key + h(key) + packed_matrix(PARAMS, key))
+    ss, seed = InOut(bytes(range(32))), In(bytes(range(32)))
+    for name, *arguments in [
+        ("encaps_derand", InOut(CT), ss, In(key), seed),
+        ("encaps_stream_derand_P", 1, 0, ss, prepared, seed),  # the callback is never reached
+    ]:
+        run = library.call(name, *arguments)
+        assert (name, run.result, any(run.outputs[-1])) == (name, Result.ERR_KEY, False)
 
 
 def test_a_seed_may_be_expanded_in_place():
