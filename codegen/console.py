@@ -46,9 +46,14 @@ def whole_output() -> Iterator[None]:
             if os.name == "posix" and not os.get_blocking(stream.fileno()):
                 os.set_blocking(stream.fileno(), True)
                 restore.callback(_unblock, os.dup(stream.fileno()))
-        restore.callback(_flush, stream)
         restore.enter_context(redirect_stdout(stream))
-        yield
+        try:
+            yield
+        except BaseException:
+            with suppress(OSError):  # the first failure is the one to tell
+                _flush(stream)
+            raise
+        _flush(stream)
 
 
 def _unblock(descriptor: int) -> None:

@@ -45,11 +45,15 @@ class Change:
 def locked(folders: Iterable[Path]) -> Iterator[None]:
     """Keeps our other commands out, from the look at what may be replaced to the last change."""
     with ExitStack() as held:
-        for folder in sorted({folder.resolve() for folder in folders}):
+        opened = {}  # by identity, since one folder may have several names
+        for folder in folders:
+            with suppress(OSError):  # the attempt to write will say what is wrong
+                held.callback(os.close, descriptor := os.open(folder, os.O_RDONLY))
+                status = os.fstat(descriptor)
+                opened[status.st_dev, status.st_ino] = descriptor, folder
+        for identity in sorted(opened):
             with suppress(OSError):  # where there are no locks, a new name is still taken only once
-                descriptor = os.open(folder, os.O_RDONLY)
-                held.callback(os.close, descriptor)
-                _wait_for_lock(descriptor, folder)
+                _wait_for_lock(*opened[identity])
         yield
 
 

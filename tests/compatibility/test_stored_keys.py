@@ -1,4 +1,4 @@
-"""Keys, headers and sealed files open for good. Never regenerate mlkem_1/ or key_headers/."""
+"""Keys, headers and sealed files open for good. Never regenerate the samples beside this."""
 
 import subprocess
 from pathlib import Path
@@ -32,6 +32,24 @@ def test_a_message_sealed_with_a_psk(monkeypatch):
     options = ("--info", "Zähler", "--psk", "psk.bin", "--psk-id", "node 7")
     files = ("--secret", "secret.pem", "--in", "psk.sealed", "--out", "-")
     assert run_cli("open", "mlkem768", *files, *options) == (0, MESSAGE, "")
+
+
+@pytest.mark.parametrize("name", ["password", "line_break", "setting"])
+def test_a_message_sealed_with_every_byte_of_a_psks_file(name, monkeypatch):
+    monkeypatch.chdir(STORED.with_name("psk_files"))
+    files = ("--secret", STORED / "mlkem512" / "secret.pem", "--in", f"{name}.sealed", "--out", "-")
+    result = run_cli("open", "mlkem512", *files, "--psk", f"{name}.psk", "--psk-id", "7")
+    assert (result.status, result.data, "every byte of" in result.err) == (0, MESSAGE, True)
+
+
+def test_a_labelled_ring_lwe_pair(monkeypatch):
+    monkeypatch.chdir(STORED.with_name("labelled_keys"))
+    chosen, streams = ("cbd512", "--label", "Zähler 7"), ("--in", "-", "--out", "-")
+    message = MESSAGE.ljust(64)
+    fresh = run_cli("encrypt", *chosen, "--public", "public.pem", *streams, stdin=message).data
+    for sent in (Path("ciphertext.hex").read_bytes(), fresh):
+        received = run_cli("decrypt", *chosen, "--secret", "secret.pem", *streams, stdin=sent)
+        assert received.data == message
 
 
 @pytest.mark.parametrize("level", mlkem.LEVELS)

@@ -114,3 +114,11 @@ def test_a_psk_goes_into_the_image_and_into_a_private_file(tmp_path):
 )
 def test_what_cannot_work_is_refused(options, cause):
     assert cause in refusal("provision", "--out", "-", *options)
+
+
+def test_a_psk_is_not_named_after_another_device(tmp_path):
+    options = ("provision", "--out", tmp_path / "image", "--device", 10, "--psk")
+    for name in ("3.psk", "1.PSK", "100.psk.txt"):
+        assert "name it 10.psk" in refusal(*options, tmp_path / name)
+    assert list(tmp_path.iterdir()) == []
+    assert run_cli(*options, tmp_path / "010.psk").status == 0
