@@ -41,7 +41,7 @@ def run_board(
 
 
 def _serve(firmware: Firmware, line: Line, file: EepromFile | None, seconds: float) -> int:
-    """While input may still come, simulated time does not run ahead of real time."""
+    """Returns the exit status. While input may come, simulated time does not outrun real time."""
     last_cycle = math.inf if math.isinf(seconds) else round(seconds * firmware.frequency)
     slice_cycles = math.ceil(_SLICE_SECONDS * firmware.frequency)
     due = time.monotonic()
@@ -50,7 +50,7 @@ def _serve(firmware: Firmware, line: Line, file: EepromFile | None, seconds: flo
             firmware.send(line.read())
         if line.is_open:
             time.sleep(max(0.0, due - time.monotonic()))
-        before = firmware.seconds
+        before, restarts = firmware.seconds, firmware.restarts
         try:
             stop = firmware.run(max_cycles=int(min(slice_cycles, last_cycle - firmware.cycles)))
         finally:
@@ -63,15 +63,25 @@ def _serve(firmware: Firmware, line: Line, file: EepromFile | None, seconds: flo
                 line.write(sent)
             _pass_on_notices(firmware)
         due = max(due, time.monotonic() - _MOST_LAG_SECONDS) + firmware.seconds - before
+        if firmware.restarts and not restarts:
+            warn(
+                f"the watchdog or the program has reset the device, after {firmware.seconds:.3f} s"
+            )
         if stop is Stop.HALTED:
-            say("note", f"the program has stopped, at {firmware.place}")
-            break
+            how = " asleep with interrupts off, so that nothing can wake it," * firmware.is_asleep
+            say("note", f"the program has stopped,{how} at {firmware.place}")
+            return 0
         if stop is Stop.STUCK:
-            standstill = firmware.standstill
-            kind = "error" if standstill.is_for_good else "warning"
-            say(kind, f"at {firmware.place}, the program {standstill}")
-            return FAILED_CHECK if standstill.is_for_good else 0
-    return 0
+            return _judge_standstill(firmware)
+    return _judge_standstill(firmware) if firmware.is_stalled else 0
+
+
+def _judge_standstill(firmware: Firmware) -> int:
+    """A program that waits for a button is not at fault, though no button is pressed here."""
+    standstill = firmware.standstill
+    kind, status = ("error", FAILED_CHECK) if standstill.is_for_good else ("warning", 0)
+    say(kind, f"at {firmware.place}, the program {standstill}")
+    return status
 
 
 def _pass_on_notices(firmware: Firmware) -> None:
@@ -83,8 +93,8 @@ def _pass_on_notices(firmware: Firmware) -> None:
 
 
 def _summarise(firmware: Firmware) -> None:
-    if firmware.restarts:
-        warn(f"the watchdog or the program reset the device {firmware.restarts:,} time(s)")
+    if firmware.restarts > 1:
+        warn(f"the watchdog or the program reset the device {firmware.restarts:,} times")
     kind = "modelled" if firmware.device.is_modelled else "simulated"
     ram = f"{max(firmware.free_ram, 0):,} of {firmware.device.ram_bytes:,} bytes"
     say("note", f"ran for {firmware.seconds:.3f} {kind} seconds; least free RAM: {ram}")

@@ -19,6 +19,7 @@ from codegen.sim.native import load_shim
 from codegen.sim.notices import Finding, Notice, SleepMode, Standstill, outside_sources
 
 DEFAULT_FREQUENCY = 16_000_000
+_MOST_HANDLER_SECONDS = 0.05
 _Named = TypeVar("_Named", bound=Enum)
 
 
@@ -83,6 +84,7 @@ class Firmware:
         session.abort_entry = entries.get("abort", 0)
         if not entries.get("__vector_default"):  # or BADISR_vect handles the rest
             session.unhandled_interrupt_entry = entries.get("__bad_interrupt", 0)
+        session.sleep_mode = machine.shim.AWAKE
         session.eeprom = machine.ffi.from_buffer("uint8_t[]", self._cells)
         roles, units = _wiring(self.device)
         session.roles[0 : len(roles)] = roles
@@ -130,10 +132,20 @@ class Firmware:
         return [n.register for n in self.notices if n.finding is Finding.NOT_MODELLED]
 
     @property
+    def is_asleep(self) -> bool:
+        return bool(self._session.sleep_mode != self._machine.shim.AWAKE)
+
+    @property
+    def is_stalled(self) -> bool:
+        """Whether it is still in a wait of `Finding.WAITS_IN_VAIN`, while its interrupts go on."""
+        seen = int(self._session.stalled_at)
+        return seen > 0 and self.cycles - seen < _MOST_HANDLER_SECONDS * self.frequency
+
+    @property
     def standstill(self) -> Standstill:
-        """After `Stop.STUCK`."""
+        """After `Stop.STUCK`, or while it is stalled."""
         session, names, machine = self._session, self._names, self._machine
-        is_awake = session.sleep_mode == machine.shim.AWAKE
+        is_awake = not self.is_asleep
         mode = None if is_awake else _member(SleepMode, session.sleep_mode)
         vectors = [n for n in sorted({*names.vectors.values()}) if session.enabled_vectors >> n & 1]
         value_at = partial(machine.shim.firmware_register, machine.handle)

@@ -15,6 +15,7 @@ class Finding(Enum):
     NOT_MODELLED = "uses what is not modelled: {}"
     WAITS_UNMODELLED = "waits on {}, which is not modelled and will not change"
     WAITS_FOR_INPUT = "waits on {}, and nothing drives the pins here"
+    WAITS_IN_VAIN = "has waited a second on {}, whose peripheral is off or has nothing to do"
     SWITCHED_OFF = "uses {} while the power reduction register has switched it off"
     NOT_UNLOCKED = "writes {} while it is locked, so a chip ignores the change"
     EEPROM_BUSY = "writes {} while the EEPROM is busy, so a chip ignores it"
@@ -62,7 +63,7 @@ class Standstill(NamedTuple):
             sources = ", ".join(self.outside_sources)
             return f"{state} until a signal that is not modelled, which it enabled in {sources}"
         if not self.sleep_mode:
-            return f"{state}, and nothing can change it"
+            return f"{state}, whose peripheral is off or has nothing to do"
         if not self.enabled_interrupts:
             return f"{state}, and nothing can wake it: no interrupt is enabled"
         return f"{state}, and nothing can wake it: {', '.join(self.enabled_interrupts)} cannot come"

@@ -90,8 +90,8 @@ enum sleep_mode {
 
 /* As `Finding` in sim/notices.py. */
 enum finding {
-    NOT_MODELLED, WAITS_UNMODELLED, WAITS_FOR_INPUT, SWITCHED_OFF, NOT_UNLOCKED, EEPROM_BUSY,
-    TRANSMITTER_FULL, OUTPUT_CUT, INPUT_MISSED
+    NOT_MODELLED, WAITS_UNMODELLED, WAITS_FOR_INPUT, WAITS_IN_VAIN,
+    SWITCHED_OFF, NOT_UNLOCKED, EEPROM_BUSY, TRANSMITTER_FULL, OUTPUT_CUT, INPUT_MISSED
 };
 
 typedef struct {
@@ -122,7 +122,8 @@ typedef struct {
     uint8_t sent[4], sent_count;
     notice notices[16];
     uint8_t notice_count;
-    /* Why it is stuck. */
+    /* Why it is stuck, or when it was last seen in a long wait on a unit that stands still. */
+    uint64_t stalled_at;
     uint8_t sleep_mode;
     uint32_t polled;          /* the register that it reads in vain, if it is awake */
     uint32_t beyond_models;   /* a register whose setting might end the wait on a chip, or 0 */

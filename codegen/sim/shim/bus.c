@@ -198,7 +198,7 @@ uint8_t bus_read(machine *m, uint32_t address)
     if (u->exceeds_at)
         count_poll(m, address, value, WAITS_UNMODELLED);
     else if (u->model != &port)
-        skip_wait(m, address, value, u->model == &usart);
+        skip_wait(m, address, value, u);
     return value;
 }
 

@@ -64,6 +64,7 @@ static void update(machine *m, unit *u)
     int is_timer = trigger >= FIRST_TIMER_TRIGGER && trigger <= LAST_TIMER_TRIGGER;
     if (r[ADCSRA] & ADATE && !is_free_running && !is_timer)
         exceed_model(m, u, ADCSRB);
+    u->is_armed = r[ADCSRA] & ADEN && r[ADCSRA] & ADATE && is_timer;
     u->flags = !!(r[ADCSRA] & ADIF);
     u->enabled = !!(r[ADCSRA] & ADIE);
 }

@@ -124,7 +124,7 @@ static void run_instruction(machine *m)
     if (next.kind == BRANCH || next.kind == CALL) /* rjmp and rcall wrap around a small flash */
         target &= m->part.flash_bytes <= 0x2000 ? m->part.flash_bytes - 1 : UINT32_MAX;
     follow_stack_pointer(m->firmware, next);
-    if (next.kind > SLOW && leaves_a_trace(next))
+    if (m->firmware->anchor.is_valid && leaves_a_trace(next))
         m->firmware->anchor.is_valid = 0;
     if (next.kind >= PUSH) /* not after a store, which may be half of the heap's new end */
         watch_stack(m);
@@ -155,6 +155,7 @@ enum stop firmware_run(machine *m)
         usart_finish(m);
     s->cycles = avr->cycle;
     s->pc = avr->pc;
+    s->sleep_mode = f->bus.sleep_mode;
     s->fault = m->fault;
     s->fault_address = m->fault_address;
     return m->fault ? CRASHED : f->stop;

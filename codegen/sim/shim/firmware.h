@@ -23,7 +23,7 @@ typedef struct {
 
 /* The state at a read of a register, to recognise a loop that comes back to it unchanged. */
 typedef struct {
-    uint8_t is_valid, value, reads_usart;
+    uint8_t is_valid, value, reads_usart, reads_busy_unit;
     uint32_t pc;
     uint64_t cycle;
     uint8_t registers[32], flags[8], stack_pointer[2];
@@ -31,7 +31,7 @@ typedef struct {
 
 /* Reads of one register by one instruction, with one result. */
 typedef struct {
-    uint64_t since;
+    uint64_t since, cycles_in_vain;
     uint32_t pc, count;
     uint8_t value;
 } poll;
@@ -108,7 +108,7 @@ static inline void hold_off_interrupts(bus *b)
 /* waits.c */
 void notify(machine *m, enum finding finding, uint32_t address);
 void count_poll(machine *m, uint32_t address, uint8_t value, enum finding finding);
-void skip_wait(machine *m, uint32_t address, uint8_t value, int is_usart);
+void skip_wait(machine *m, uint32_t address, uint8_t value, const unit *u);
 void skip_empty_loop(machine *m);
 void sleep_on(machine *m);
 

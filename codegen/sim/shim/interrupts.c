@@ -107,8 +107,10 @@ static void attend(machine *m)
 void settle(machine *m)
 {
     bus *b = &m->firmware->bus;
-    b->unlocked_for -= b->unlocked_for > 0;
-    b->held_off -= b->held_off > 0;
+    if (b->unlocked_for | b->held_off) {
+        b->unlocked_for -= b->unlocked_for > 0;
+        b->held_off -= b->held_off > 0;
+    }
     if (!m->part.is_modelled)
         simavr_settle(m);
     if (m->avr->cycle >= b->next_event)

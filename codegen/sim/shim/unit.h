@@ -45,6 +45,7 @@ typedef struct {
     /* Its own time is in cycles, and passes only while it has a clock. */
     uint64_t now, synchronised_at, due;
     uint8_t is_clocked, is_switched_off;
+    uint8_t is_armed; /* another unit may start it */
     /* What `update` leaves: its interrupts, by the bits of `at.vectors`. */
     uint8_t flags, enabled, exceeds_at;
     uint64_t pending;

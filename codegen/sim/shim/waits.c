@@ -28,7 +28,7 @@ void count_poll(machine *m, uint32_t address, uint8_t value, enum finding findin
     m->firmware->anchor.is_valid = 0;
     if (p->pc != m->avr->pc || p->value != value ||
         lasted > (uint64_t)LONGEST_POLLING_LOOP * (p->count + LEAST_POLLS))
-        *p = (poll){m->avr->cycle, m->avr->pc, 0, value};
+        *p = (poll){.since = m->avr->cycle, .pc = m->avr->pc, .value = value};
     else if (++p->count >= LEAST_POLLS && lasted >= m->avr->frequency / WAITS_IN_A_SECOND)
         notify(m, finding, address);
 }
@@ -45,10 +45,9 @@ static uint64_t cycles_until(const machine *m, uint64_t event)
     return end > m->avr->cycle ? end - m->avr->cycle : 0;
 }
 
-static void report_stuck(machine *m, uint32_t polled)
+static void describe_wait(machine *m, uint32_t polled)
 {
     session *s = m->firmware->session;
-    s->sleep_mode = m->firmware->bus.sleep_mode;
     s->polled = polled;
     s->beyond_models = 0;
     s->enabled_vectors = 0;
@@ -59,6 +58,11 @@ static void report_stuck(machine *m, uint32_t polled)
             if (u->enabled >> bit & 1 && u->at.vectors[bit])
                 s->enabled_vectors |= (uint64_t)1 << u->at.vectors[bit];
     }
+}
+
+static void report_stuck(machine *m, uint32_t polled)
+{
+    describe_wait(m, polled);
     stop_for(m, STUCK);
 }
 
@@ -84,29 +88,58 @@ static int is_back_at(const machine *m, const anchor *a, uint8_t value)
         !memcmp(a->stack_pointer, m->avr->data + SPL, sizeof a->stack_pointer);
 }
 
-/*
- * Called for each read of a unit. Any store, event or interrupt drops the anchor. A loop that
- * comes back to it with the same registers will therefore go on so until the next event.
- */
-void skip_wait(machine *m, uint32_t address, uint8_t value, int is_usart)
+/* Interrupts go on, and a handler might still start the unit. After a second that is unlikely. */
+static void count_wait_in_vain(machine *m, uint32_t address, uint64_t cycles)
 {
-    avr_t *avr = m->avr;
-    anchor *a = &m->firmware->anchor;
-    int is_recent = a->is_valid && avr->cycle - a->cycle <= LONGEST_SKIPPED_LOOP;
-    a->reads_usart |= (uint8_t)is_usart;
-    if (is_recent && a->pc != avr->pc)
-        return;
-    if (is_recent && is_back_at(m, a, value)) {
-        if (next_event(m) == NEVER && !is_listening(m, a->reads_usart))
-            report_stuck(m, address);
-        else
-            skip_turns(m, avr->cycle - a->cycle);
+    poll *p = m->firmware->polls + address;
+    p->cycles_in_vain += cycles;
+    if (p->cycles_in_vain >= m->avr->frequency) {
+        describe_wait(m, address);
+        m->firmware->session->stalled_at = m->avr->cycle;
+        notify(m, WAITS_IN_VAIN, address);
     }
-    a->is_valid = 1, a->value = value, a->reads_usart = (uint8_t)is_usart;
-    a->pc = avr->pc, a->cycle = avr->cycle;
+}
+
+static void skip_loop(machine *m, const anchor *a, uint32_t address)
+{
+    uint64_t turn_cycles = m->avr->cycle - a->cycle;
+    int is_in_vain = !a->reads_busy_unit && !is_listening(m, a->reads_usart);
+    if (is_in_vain && next_event(m) == NEVER) {
+        report_stuck(m, address);
+        return;
+    }
+    skip_turns(m, turn_cycles);
+    if (is_in_vain)
+        count_wait_in_vain(m, address, m->avr->cycle - a->cycle);
+}
+
+static void set_anchor(const machine *m, anchor *a, uint8_t value)
+{
+    const avr_t *avr = m->avr;
+    *a = (anchor){.is_valid = 1, .value = value, .pc = avr->pc, .cycle = avr->cycle};
     memcpy(a->registers, avr->data, sizeof a->registers);
     memcpy(a->flags, avr->sreg, sizeof a->flags);
     memcpy(a->stack_pointer, avr->data + SPL, sizeof a->stack_pointer);
+}
+
+/*
+ * Called for each read of a unit. Any store, event or interrupt makes the anchor invalid. A loop
+ * that comes back to it with the same registers will therefore go on so until the next event.
+ */
+void skip_wait(machine *m, uint32_t address, uint8_t value, const unit *u)
+{
+    anchor *a = &m->firmware->anchor;
+    poll *p = m->firmware->polls + address;
+    int is_recent = a->is_valid && m->avr->cycle - a->cycle <= LONGEST_SKIPPED_LOOP;
+    if (p->value != value)
+        *p = (poll){.value = value};
+    if (!is_recent || a->pc == m->avr->pc) {
+        if (is_recent && is_back_at(m, a, value))
+            skip_loop(m, a, address);
+        set_anchor(m, a, value);
+    }
+    a->reads_usart |= u->model == &usart;
+    a->reads_busy_unit |= u->due != NEVER || u->is_armed;
 }
 
 /* In all modes but idle, the peripherals that are left to simavr have no clock. */

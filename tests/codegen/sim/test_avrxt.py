@@ -3,26 +3,13 @@
 import pytest
 
 from codegen.sim import SimulationError
-from codegen.sim.firmware import Firmware, Stop
-from tests.probes import AVRXT, firmware_of
+from codegen.sim.firmware import Stop
+from tests.chip_rig import finished, logged, started
+from tests.probes import AVRXT
 
 pytestmark = pytest.mark.slow
 
-HEADERS = """
-#include <avr/interrupt.h>
-#include <avr/sleep.h>
-#define CELL(number) (*(volatile uint8_t *)(MAPPED_EEPROM_START + (number)))
-#define COMMAND(code) _PROTECTED_WRITE_SPM(NVMCTRL.CTRLA, code)
-#define A TCA0.SINGLE
-#define B TCB1
-volatile uint8_t seen;
-"""
 PAGED, DX = "atmega4809", "avr128da48"
-
-
-def started(body, mcu, before="", **options):
-    text = f"{HEADERS}{before}\nint main(void) {{ {body}; return 0; }}"
-    return Firmware(firmware_of(text, mcu), mcu, **options)
 
 
 @pytest.mark.parametrize(
@@ -103,3 +90,31 @@ def test_a_software_reset_keeps_the_earlier_flags():
     firmware = started(body, PAGED)
     assert (firmware.run(), firmware.restarts) == (Stop.HALTED, 1)
     assert firmware.variable("seen", 1) == b"\x11"
+
+
+def test_waking_clears_the_page_buffer():
+    body = "CELL(0) = 1; A.INTCTRL = 1; A.CTRLA = 1; sei(); SLEEP_IN(0); COMMAND(3)"
+    with pytest.raises(SimulationError, match="before it has stored"):
+        started(body, PAGED, "ISR(TCA0_OVF_vect) { A.INTFLAGS = 1; }").run()
+
+
+@pytest.mark.parametrize(
+    ("mcu", "write", "milliseconds"),
+    [(PAGED, "CELL(0) = 1; COMMAND(3)", 4), (DX, "COMMAND(0x13); CELL(0) = 1", 11)],
+)
+def test_the_ready_interrupt_follows_the_write(mcu, write, milliseconds):
+    handler = "ISR(NVMCTRL_EE_vect) { NVMCTRL.INTCTRL = 0; log[0] = CPUINT.STATUS; }"
+    firmware = finished(f"{write}; NVMCTRL.INTCTRL = 1; sei(); UNTIL(log[0])", mcu, handler)
+    assert (round(1000 * firmware.seconds), firmware.bus_waits) == (milliseconds, 0)
+
+
+def test_a_pin_shows_its_output_or_its_pull_up():
+    body = """PORTA.DIRSET = 0x0f; PORTA.OUTSET = 0x13; PORTA.OUTTGL = 0x06; VPORTA.IN |= 8;
+    PORTA.PIN7CTRL = PORT_PULLUPEN_bm; log[0] = VPORTA.IN; log[1] = PORTA.OUT"""
+    firmware = finished(body, PAGED)
+    assert (logged(firmware, 2), firmware.notices) == ([0x8D, 0x1D], [])
+
+
+def test_what_is_not_modelled_is_named_by_its_register():
+    body = "VREF.CTRLA = 1; SPI0.CTRLA = 1; B.CTRLB = 2; seen = SIGROW.SERNUM0"
+    assert finished(body, PAGED).unmodelled == ["SPI0_CTRLA", "TCB1_CTRLB", "SIGROW_SERNUM0"]
