@@ -15,7 +15,6 @@ _PORTABLE_FRAMES = 120  # five nested calls at -O0, with a copy of the block
 _PORTABLE_COUNTER = 3
 _HEADER = {"BLOCK": BLOCK_BYTES, "SENTINEL": 1, "STREAM": 1, "COUNTER_HIGH": 1, "COUNTER_LOW": 1}
 _SEED_POINTER = {"SEED": 2}
-_PAGE = {"SBOX_PAGE": 8}  # one byte, padded so that the wipe stays unrolled
 ROOM_TO_BORROW = 2 * 256 - 1  # which holds a whole page wherever it starts
 _EARLY_KEYS = 3  # round keys 0 to 2 serve only to fill the cache
 _ENGINE_KEY_BYTES = 16
@@ -51,7 +50,9 @@ def plan_of(key_bytes: int, profile: str, *, rounds_in_ram: int = 0) -> PrgPlan:
         "CACHED_STATE": BLOCK_BYTES,
         "LATE_KEYS": (aes.rounds + 1 - _EARLY_KEYS) * BLOCK_BYTES,
     }
-    fields = _HEADER | (_PAGE if rounds_in_ram else {}) | schedule
+    # Only the paper's sampler has a sentinel, and it never borrows.
+    renamed = {"SENTINEL": "SBOX_PAGE"} if rounds_in_ram else {}
+    fields = {renamed.get(name, name): size for name, size in _HEADER.items()} | schedule
     return PrgPlan(aes, state_registers(aes), fields, engine_fields, rounds_in_ram)
 
 

@@ -9,10 +9,15 @@ from codegen.kernels.contract import Contract, Form, Layout, Range, Ring
 from codegen.kernels.knuth_yao import KnuthYaoTables, tables_of
 from codegen.kernels.parts import Part, Source, Techniques
 from codegen.kernels.prg import SAMPLER_CALL_BYTES
+from codegen.kernels.walk_budget import RUN_OUT_LOG2, blocks_for
+from codegen.kernels.walk_tables import Levels, Pages, levels_of, pages_of
 from rlwe_ref import Binomial, Gaussian
+
+PAPER_PROFILES = ("hs", "me")  # their assembly has Liu et al.'s Gaussian sampler, whose time leaks
 
 _PORTABLE_FRAMES = 88  # six nested calls at -O0
 _WALK_BYTES = 2 * RETURN_ADDRESS + 2  # a walk that fetches a block, with its place in the matrix
+_FIXED_TIME_FRAME = 32 + 2  # two groups in the making, and the polynomial's address
 _LARGEST_DOUBLED = 63
 
 
@@ -48,12 +53,27 @@ _AROUND_C_CALLS = Registers(
 
 
 @dataclass(frozen=True)
+class FixedWalks:
+    """Knuth-Yao in fixed time: every byte of `blocks` takes one step through the tables."""
+
+    blocks: int
+    tables: Pages | Levels
+
+    run_out_log2 = RUN_OUT_LOG2
+
+    @property
+    def is_paged(self) -> bool:
+        return isinstance(self.tables, Pages)
+
+
+@dataclass(frozen=True)
 class SamplerPlan:
-    """One of `tables` and `binomial` is set."""
+    """One of `tables`, `walks` and `binomial` is set."""
 
     ring: Ring
     noise: Gaussian | Binomial
-    tables: KnuthYaoTables | None
+    tables: KnuthYaoTables | None  # of the paper's sampler
+    walks: FixedWalks | None
     binomial: BinomialPlan | None
     techniques: Techniques
     q_multiples: tuple[int, ...]  # to take off a magnitude in turn, where it is that large
@@ -73,6 +93,12 @@ class SamplerPlan:
         return ("", "_ram") if self.borrows else ("",)
 
     @property
+    def functions(self) -> tuple[tuple[str, bool, str], ...]:
+        """The name of each in the assembly, whether it doubles, and its suffix of `sboxes`."""
+        draw, noise = ("draw", False, self.sboxes[0]), ("noise", True, self.sboxes[-1])
+        return (draw, noise) if self.doubled else (draw,)
+
+    @property
     def contracts(self) -> dict[str, Contract]:
         drawn = Form(
             self.ring.canonical.values, layout=Layout.ROWS if self.packed else Layout.WORDS
@@ -85,6 +111,7 @@ class SamplerPlan:
 def plan_of(
     ring: Ring,
     noise: Gaussian | Binomial,
+    profile: str,
     layout: Layout,
     techniques: Techniques,
     *,
@@ -94,10 +121,17 @@ def plan_of(
     packed, doubled = layout is Layout.ROWS, layout is Layout.PAIRED_BYTES
     if doubled and noise.bound > _LARGEST_DOUBLED:
         raise ValueError(f"twice {noise.bound} does not fit a signed byte")
+    tables = walks = None
+    if isinstance(noise, Gaussian) and profile in PAPER_PROFILES:
+        tables = tables_of(noise, techniques)
+    elif isinstance(noise, Gaussian):
+        pages = pages_of(noise) if profile == "fast" else None
+        walks = FixedWalks(blocks_for(noise, ring.n), pages or levels_of(noise))
     return SamplerPlan(
         ring,
         noise,
-        tables_of(noise, techniques) if isinstance(noise, Gaussian) else None,
+        tables,
+        walks,
         binomial.plan_of(noise.k, with_table=not packed) if isinstance(noise, Binomial) else None,
         techniques,
         q_multiples=tuple(
@@ -118,12 +152,16 @@ def part(
     *,
     borrows: bool = False,
 ) -> Part:
+    plan = plan_of(ring, noise, profile, layout, techniques, borrows=borrows)
     if profile == "portable":
-        plan = plan_of(ring, noise, layout, Techniques())
-        source = Source("_portable_sampler.c", "kernels/sampler/portable.c.j2", plan)
+        template = "fixed_time" if plan.walks else "binomial"
+        source = Source("_portable_sampler.c", f"kernels/sampler/{template}.c.j2", plan)
         return Part((source,), _PORTABLE_FRAMES, plan.contracts)
-    plan = plan_of(ring, noise, layout, techniques, borrows=borrows)
-    template = "kernels/sampler/gaussian.S.j2" if plan.tables else "kernels/sampler/binomial.S.j2"
-    below = _WALK_BYTES if plan.tables else RETURN_ADDRESS
-    stack_bytes = RETURN_ADDRESS + len(plan.registers.saves) + below
-    return Part((Source("_noise_sampler.S", template, plan),), stack_bytes, plan.contracts)
+    if plan.walks:
+        template, below = "fixed_time", _FIXED_TIME_FRAME
+    elif plan.tables:
+        template, below = "gaussian", _WALK_BYTES
+    else:
+        template, below = "binomial", RETURN_ADDRESS
+    source = Source("_noise_sampler.S", f"kernels/sampler/{template}.S.j2", plan)
+    return Part((source,), RETURN_ADDRESS + len(plan.registers.saves) + below, plan.contracts)

@@ -16,6 +16,10 @@ class Disclosure:
 
     meaning: str
     most_bits: int | None = None  # in one call
+    profiles: tuple[str, ...] | None = None  # if only these may disclose it
+
+    def is_allowed_in(self, profile: str) -> bool:
+        return self.profiles is None or profile in self.profiles
 
 
 class Reach(NamedTuple):
@@ -37,6 +41,10 @@ class Proofs(Protocol):
     @property
     def secret_tables(self) -> tuple[str, ...]:
         """The tables that a secret may index: symbols in flash without the prefix, or marks."""
+
+    @property
+    def linked_tables(self) -> tuple[str, ...]:
+        """Further such symbols, whose entries say where to read next, so that no mask bounds it."""
 
     def arithmetic(self, design: Design, runs_assembly: bool) -> Reach: ...
 

@@ -57,7 +57,7 @@ FAMILIES = (
         tuple(Gaussian(sigma=sigma) for sigma in _widths()),
         _primes,
         cycles.with_gaussian_noise,
-        "the Gaussian sampler's time depends on the secret noise",
+        "in hs and me, the Gaussian sampler's time depends on the secret noise",
     ),
     Family(
         "binary",

@@ -86,7 +86,7 @@ def _interrupts(part: Verification, session: Session) -> str:
 def _comparable(session: Session, cases: list[Case]) -> tuple[list[Case], str]:
     """Those whose twins the target can run, and a word on the others."""
     twin, is_steerable = session.library.model.twin, session.library.target.is_steerable
-    kept = [case for case in cases if is_steerable or not twin(case).streams]
+    kept = [case for case in cases if is_steerable or not twin(case, session.library).streams]
     left_out = sorted({case.operation for case in cases} - {case.operation for case in kept})
     return kept, f"; not run on this target: {', '.join(left_out)}" if left_out else ""
 

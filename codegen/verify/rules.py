@@ -45,7 +45,7 @@ def _difference(name: str, ours: Values, theirs: Values) -> str:
 
 
 def _with_twin(library: Subject, case: Case) -> tuple[Case, Case]:
-    return case, library.model.twin(case)
+    return case, library.model.twin(case, library)
 
 
 def keeps_time(library: Subject, case: Case) -> Run:

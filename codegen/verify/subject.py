@@ -11,8 +11,8 @@ class Model(Protocol):
     def expected(self, case: Case) -> Outcome:
         """Returns what the model gives. The function has a symbol, and is never an inline one."""
 
-    def twin(self, case: Case) -> Case:
-        """Returns the call with other secrets, but for what it may reveal.
+    def twin(self, case: Case, library: Library) -> Case:
+        """Returns the call with other secrets, but for what this build may reveal.
 
         It must take the same path. `cases.without_secrets` is the place to start.
         """

@@ -30,7 +30,7 @@
  */
 #if defined(__AVR_HAVE_MUL__) && defined(__AVR_HAVE_MOVW__) && defined(__AVR_HAVE_LPMX__)
 #define CBD1024_ASSEMBLY 1
-#define CBD1024_STACKBYTES 2498
+#define CBD1024_STACKBYTES 2490
 #else
 #define CBD1024_ASSEMBLY 0
 #define CBD1024_STACKBYTES 2491

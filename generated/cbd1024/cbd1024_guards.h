@@ -147,7 +147,7 @@ RLWE_MUST_CHECK static inline int cbd1024_keypair(
 {
     uint8_t seed[CBD1024_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (CBD1024_LACKS_STACK_(sizeof seed, CBD1024_ASSEMBLY ? 2394 : 2367)) {
+    if (CBD1024_LACKS_STACK_(sizeof seed, CBD1024_ASSEMBLY ? 2386 : 2367)) {
         cbd1024_zero_(pk, CBD1024_PUBLICKEYBYTES);
         cbd1024_zero_(sk, CBD1024_SECRETKEYBYTES);
         return RLWE_ERR_STACK;
@@ -168,7 +168,7 @@ RLWE_MUST_CHECK static inline int cbd1024_encrypt(
 {
     uint8_t seed[CBD1024_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (CBD1024_LACKS_STACK_(sizeof seed, CBD1024_ASSEMBLY ? 2402 : 2375)) {
+    if (CBD1024_LACKS_STACK_(sizeof seed, CBD1024_ASSEMBLY ? 2394 : 2375)) {
         cbd1024_zero_(ct, CBD1024_CIPHERTEXTBYTES);
         return RLWE_ERR_STACK;
     }
@@ -187,7 +187,7 @@ RLWE_MUST_CHECK static inline int cbd1024_encrypt_P(
 {
     uint8_t seed[CBD1024_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (CBD1024_LACKS_STACK_(sizeof seed, CBD1024_ASSEMBLY ? 2402 : 2375)) {
+    if (CBD1024_LACKS_STACK_(sizeof seed, CBD1024_ASSEMBLY ? 2394 : 2375)) {
         cbd1024_zero_(ct, CBD1024_CIPHERTEXTBYTES);
         return RLWE_ERR_STACK;
     }

@@ -30,7 +30,7 @@ declassify.\name\().bit.\register\().\bit\().\@:
 .macro declassify_bytes name, pointer, length
 declassify.\name\().bytes.\pointer\().\length\().\@:
 .endm
-/* From here on a secret may choose among these bytes of RAM, which has no cache on AVR. */
+/* From here on a secret may choose which of these bytes of RAM to load or store: AVR has no cache. */
 .macro declare_table name, pointer, length
 declare.\name\().table.\pointer\().\length\().\@:
 .endm
@@ -41,9 +41,13 @@ declare.\name\().table.\pointer\().\length\().\@:
 #define DECLASSIFY_BYTES(name, pointer, length) \
     __asm__ __volatile__("declassify." #name ".bytes.%0.%1.%=:" \
                          : : "r"((const void *)(pointer)), "n"(length) : "memory")
+#define DECLARE_TABLE(name, pointer, length) \
+    __asm__ __volatile__("declare." #name ".table.%0.%1.%=:" \
+                         : : "r"((const void *)(pointer)), "n"(length) : "memory")
 #else
 #define DECLASSIFY(name, variable) ((void)0)
 #define DECLASSIFY_BYTES(name, pointer, length) ((void)0)
+#define DECLARE_TABLE(name, pointer, length) ((void)0)
 #endif
 
 #ifdef __ASSEMBLER__
@@ -160,13 +164,13 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define STACK_NEED(bytes, unoptimised) (((bytes) + (unoptimised) + 3) / 4 * 4)
 #endif
 #if CBD1024_ASSEMBLY
-#define NEED_keypair_derand           STACK_NEED(2394, 24)
-#define NEED_encrypt_derand           STACK_NEED(2402, 24)
-#define NEED_encrypt_derand_P         STACK_NEED(2402, 24)
+#define NEED_keypair_derand           STACK_NEED(2386, 24)
+#define NEED_encrypt_derand           STACK_NEED(2394, 24)
+#define NEED_encrypt_derand_P         STACK_NEED(2394, 24)
 #define NEED_decrypt                  STACK_NEED(2105, 24)
 #define NEED_decrypt_P                STACK_NEED(2105, 24)
-#define NEED_sample                   STACK_NEED(346, 24)
-#define NEED_sample_uniform           STACK_NEED(341, 24)
+#define NEED_sample                   STACK_NEED(338, 24)
+#define NEED_sample_uniform           STACK_NEED(333, 24)
 #define NEED_poly_unpack              STACK_NEED(51, 24)
 #else
 #define NEED_keypair_derand           STACK_NEED(2367, 24)
@@ -195,7 +199,7 @@ enum { STREAM_R1 = 1, STREAM_R2, STREAM_E1, STREAM_E2, STREAM_E3 };
 /* The AES-CTR streams of one seed. The rest of the state belongs to the cipher. */
 typedef struct {
     uint8_t block[16];
-    uint8_t state[(CBD1024_ASSEMBLY ? 288 : 51) - 16];
+    uint8_t state[(CBD1024_ASSEMBLY ? 280 : 51) - 16];
 } cbd1024_prg;
 
 /* The seed must stay in place until prg_end. */

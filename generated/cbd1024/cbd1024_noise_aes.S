@@ -35,18 +35,17 @@
 #define REDUCTION 0x1b /* added in doubling, if the top bit falls out */
 #define VANISHING 0x52 /* S(VANISHING) = 0 */
 
-/* The fields of cbd1024_prg. SENTINEL is the sampler's. */
+/* The fields of cbd1024_prg. */
 #define PRG_BLOCK          0
-#define PRG_SENTINEL       16
+#define PRG_SBOX_PAGE      16
 #define PRG_STREAM         17
 #define PRG_COUNTER_HIGH   18
 #define PRG_COUNTER_LOW    19
-#define PRG_SBOX_PAGE      20
-#define PRG_EARLY_KEYS     28
-#define PRG_CACHED_COLUMN  76
-#define PRG_CACHED_STATE   80
-#define PRG_LATE_KEYS      96
-#define PRG_BYTES          288
+#define PRG_EARLY_KEYS     20
+#define PRG_CACHED_COLUMN  68
+#define PRG_CACHED_STATE   72
+#define PRG_LATE_KEYS      88
+#define PRG_BYTES          280
 
 /* On a page of its own, so that a look-up only sets ZL. */
     .section .progmem.gcc_cbd1024_aes_sbox, "a", @progbits

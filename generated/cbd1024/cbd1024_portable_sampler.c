@@ -10,6 +10,7 @@
 #if !CBD1024_ASSEMBLY
 
 #define Q 12289u
+#define N 1024u
 
 /* An optimiser that knows a mask to be all zeros or all ones may branch on it, as clang does. */
 #ifdef __GNUC__
@@ -17,6 +18,20 @@
 #else
 #define HIDE(mask) ((void)0)
 #endif
+
+/* All ones if a < b, and else zero. They must differ by less than 2^15. */
+SECTION(below) static uint16_t below(uint16_t a, uint16_t b)
+{
+    unsigned mask = -(unsigned)((uint16_t)(a - b) >> 15);
+    HIDE(mask);
+    return (uint16_t)mask;
+}
+
+/* a - b modulo q, for a and b below q. */
+SECTION(difference) static uint16_t difference(uint8_t a, uint8_t b)
+{
+    return (uint16_t)(a - b + (below(a, b) & Q));
+}
 
 /* Reads a stream in order. */
 typedef struct {
@@ -48,15 +63,6 @@ SECTION(next_bit) static uint8_t next_bit(source *in)
     return bit;
 }
 
-/* a - b modulo q, for a and b below both q and 256. */
-SECTION(difference) static uint16_t difference(uint8_t a, uint8_t b)
-{
-    uint16_t wrapped = (uint16_t)(a - b);
-    unsigned mask = -(unsigned)(wrapped >> 15);
-    HIDE(mask);
-    return (uint16_t)(wrapped + (mask & Q));
-}
-
 /* The ones among the next k bits. */
 SECTION(ones) static uint8_t ones(source *in)
 {
@@ -72,7 +78,7 @@ SECTION(draw) NOINLINE void cbd1024_draw(cbd1024_poly *a, cbd1024_prg *prg)
     in.prg = prg;
     in.used = sizeof prg->block;
     in.bits = in.count = 0;
-    for (uint16_t *next = a->words; next != a->words + 1024;) {
+    for (uint16_t *next = a->words; next != a->words + N;) {
         uint8_t positive = ones(&in);
         *next++ = difference(positive, ones(&in));
     }

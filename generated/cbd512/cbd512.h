@@ -30,7 +30,7 @@
  */
 #if defined(__AVR_HAVE_MUL__) && defined(__AVR_HAVE_MOVW__) && defined(__AVR_HAVE_LPMX__)
 #define CBD512_ASSEMBLY 1
-#define CBD512_STACKBYTES 1474
+#define CBD512_STACKBYTES 1466
 #else
 #define CBD512_ASSEMBLY 0
 #define CBD512_STACKBYTES 1467

@@ -147,7 +147,7 @@ RLWE_MUST_CHECK static inline int cbd512_keypair(
 {
     uint8_t seed[CBD512_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (CBD512_LACKS_STACK_(sizeof seed, CBD512_ASSEMBLY ? 1370 : 1343)) {
+    if (CBD512_LACKS_STACK_(sizeof seed, CBD512_ASSEMBLY ? 1362 : 1343)) {
         cbd512_zero_(pk, CBD512_PUBLICKEYBYTES);
         cbd512_zero_(sk, CBD512_SECRETKEYBYTES);
         return RLWE_ERR_STACK;
@@ -168,7 +168,7 @@ RLWE_MUST_CHECK static inline int cbd512_encrypt(
 {
     uint8_t seed[CBD512_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (CBD512_LACKS_STACK_(sizeof seed, CBD512_ASSEMBLY ? 1378 : 1351)) {
+    if (CBD512_LACKS_STACK_(sizeof seed, CBD512_ASSEMBLY ? 1370 : 1351)) {
         cbd512_zero_(ct, CBD512_CIPHERTEXTBYTES);
         return RLWE_ERR_STACK;
     }
@@ -187,7 +187,7 @@ RLWE_MUST_CHECK static inline int cbd512_encrypt_P(
 {
     uint8_t seed[CBD512_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (CBD512_LACKS_STACK_(sizeof seed, CBD512_ASSEMBLY ? 1378 : 1351)) {
+    if (CBD512_LACKS_STACK_(sizeof seed, CBD512_ASSEMBLY ? 1370 : 1351)) {
         cbd512_zero_(ct, CBD512_CIPHERTEXTBYTES);
         return RLWE_ERR_STACK;
     }

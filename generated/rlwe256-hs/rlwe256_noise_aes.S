@@ -30,7 +30,7 @@
 
 /* The engine is always one block ahead: it runs while the caller uses the last one. */
 
-/* The fields of rlwe256_prg. SENTINEL is the sampler's. */
+/* The fields of rlwe256_prg. SENTINEL is free for the sampler. */
 #define PRG_BLOCK          0
 #define PRG_SENTINEL       16
 #define PRG_STREAM         17
@@ -160,7 +160,7 @@ rlwe256_prg_end:
 #define REDUCTION 0x1b /* added in doubling, if the top bit falls out */
 #define VANISHING 0x52 /* S(VANISHING) = 0 */
 
-/* The fields of rlwe256_prg. SENTINEL is the sampler's. */
+/* The fields of rlwe256_prg. SENTINEL is free for the sampler. */
 #define PRG_BLOCK          0
 #define PRG_SENTINEL       16
 #define PRG_STREAM         17

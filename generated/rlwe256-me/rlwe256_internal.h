@@ -30,7 +30,7 @@ declassify.\name\().bit.\register\().\bit\().\@:
 .macro declassify_bytes name, pointer, length
 declassify.\name\().bytes.\pointer\().\length\().\@:
 .endm
-/* From here on a secret may choose among these bytes of RAM, which has no cache on AVR. */
+/* From here on a secret may choose which of these bytes of RAM to load or store: AVR has no cache. */
 .macro declare_table name, pointer, length
 declare.\name\().table.\pointer\().\length\().\@:
 .endm
@@ -41,9 +41,13 @@ declare.\name\().table.\pointer\().\length\().\@:
 #define DECLASSIFY_BYTES(name, pointer, length) \
     __asm__ __volatile__("declassify." #name ".bytes.%0.%1.%=:" \
                          : : "r"((const void *)(pointer)), "n"(length) : "memory")
+#define DECLARE_TABLE(name, pointer, length) \
+    __asm__ __volatile__("declare." #name ".table.%0.%1.%=:" \
+                         : : "r"((const void *)(pointer)), "n"(length) : "memory")
 #else
 #define DECLASSIFY(name, variable) ((void)0)
 #define DECLASSIFY_BYTES(name, pointer, length) ((void)0)
+#define DECLARE_TABLE(name, pointer, length) ((void)0)
 #endif
 
 #ifdef __ASSEMBLER__

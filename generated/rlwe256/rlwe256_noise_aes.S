@@ -32,7 +32,7 @@
 
 /* The engine is always one block ahead: it runs while the caller uses the last one. */
 
-/* The fields of rlwe256_prg. SENTINEL is the sampler's. */
+/* The fields of rlwe256_prg. SENTINEL is free for the sampler. */
 #define PRG_BLOCK          0
 #define PRG_SENTINEL       16
 #define PRG_STREAM         17
@@ -173,18 +173,17 @@ rlwe256_prg_end:
 #define REDUCTION 0x1b /* added in doubling, if the top bit falls out */
 #define VANISHING 0x52 /* S(VANISHING) = 0 */
 
-/* The fields of rlwe256_prg. SENTINEL is the sampler's. */
+/* The fields of rlwe256_prg. */
 #define PRG_BLOCK          0
-#define PRG_SENTINEL       16
+#define PRG_SBOX_PAGE      16
 #define PRG_STREAM         17
 #define PRG_COUNTER_HIGH   18
 #define PRG_COUNTER_LOW    19
-#define PRG_SBOX_PAGE      20
-#define PRG_EARLY_KEYS     28
-#define PRG_CACHED_COLUMN  76
-#define PRG_CACHED_STATE   80
-#define PRG_LATE_KEYS      96
-#define PRG_BYTES          224
+#define PRG_EARLY_KEYS     20
+#define PRG_CACHED_COLUMN  68
+#define PRG_CACHED_STATE   72
+#define PRG_LATE_KEYS      88
+#define PRG_BYTES          216
 
 /* On a page of its own, so that a look-up only sets ZL. */
     .section .progmem.gcc_rlwe256_aes_sbox, "a", @progbits

@@ -27,7 +27,7 @@
 #define ROUNDS    14
 #define REDUCTION 0x1b /* added in doubling, if the top bit falls out */
 
-/* The fields of rlwe512_prg. SENTINEL is the sampler's. */
+/* The fields of rlwe512_prg. SENTINEL is free for the sampler. */
 #define PRG_BLOCK          0
 #define PRG_SENTINEL       16
 #define PRG_STREAM         17

@@ -59,8 +59,8 @@ def _ml_kem() -> Iterator[tuple[Job, dict[str, int]]]:
 
 _OWN = {
     **dict(_ml_kem()),
-    RLWE256: figures(_FAST, 50_000, 56_000, 175_000, 255_000, 67_000, 850, 13_600),
-    RLWE512: figures(_FAST, 126_000, 138_000, 445_000, 660_000, 157_000, 1_450, 17_500),
+    RLWE256: figures(_FAST, 50_000, 56_000, 215_000, 317_000, 67_000, 900, 21_500),
+    RLWE512: figures(_FAST, 126_000, 138_000, 500_000, 745_000, 157_000, 1_500, 25_500),
     job_of(KYBER_RING): figures(
         "ntt intt keypair encrypt decrypt", 44_000, 48_000, 160_000, 255_000, 78_000
     ),

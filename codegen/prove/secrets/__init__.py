@@ -58,9 +58,12 @@ class _Prover:
     def __init__(self, library: Provable, program: Program, proof: Proof) -> None:
         self._library, self._program, self._proof = library, program, proof
         allowed = self._library.proofs.secret_tables
-        tables = [symbol for name in allowed for symbol in program.named(name)]
+        tables, linked = (
+            [symbol for name in names for symbol in program.named(name)]
+            for names in (allowed, self._library.proofs.linked_tables)
+        )
         marks = [m for m in marks_of(program.image) if m.kind != "table" or m.name in allowed]
-        self._follower = Follower(program, [*marks, *self._callbacks()], tables)
+        self._follower = Follower(program, [*marks, *self._callbacks()], tables, linked)
         self._calls: list[tuple[MarkedCall, tuple[int, ...]]] = []  # each with its turns
         self._places: dict[str, dict[str, None]] = {}  # where each name was declassified
 

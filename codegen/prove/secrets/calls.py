@@ -69,8 +69,7 @@ class MarkedCall:
             if isinstance(argument, range):
                 follower.mark(state.registers, argument, bit)
             elif isinstance(argument, Flash):
-                for address in self._bytes(argument, secrecy):
-                    state.flash_secrets[address] |= bit
+                follower.mark_flash(self._bytes(argument, secrecy), bit)
             else:
                 skipped = CHANNEL.size * any(
                     isinstance(arg, Callback) and arg.name == name for arg in self.function.args
@@ -154,12 +153,14 @@ class MarkedCall:
 
     def _excess(self) -> Iterator[Leak]:
         totals: Counter[str] = Counter()
+        profile = self.library.target.manifest.profile
         for mark, bits in self.follower.declassified_bits.items():
             is_output = mark.kind == "writer"
             if not bits or (is_output and mark.name in self.proofs.published):
                 continue
             totals[mark.name] += bits
-            if is_output or (allowed := self.proofs.disclosures.get(mark.name)) is None:
+            allowed = self.proofs.disclosures.get(mark.name)
+            if is_output or not allowed or not allowed.is_allowed_in(profile):
                 yield Leak(
                     f"{mark.name} is declassified, which the scheme forbids", mark.address, 0
                 )

@@ -21,7 +21,7 @@ _BREACHES = {
     "IN_JUMP": "a secret decides where a jump, a call or a return leads",
     "IN_STACK_POINTER": "a secret reaches the stack pointer",
     "IN_LOAD_ADDRESS": "a secret decides the address of a load, outside any declared table",
-    "IN_STORE_ADDRESS": "a secret decides the address of a store",
+    "IN_STORE_ADDRESS": "a secret decides the address of a store, outside any declared table",
     "OUTSIDE_TABLES": "a secret decides a flash address that is not confined to a declared table",
     "IN_PERIPHERAL": "a secret reaches a peripheral or the interrupt flag",
     "IN_CALLBACK_REGISTER": "a callback starts with a secret in a register or a flag, put there",
@@ -43,10 +43,16 @@ class Leak(NamedTuple):
 class Follower:
     """`marks` may also be of the kinds "writer" and "reader", which stand at a callback's entry."""
 
-    def __init__(self, program: Program, marks: Sequence[Mark], tables: Sequence[Symbol]) -> None:
+    def __init__(
+        self,
+        program: Program,
+        marks: Sequence[Mark],
+        tables: Sequence[Symbol],
+        linked: Sequence[Symbol] = (),
+    ) -> None:
         self._ffi, self._native = ffi, native = _native()
         flash, device = program.image.flash, program.device
-        self._marks, self._table_symbols = marks, tables
+        self._marks, self._table_symbols = marks, (*tables, *linked)
         self._program = ffi.new("decoded[]", len(flash) // 2 + 2)
         for address in range(0, len(flash), 2):
             if found := decode(flash, address):
@@ -58,14 +64,22 @@ class Follower:
             for mark in marks
         ]
         self._places = ffi.new("place[]", places)
-        self._tables = ffi.new("table[]", [(t.address, t.address + t.size) for t in tables])
+        spans = [
+            {
+                "start": table.address,
+                "stop": table.address + table.size,
+                "is_linked": table in linked,
+            }
+            for table in self._table_symbols
+        ]
+        self._tables = ffi.new("table[]", spans)
         self._settings = {
             "program": self._program,
             "places": self._places,
             "tables": self._tables,
             "program_words": len(self._program),
             "place_count": len(marks),
-            "table_count": len(tables),
+            "table_count": len(spans),
             "ram_start": device.ram_start,
             "mapped_flash_start": device.mapped_flash.start or DATA_SPACE,
             "return_address_bytes": device.return_address_bytes,
@@ -108,6 +122,11 @@ class Follower:
             cells[address].bits = 0xFF
             cells[address].secrets |= secrets
 
+    def mark_flash(self, addresses: Iterable[int], secrets: int) -> None:
+        self.state.secrets_in_flash |= secrets
+        for address in addresses:
+            self.state.flash_secrets[address] |= secrets
+
     @property
     def breach(self) -> Leak | None:
         state = self.state
@@ -129,10 +148,10 @@ class Follower:
     @property
     def indexed_tables(self) -> Iterator[str]:
         for symbol, table in zip(self._table_symbols, self._tables, strict=True):
-            if table.reads:
+            if table.accesses:
                 yield f"{symbol.name}, in flash"
         for mark, place in zip(self._marks, self._places, strict=True):
-            if place.in_ram.reads:
+            if place.in_ram.accesses:
                 yield f"{mark.name}, {mark.amount} bytes of RAM"
 
     def first_call_at(self, address: int) -> int:

@@ -13,6 +13,7 @@ class LprProofs:
     scheme: Lpr
 
     secret_tables: ClassVar[tuple[str, ...]] = ("aes_sbox", "sbox")
+    linked_tables: ClassVar[tuple[str, ...]] = ()
 
     @property
     def disclosures(self) -> Mapping[str, Disclosure]:

@@ -27,7 +27,7 @@ _PUBLISHED = {
 class MlKemProofs:
     scheme: MlKem
 
-    secret_tables = ()
+    secret_tables = linked_tables = ()
 
     @property
     def disclosures(self) -> Mapping[str, Disclosure]:

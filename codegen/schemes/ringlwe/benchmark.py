@@ -6,6 +6,7 @@ from functools import partial
 from codegen.bench.calls import Call, Trial, calls_of
 from codegen.bench.contract import Overview
 from codegen.bench.published import Published
+from codegen.kernels.sampler import PAPER_PROFILES
 from codegen.schemes.lpr.benchmark import Case, LprBenchmark, case_of
 from rlwe_ref import Gaussian, NttPoly, Poly
 from rlwe_ref.packing import pack
@@ -31,8 +32,8 @@ class RingLweBenchmark(LprBenchmark):
         return {**calls_of(self.scheme.interface.external, trials), **super().calls()}
 
     def needs_all_seeds(self, profile: str) -> bool:
-        """Only Knuth-Yao's time depends on the seed."""
-        return isinstance(self.scheme.params.noise, Gaussian)
+        """Only the time of the paper's Knuth-Yao sampler depends on the seed."""
+        return isinstance(self.scheme.params.noise, Gaussian) and profile in PAPER_PROFILES
 
     def compares_with(self, entry: Published) -> bool:
         is_transform_only = entry.figures.keys() <= {"ntt", "intt"}

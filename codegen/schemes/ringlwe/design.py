@@ -29,7 +29,13 @@ _UNOPTIMISED = 24
 def design_of(scheme: Scheme, params: Params, profile: str, techniques: Techniques) -> LprDesign:
     assembly = None if profile == "portable" else _build(params, profile, techniques)
     fallback = _build(params, "portable", techniques)
-    return LprDesign(scheme, params, profile, "schemes/ringlwe", assembly, fallback)
+    leaks = isinstance(params.noise, Gaussian) and profile in sampler.PAPER_PROFILES
+    warning = (
+        f"the profile {profile} has the paper's Gaussian sampler, whose time leaks the secret "
+        "noise; fast and portable give the same bytes in fixed time"
+    )
+    warnings = (warning,) if leaks else ()
+    return LprDesign(scheme, params, profile, "schemes/ringlwe", assembly, fallback, warnings)
 
 
 def fast_plan(params: Params) -> fast.FastPlan:

@@ -9,6 +9,7 @@ from codegen.schemes.lpr.verification.inputs import Inputs
 from codegen.schemes.lpr.verification.model import noise_of
 from codegen.schemes.ringlwe.every_product import every_product
 from codegen.schemes.ringlwe.worst_ranges import worst_ranges
+from codegen.sim import Library
 from codegen.verify.cases import Case, Outcome
 from codegen.verify.effort import Effort
 from codegen.verify.session import Check, Session
@@ -19,8 +20,8 @@ class RingLweVerification(LprVerification):
     sampling = (*LprVerification.sampling, "sample")
     plain_noise = ("sample", "a")
 
-    def twin(self, case: Case) -> Case:
-        twin = super().twin(case)
+    def twin(self, case: Case, library: Library) -> Case:
+        twin = super().twin(case, library)
         if packed := case.inputs.get("in"):  # the result tells whether it is valid
             twin = twin.having({"in": [value * (value >= self.params.q) for value in packed]})
         return twin

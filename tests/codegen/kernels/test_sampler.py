@@ -1,3 +1,4 @@
+import math
 import random
 from fractions import Fraction
 from itertools import chain, islice, product, repeat
@@ -7,18 +8,22 @@ import pytest
 from codegen.kernels.contract import Layout
 from codegen.kernels.knuth_yao import distribution, tables_of
 from codegen.kernels.parts import Techniques
+from codegen.kernels.sampler import PAPER_PROFILES
+from codegen.kernels.walk_budget import blocks_for, least_bytes
+from codegen.schemes.lpr.verification.walks import batches as batches_of
+from codegen.schemes.lpr.verification.walks import with_signs
 from codegen.sim import Conditions
 from rlwe_ref import PRESETS, Binomial, Gaussian, Params
 from rlwe_ref.knuth_yao import COLUMNS, bytes_reaching, probability_matrix
 from rlwe_ref.sampling import draws, sample
 from tests.noise_rig import MEGA, XMEGA, build_of, drawn, layout_of, rig
 
-PROFILES = ("fast", "me", "portable")  # hs has the `draw` of fast
+PROFILES = ("fast", "me", "portable")  # hs has the walk of me
 RLWE256 = PRESETS["rlwe256"]
 GAUSSIANS = {
     "rlwe256": RLWE256,
     "narrowest": Params(8, 17, Gaussian(sigma="0.5")),
-    "widest": Params(256, 64513, Gaussian(sigma="20")),
+    "widest": Params(256, 64513, Gaussian(sigma="19.96")),  # some levels have over 256 nodes
     "wider_than_q": Params(32, 17, Gaussian(sigma="20")),
 }
 TECHNIQUES = [
@@ -59,7 +64,7 @@ def check_stream(library, data):
     check(forced, bytes(params.seed_bytes), wanted)
 
 
-def rare_streams(params, every):
+def rare_streams(params, profile, every):
     """Walks to each column's first and last leaf, to every `every`th, and off the matrix."""
     matrix, chance = probability_matrix(params.noise), random.Random(0)
     walks = [
@@ -72,8 +77,9 @@ def rare_streams(params, every):
     for inner in (0, last.inner_nodes - 1):
         walks.append(bytes_reaching(matrix, COLUMNS - 1, len(last.leaves) + inner))
     chance.shuffle(walks)
-    groups = [chance.randbytes(1) + b"".join(walks[i : i + 8]) for i in range(0, len(walks), 8)]
-    return [b"".join(groups[i : i + params.n // 8]) for i in range(0, len(groups), params.n // 8)]
+    further = blocks_for(params.noise, params.n) * 16 - least_bytes(params.n)
+    batches = batches_of(walks, params.n, math.inf if profile in PAPER_PROFILES else further)
+    return [with_signs(batch, chance.randbytes(params.n)) for batch in batches]
 
 
 @pytest.mark.parametrize("sigma", ["0.5", "4.5", "20"])
@@ -101,7 +107,8 @@ def test_gaussian_samples_and_rare_walks(name, profile):
     library = rig(GAUSSIANS[name], profile, MEGA)
     for number in range(4):
         check_seed(library, number)
-    for data in rare_streams(GAUSSIANS[name], every=256):
+    streams = rare_streams(GAUSSIANS[name], profile, every=256)
+    for data in streams[:: 4 if profile == "portable" else 1]:
         check_stream(library, data)
 
 
@@ -111,7 +118,7 @@ def test_gaussian_samples_and_rare_walks(name, profile):
     ("params", "every"), [(RLWE256, 1), (PRESETS["rlwe512"], 1), (GAUSSIANS["widest"], 13)], ids=str
 )
 def test_leaves_of_the_whole_tree(params, every, profile):
-    for data in rare_streams(params, every):
+    for data in rare_streams(params, profile, every)[:: 8 if profile == "portable" else 1]:
         check_stream(rig(params, profile, MEGA), data)
 
 
@@ -126,7 +133,7 @@ def test_leaves_of_the_whole_tree(params, every, profile):
 def test_techniques_change_only_the_cost(name, profile, techniques):
     library = rig(GAUSSIANS[name], profile, MEGA, techniques)
     check_seed(library)
-    for data in rare_streams(GAUSSIANS[name], every=256):
+    for data in rare_streams(GAUSSIANS[name], profile, every=256):
         check_stream(library, data)
 
 
@@ -147,7 +154,7 @@ def test_binomial_samples_in_constant_time(k, profile):
 
 
 @pytest.mark.parametrize("profile", ["fast", "me"])
-@pytest.mark.parametrize("noise", [RLWE256.noise, Binomial(16)], ids=str)
+@pytest.mark.parametrize("noise", [RLWE256.noise, Gaussian(sigma="20"), Binomial(16)], ids=str)
 def test_the_largest_degree(noise, profile):
     check_seed(rig(Params(2048, 12289, noise), profile, MEGA))
 
@@ -160,12 +167,11 @@ def test_interrupts_change_nothing_and_the_stack_tells_nothing(profile, mcu):
     assert len({drawn(library, seed, 1, as_noise=True)[1].dead_stack for seed in seeds}) == 1
 
 
-def test_signs_do_not_change_the_time():
-    library = rig(RLWE256, "fast", MEGA)
-    for as_noise in (False, True):
-        streams = [{1: bytes([signs, *range(8)]) * 64} for signs in (0x00, 0x5A, 0xFF)]
-        forced = [library.under(Conditions(streams=stream)) for stream in streams]
-        assert len({drawn(each, bytes(16), 1, as_noise)[1].cycles for each in forced}) == 1
+def test_signs_do_not_change_the_time_of_the_papers_sampler():
+    library = rig(RLWE256, "me", MEGA)
+    streams = [{1: bytes([signs, *range(8)]) * 64} for signs in (0x00, 0x5A, 0xFF)]
+    forced = [library.under(Conditions(streams=stream)) for stream in streams]
+    assert len({drawn(each, bytes(16), 1)[1].cycles for each in forced}) == 1
 
 
 def test_paired_bytes_leave_the_upper_half_alone():

@@ -20,8 +20,9 @@ def test_a_folder_is_proven_with_its_grounds():
     assert result.status == 0, result.out
     lines = result.out.splitlines()
     assert [line for line in lines if line[:1].isalpha()] == [part.value for part in Part]
-    for expected in ("declassified: walk", "rlwe_noise_sampler.S:", "assumed:", "not covered:"):
+    for expected in ("declassified: key_validity", "may index rlwe_ky_pages", "not covered:"):
         assert expected in result.out
+    assert "walk" not in result.out
     assert lines[-1].endswith(" proven, 0 not proven")
 
 

@@ -18,6 +18,8 @@ from tests.simulated import MEGA, XMEGA
 START = "movw r26, r24 $ ld r18, X"
 CLEAN = "ldi r18, 0 $ ldi r19, 0 $ ldi r30, 0 $ ldi r31, 0 $ sub r1, r1 $ mov r0, r1"
 INDEX = "ldi r30, lo8(sbox) $ ldi r31, hi8(sbox) $ add r30, r18 $ adc r31, r1 $ lpm r18, Z"
+# The index is always 0, which the marks cannot tell.
+UNBOUNDED = f"mov r19, r18 $ sub r18, r19 $ {INDEX.replace('sbox', 'ky_leaves')}"
 PREAMBLE = """
 #include "rlwe_internal.h"
 .section .progmem.probes, "a"
@@ -25,6 +27,9 @@ PREAMBLE = """
 .type sbox, @object
 sbox: .fill 100
 .size sbox, 100
+.type ky_leaves, @object
+ky_leaves: .fill 100
+.size ky_leaves, 100
 .lcomm variable, 1
 .text
 """
@@ -81,6 +86,24 @@ BREACHES = {
         "ld r18, X+ $ ld r18, X",
         "address of a load",
     ),
+    "store_past_a_table": (
+        "declare_table noise, X, 3 $ andi r18, 3 $ add r26, r18 $ adc r27, r1 $ st X, r1",
+        "address of a store",
+    ),
+    "branch_on_what_a_store_may_have_changed": (
+        "st X+, r1 $ st X, r1 $ movw r26, r24 $ declare_table noise, X, 2 $ andi r18, 1 $ "
+        "add r26, r18 $ adc r27, r1 $ st X, r1 $ movw r26, r24 $ ld r18, X+ $ ld r19, X $ "
+        "ldi r18, 0 $ tst r19 $ breq 1f $ nop $ nop $ 1:",
+        "decides a branch",
+    ),
+    "branch_on_a_linked_table": (
+        f"{UNBOUNDED} $ tst r18 $ breq 1f $ nop $ nop $ 1:",
+        "decides a branch",
+    ),
+    "read_past_a_linked_table": (
+        f"ori r18, 128 $ {INDEX.replace('sbox', 'ky_leaves')}",
+        "not confined to a declared table",
+    ),
     "dead_stack": ("push r18 $ pop r18", "1 bytes of dead stack"),
     "static": ("sts variable, r18", "static RAM"),
     "register": ("mov r21, r18", "left in r21"),
@@ -108,6 +131,9 @@ SOUND = {
     "table": f"andi r18, 63 $ {INDEX}",
     "table_in_ram": "declare_table ones, X, 3 $ andi r18, 1 $ add r26, r18 $ adc r27, r1 $ "
     "ld r18, X+ $ ld r18, X $ movw r26, r24",
+    "table_stored_in": "declare_table noise, X, 2 $ andi r18, 1 $ add r26, r18 $ adc r27, r1 $ "
+    "st X, r1 $ movw r26, r24",
+    "table_that_is_linked": UNBOUNDED,
     "masked_away": "andi r18, 0xf0 $ sbrc r18, 0 $ rjmp 1f $ 1:",
     "wiped": "push r18 $ pop r18 $ push r1 $ pop r0",
     "declassified": "declassify key_validity, r18 $ sbrc r18, 0 $ rjmp 1f $ 1:",

@@ -15,6 +15,8 @@ from tests.simulated import MEGA, XMEGA, folder_of
 from tools import mutants
 
 GAUSSIAN = Params(32, 7681, Gaussian(s="11.31"))
+WIDE = Params(32, 7681, Gaussian(sigma="8"))
+PAPERS = {"profile": "hs"}
 BINOMIAL = Params(32, 257, Binomial(2))
 BINARY = Params(32, 256, Binary())
 SP_TO_X = "in XL, 0x3d $ in XH, 0x3e"
@@ -39,10 +41,44 @@ FAULTS = {
         "sampler walks",
         "rlwe_sample gives a",
         *flipping_a_bit("ky_matrix", 90, 3),
+        {"effort": Effort.NORMAL, **PAPERS},
+    ),
+    "a bit in the matrix": (
+        "exact distribution",
+        "over",
+        *flipping_a_bit("ky_matrix", 30, 2),
+        PAPERS,
+    ),
+    "a bit in a table": ("exact distribution", "over", *flipping_a_bit("ky_first", 0, 0), PAPERS),
+    "a bit in a page": ("exact distribution", "over", *flipping_a_bit("ky_pages", 144, 2), {}),
+    "a bit in a leaf": (
+        "exact distribution",
+        "over",
+        *flipping_a_bit("ky_leaves", 90, 2),
+        {"params": WIDE},
+    ),
+    "a bit in the last page": (
+        "sampler walks",
+        "rlwe_sample gives a",
+        *flipping_a_bit("ky_pages", 408, 2),
         {"effort": Effort.NORMAL},
     ),
-    "a bit in the matrix": ("exact distribution", "over", *flipping_a_bit("ky_matrix", 30, 2), {}),
-    "a bit in a table": ("exact distribution", "over", *flipping_a_bit("ky_first", 0, 0), {}),
+    "a block too few": ("sampler walks", "sample", r"define BLOCKS \d+", r"\g<0> - 1", {}),
+    "old bytes after the last block": (
+        "sampler walks",
+        "and then zeros",
+        r"st +Z\+, zero",
+        "adiw ZL, 1",
+        {},
+    ),
+    "a slow deep walk": (
+        "sampler timing",
+        "rlwe_sample takes",
+        r"subi +level, -2",
+        r"\g<0> $ cpi level, 20 $ brne 8f $ nop $ nop $ 8:",
+        {},
+    ),
+    "a ring not wiped": ("wiping", "dead stack", r"st +Y\+, zero", "", {}),
     "lost signs": ("goodness of fit", "chi-squared", r"neg +value", "clc", {}),
     "a clobbered register": ("pointwise", "r16 changed", *at_entry("pointwise", "inc r16"), {}),
     "a changed input": (
@@ -199,7 +235,7 @@ def test_the_unedited_folders_pass():
     for params, profile in ((GAUSSIAN, "fast"), (GAUSSIAN, "hs"), (BINARY, "fast")):
         findings = verify(folder_of(params, profile), MEGA, Effort.QUICK)
         others = {f.check: f.status for f in findings if f.status is not Status.PASSED}
-        notes = {"sampler timing": Status.NOTE} if params == GAUSSIAN else {}
+        notes = {"sampler timing": Status.NOTE} if profile == "hs" else {}
         assert others == notes | {"C fallback": Status.SKIPPED}
 
 

@@ -42,7 +42,8 @@ typedef struct {
 
 /* Memory that a secret may index. */
 typedef struct {
-    uint32_t start, stop, reads;
+    uint32_t start, stop, accesses;
+    uint32_t is_linked; /* in flash: its entries say where to read next, so no mask bounds that */
 } table;
 
 /* What happens just before the instruction at an address. */
@@ -69,7 +70,7 @@ typedef struct {
     uint32_t ram_start, mapped_flash_start, return_address_bytes;
 
     mark registers[32], flags[8], engine, data[65536];
-    uint16_t flash_secrets[65536];
+    uint16_t flash_secrets[65536], secrets_in_flash; /* by address, and all of them */
 
     uint32_t call, pc, serial;
     uint32_t optional_pc; /* an instruction that a secret may skip, already accounted for */

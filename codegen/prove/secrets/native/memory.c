@@ -42,10 +42,10 @@ static addresses accessed(follower *f, const decoded *next, const uint8_t *data)
     return at;
 }
 
-static int reads(table *t, addresses at)
+static int holds(table *t, addresses at)
 {
     const int is_inside = t->start <= at.least && at.least <= at.most && at.most < t->stop;
-    t->reads += (uint32_t)is_inside;
+    t->accesses += (uint32_t)is_inside;
     return is_inside;
 }
 
@@ -55,17 +55,30 @@ static mark whole_byte(unsigned secrets)
 }
 
 /* A secret may choose among the bytes of one declared table, whatever its value is. */
+static int is_confined(follower *f, addresses at, enum breach otherwise)
+{
+    for (place *p = f->places; p != f->places + f->place_count; p++)
+        if (p->action == AT_TABLE && holds(&p->in_ram, at))
+            return 1;
+    forbid(f, whole_byte(at.secrets), otherwise);
+    return 0;
+}
+
 static mark from_table_in_ram(follower *f, addresses at)
 {
-    for (place *p = f->places; p != f->places + f->place_count; p++) {
-        if (p->action == AT_TABLE && reads(&p->in_ram, at)) {
-            for (unsigned address = at.least; address <= at.most; address++)
-                at.secrets |= f->data[address].secrets;
-            return whole_byte(at.secrets);
-        }
-    }
-    forbid(f, whole_byte(at.secrets), IN_LOAD_ADDRESS);
+    if (is_confined(f, at, IN_LOAD_ADDRESS))
+        for (unsigned address = at.least; address <= at.most; address++)
+            at.secrets |= f->data[address].secrets;
     return whole_byte(at.secrets);
+}
+
+/* Each byte within reach ends up as its old value or the new one, and a secret says which. */
+static void to_table_in_ram(follower *f, addresses at, mark value)
+{
+    if (!is_confined(f, at, IN_STORE_ADDRESS))
+        return;
+    for (mark *cell = &f->data[at.least]; cell <= &f->data[at.most]; cell++)
+        put(f, cell, whole_byte(cell->secrets | value.secrets | at.secrets), 0xff);
 }
 
 mark from_data(follower *f, const decoded *next, const uint8_t *data)
@@ -88,8 +101,9 @@ void to_data(follower *f, const decoded *next, const uint8_t *data)
     const mark value = f->registers[next->r];
     const addresses at = accessed(f, next, data);
     const uint16_t address = (uint16_t)at.least;
-    forbid(f, whole_byte(at.secrets), IN_STORE_ADDRESS);
-    if (address >= f->ram_start) {
+    if (at.bits) {
+        to_table_in_ram(f, at, value);
+    } else if (address >= f->ram_start) {
         put(f, &f->data[address], value, 0xff);
     } else if (address == AES_STATE || address == AES_KEY) {
         put(f, &f->engine, whole_byte(f->engine.secrets | value.secrets), 0xff);
@@ -100,16 +114,24 @@ void to_data(follower *f, const decoded *next, const uint8_t *data)
     }
 }
 
+/*
+ * Nothing shows that a linked table keeps another secret's reads inside it. They would take the
+ * same time anywhere, though, so it is enough to suppose that they find every secret in flash.
+ */
 mark from_flash(follower *f, const decoded *next, const uint8_t *data)
 {
     const unsigned page = next->operation == OP_ELPM ? data[RAMPZ] << 16 : 0;
+    const unsigned now = page + pair(data + next->pointer);
     addresses at = accessed(f, next, data);
     if (!at.bits)
         return whole_byte(page ? 0 : f->flash_secrets[at.least]);
     at.least += page, at.most += page;
-    for (table *t = f->tables; t != f->tables + f->table_count; t++)
-        if (reads(t, at))
+    for (table *t = f->tables; t != f->tables + f->table_count; t++) {
+        if (holds(t, at))
             return whole_byte(at.secrets);
+        if (t->is_linked && holds(t, (addresses){now, now, 0, 0}))
+            return whole_byte(at.secrets | f->secrets_in_flash);
+    }
     forbid(f, whole_byte(at.secrets), OUTSIDE_TABLES);
     return whole_byte(at.secrets);
 }

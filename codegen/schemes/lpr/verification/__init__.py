@@ -1,5 +1,6 @@
 """How `verify` checks key generation, encryption and decryption, in both papers' schemes."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -9,8 +10,9 @@ from codegen.schemes.lpr import Lpr
 from codegen.schemes.lpr.verification.distribution import goodness_of_fit
 from codegen.schemes.lpr.verification.inputs import Inputs
 from codegen.schemes.lpr.verification.model import outcome_of, source_of, streams_read
-from codegen.schemes.lpr.verification.noises import steering_of
+from codegen.schemes.lpr.verification.noises import further_bytes, steering_of
 from codegen.schemes.lpr.verification.samplers import sampler_of
+from codegen.sim import Library
 from codegen.verify.cases import Case, Outcome, without_secrets
 from codegen.verify.cases import Shape as Shape
 from codegen.verify.effort import Effort
@@ -36,8 +38,11 @@ class LprVerification:
     def expected(self, case: Case) -> Outcome:
         return outcome_of(self.scheme, self.params, case)
 
-    def twin(self, case: Case) -> Case:
-        twin, steering = without_secrets(self.scheme, case), steering_of(self.params.noise)
+    def twin(self, case: Case, library: Library) -> Case:
+        twin, steering = (
+            without_secrets(self.scheme, case),
+            steering_of(self.params.noise, further_bytes(library)),
+        )
         if sk := case.inputs.get("sk"):  # the result tells whether the key is valid
             twin = twin.having({"sk": [value * (value >= self.params.q) for value in sk]})
         for stream in streams_read(case):
@@ -78,7 +83,9 @@ class LprVerification:
         inputs, count = Inputs(session), session.effort.count(1, 4)
         cases = (inputs.extreme_noise(function, count) for function in self.sampling)
         low, high = steering_of(self.params.noise).extremes
-        return f"{session.against_model(*cases)} calls in which every sample is {low} or {high}"
+        said = f"{session.against_model(*cases)} calls in which every sample is {low} or {high}"
+        is_cut = math.isfinite(further_bytes(session.library))
+        return f"{said}, as far as the sampler's blocks reach" if is_cut else said
 
 
 def _keypair(session: Session) -> str:

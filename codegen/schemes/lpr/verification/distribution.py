@@ -2,13 +2,15 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from fractions import Fraction
 from functools import cache
 
 import mpmath
 
 from codegen.kernels.knuth_yao import distribution
+from codegen.kernels.walk_tables import Levels, Pages
 from codegen.schemes.lpr.verification.inputs import Inputs
-from codegen.schemes.lpr.verification.noises import steering_of
+from codegen.schemes.lpr.verification.noises import has_papers_sampler, steering_of
 from codegen.verify.outcomes import simulated
 from codegen.verify.session import CheckFailed, Session
 from rlwe_ref.noise import WORKING_BITS, Noise
@@ -30,7 +32,7 @@ def ideal(noise: Noise) -> dict[int, mpmath.mpf]:
 
 def exact_distribution(noise: Noise, session: Session) -> str:
     """Follows every walk through the tables as they lie in the linked program."""
-    exact = distribution(*(_table(session, name) for name in ("first", "second", "matrix")))
+    exact = _distribution_in_flash(session)
     wanted = ideal(noise)
     with mpmath.workprec(WORKING_BITS):
         gaps = []
@@ -44,6 +46,14 @@ def exact_distribution(noise: Noise, session: Session) -> str:
     if log2 > MAX_DISTANCE_LOG2:
         raise CheckFailed(f"{found}, over the limit of 2^{MAX_DISTANCE_LOG2}")
     return found
+
+
+def _distribution_in_flash(session: Session) -> dict[int, Fraction]:
+    if has_papers_sampler(session.library):
+        return distribution(*(_table(session, name) for name in ("first", "second", "matrix")))
+    if session.library.symbol("ky_pages") in session.library.target.image.symbols:
+        return Pages(_table(session, "pages")).distribution()
+    return Levels(_table(session, "counts"), _table(session, "leaves")).distribution()
 
 
 def _table(session: Session, name: str) -> bytes:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from itertools import cycle, islice, product
 
 from codegen.schemes.lpr.verification.model import streams_read
-from codegen.schemes.lpr.verification.noises import steering_of
+from codegen.schemes.lpr.verification.noises import further_bytes, steering_of
 from codegen.verify.cases import INTO, Case, Values, shapes
 from codegen.verify.effort import Effort
 from codegen.verify.session import Session
@@ -156,7 +156,7 @@ class Inputs:
 
     def extreme_noise(self, function: str, count: int) -> Iterator[Case]:
         """Streams whose every sample is as large as the sampler can make it."""
-        steering = steering_of(self.params.noise)
+        steering = steering_of(self.params.noise, further_bytes(self.session.library))
         patterns = self.extremes(self.params.n, *steering.extremes)
         for case in self.valid(function, count):
             streams = {f"stream{s:d}": next(patterns) for s in streams_read(case)}

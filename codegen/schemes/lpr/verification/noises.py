@@ -8,10 +8,14 @@ from typing import Protocol
 
 import mpmath
 
+from codegen.kernels.sampler import PAPER_PROFILES
+from codegen.kernels.walk_budget import blocks_for, least_bytes
 from codegen.schemes.lpr.verification import walks
-from rlwe_ref import Binomial, Gaussian
+from codegen.sim import Library
+from rlwe_ref import Binomial, Gaussian, Params
 from rlwe_ref.noise import Noise
 from rlwe_ref.packing import pack
+from rlwe_ref.streams import BLOCK_BYTES
 
 
 class Steering(Protocol):
@@ -19,7 +23,8 @@ class Steering(Protocol):
     def extremes(self) -> tuple[int, int]:
         """The least and the greatest sample that the sampler can give."""
 
-    def stream_giving(self, samples: Sequence[int]) -> bytes: ...
+    def stream_giving(self, samples: Sequence[int]) -> bytes:
+        """Where the sampler would run out of blocks, samples are as large as one byte gives."""
 
     def weights(self) -> Mapping[int, mpmath.mpf]:
         """Of each sample, from the definition and not from any table."""
@@ -28,15 +33,33 @@ class Steering(Protocol):
         """A stream with nothing of this one but what the sampler's time may show, if anything."""
 
 
-def steering_of(noise: Noise) -> Steering:
+def further_bytes(library: Library) -> float:
+    """What the walks of a polynomial may take besides their first bytes, in this build."""
+    params = library.scheme.params
+    assert isinstance(params, Params)
+    if not isinstance(params.noise, Gaussian) or has_papers_sampler(library):
+        return math.inf
+    return blocks_for(params.noise, params.n) * BLOCK_BYTES - least_bytes(params.n)
+
+
+def has_papers_sampler(library: Library) -> bool:
+    """The C of the paper's profiles takes fixed time, as all C does."""
+    target = library.target
+    is_papers = target.manifest.profile in PAPER_PROFILES and target.is_steerable
+    return is_papers and library.symbol("ky_matrix") in target.image.symbols
+
+
+def steering_of(noise: Noise, further_bytes: float = math.inf) -> Steering:
+    """A finite number of further bytes stands for the Gaussian sampler of fixed time."""
     if isinstance(noise, Gaussian):
-        return _KnuthYao(noise)
+        return _KnuthYao(noise, further_bytes)
     return _Binomial(noise.k) if isinstance(noise, Binomial) else _Binary()
 
 
 @dataclass(frozen=True)
 class _KnuthYao:
     noise: Gaussian
+    further_bytes: float
 
     @property
     def extremes(self) -> tuple[int, int]:
@@ -44,7 +67,11 @@ class _KnuthYao:
         return -largest, largest
 
     def stream_giving(self, samples: Sequence[int]) -> bytes:
-        ends = [walks.shallowest(self.noise)[abs(sample)] for sample in samples]
+        shallowest, left, ends = walks.shallowest(self.noise), self.further_bytes, []
+        at_once = shallowest[max(size for size, end in shallowest.items() if not end.further_bytes)]
+        for end in (shallowest[abs(sample)] for sample in samples):
+            ends.append(end if end.further_bytes <= left else at_once)
+            left -= ends[-1].further_bytes
         return walks.stream_through(self.noise, ends, pack((sample < 0 for sample in samples), 1))
 
     def weights(self) -> Mapping[int, mpmath.mpf]:
@@ -53,11 +80,13 @@ class _KnuthYao:
         reach = range(-2 * bound - 2, 2 * bound + 3)  # beyond it, below 2^−400
         return {k: mpmath.exp(-(k**2) / (2 * variance)) for k in reach}
 
-    def revealed(self, source: Iterator[int], count: int) -> bytes:
-        """That is the stage at which each walk ends, and in the scan also the leaf.
+    def revealed(self, source: Iterator[int], count: int) -> bytes | None:
+        """The paper's sampler shows the stage at which each walk ends, and in the scan the leaf.
 
         The signs, and the magnitudes that come from a table, are hidden.
         """
+        if math.isfinite(self.further_bytes):
+            return None
         ends = [
             end if end.stage is walks.Stage.SCAN else walks.first_end(self.noise, end.stage)
             for end in walks.ends_of(self.noise, source, count)

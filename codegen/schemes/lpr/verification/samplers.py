@@ -3,13 +3,17 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import accumulate
 
+from codegen.kernels.walk_budget import GROUP, least_bytes
 from codegen.schemes.lpr.verification import distribution, leakage, walks
 from codegen.schemes.lpr.verification.inputs import Inputs
-from codegen.schemes.lpr.verification.model import streams_read
+from codegen.schemes.lpr.verification.model import noise_of, streams_read
+from codegen.schemes.lpr.verification.noises import further_bytes, has_papers_sampler
 from codegen.verify.cases import Case
 from codegen.verify.effort import Effort
-from codegen.verify.session import Check, Session
+from codegen.verify.outcomes import simulated
+from codegen.verify.session import Check, CheckFailed, Session
 from rlwe_ref import Gaussian
 from rlwe_ref.noise import Noise
 
@@ -36,7 +40,7 @@ class _KnuthYao(Sampler):
         return {
             "sampler walks": self._walks,
             "exact distribution": partial(distribution.exact_distribution, self.noise),
-            "sampler timing": partial(leakage.knuth_yao_leakage, self.noise),
+            "sampler timing": partial(leakage.sampler_timing, self.noise),
         }
 
     def rare_paths(self, inputs: Inputs, function: str) -> Iterator[Case]:
@@ -52,32 +56,59 @@ class _KnuthYao(Sampler):
         if session.effort is Effort.QUICK:
             ends = [*inputs.random.sample(everywhere, 32), everywhere[-1]]
             session.against_model(self._walks_to(inputs, "sample", ends))
-            return f"{len(ends)} of the tree's {len(everywhere):,} ends"
-        session.against_model(
-            self._table_entries(inputs),
-            self._walks_to(inputs, "sample", everywhere),
-            self.rare_paths(inputs, "keypair_derand"),
-        )
-        return f"every entry of both tables, and all {len(everywhere):,} ends of the tree"
+            covered = f"{len(ends)} of the tree's {len(everywhere):,} ends"
+        else:
+            session.against_model(
+                _taking(inputs, "sample", walks.table_entries(self.noise)),
+                self._walks_to(inputs, "sample", everywhere),
+                self.rare_paths(inputs, "keypair_derand"),
+            )
+            covered = f"every start of 13 bits, and all {len(everywhere):,} ends of the tree"
+        if has_papers_sampler(session.library):
+            return covered
+        self._run_out(inputs)
+        return f"{covered}; streams that use up the blocks, and that need more"
 
     def _walks_to(self, inputs: Inputs, function: str, ends: Sequence[walks.End]) -> Iterator[Case]:
         """Streams that take Knuth-Yao to each of these ends, in random order."""
-        noise, n = self.noise, inputs.params.n
-        left = inputs.random.sample(ends, len(ends))
-        while left:
-            case = inputs.case(function)
-            for stream in streams_read(case):
-                batch, left = left[:n], left[n:]
-                signs, spare = inputs.random.randbytes(n), inputs.random.getrandbits(8)
-                forced = walks.stream_through(noise, batch, signs, spare)
-                case = case.having({f"stream{stream:d}": tuple(forced)})
-            yield case
+        paths = [
+            path
+            for end in inputs.random.sample(ends, len(ends))
+            for path in walks.paths_to(self.noise, [end], inputs.random.getrandbits(8))
+        ]
+        return _taking(inputs, function, paths)
 
-    def _table_entries(self, inputs: Inputs) -> Iterator[Case]:
-        """Streams that read every entry of both look-up tables."""
-        noise = self.noise
-        entries = walks.table_entries(noise)
-        for start in range(0, len(entries), inputs.params.n):
-            batch = entries[start : start + inputs.params.n]
-            stream = walks.with_signs(batch, inputs.random.randbytes(inputs.params.n))
-            yield inputs.case("sample", stream=(1,), stream1=tuple(stream))
+    def _run_out(self, inputs: Inputs) -> None:
+        """A group whose last walk ends in the last byte counts. Those after it must be zero."""
+        library, params = inputs.session.library, inputs.params
+        budget = least_bytes(params.n) + int(further_bytes(library))
+        by_length = {end.further_bytes: end for end in walks.all_ends(self.noise) if end.magnitude}
+        longest = max(by_length)
+        for further in (further_bytes(library), further_bytes(library) + 1, longest * params.n):
+            ends = []
+            for _ in range(params.n):
+                ends.append(by_length[int(min(further, longest))])
+                further -= ends[-1].further_bytes
+            stream = walks.stream_through(self.noise, ends, inputs.random.randbytes(params.n))
+            case = inputs.case("sample", stream=(1,), stream1=tuple(stream))
+            groups = (ends[start : start + GROUP] for start in range(0, params.n, GROUP))
+            taken = accumulate(1 + sum(1 + end.further_bytes for end in group) for group in groups)
+            drawn = GROUP * sum(total <= budget for total in taken)
+            wanted = tuple(noise_of(params, case)[0])[:drawn] + (0,) * (params.n - drawn)
+            if simulated(library, case)[0].outputs["a"] != wanted:
+                raise CheckFailed(
+                    f"{library.symbol('sample')} reads {budget} bytes, so a stream of "
+                    f"{len(stream)} should give {drawn} samples and then zeros"
+                )
+
+
+def _taking(inputs: Inputs, function: str, paths: Sequence[bytes]) -> Iterator[Case]:
+    """Calls whose streams hold these walks between them, and never run out."""
+    n = inputs.params.n
+    batches = list(walks.batches(paths, n, further_bytes(inputs.session.library)))
+    while batches:
+        case = inputs.case(function)
+        for stream in streams_read(case):
+            forced = walks.with_signs(batches.pop(0) if batches else [], inputs.random.randbytes(n))
+            case = case.having({f"stream{stream:d}": tuple(forced)})
+        yield case

@@ -6,6 +6,7 @@ from functools import cache, lru_cache
 from itertools import chain, repeat
 from typing import NamedTuple
 
+from codegen.kernels.walk_budget import GROUP
 from rlwe_ref import Gaussian
 from rlwe_ref.knuth_yao import (
     COLUMNS,
@@ -15,8 +16,6 @@ from rlwe_ref.knuth_yao import (
     probability_matrix,
 )
 from rlwe_ref.streams import bits_of
-
-GROUP = 8  # walks to a byte of signs
 
 
 class Stage(Enum):
@@ -31,6 +30,11 @@ class End(NamedTuple):
     column: int
     distance: int
     magnitude: int
+
+    @property
+    def further_bytes(self) -> int:
+        """The bytes that the walk takes after its first."""
+        return self.column // 8
 
     @property
     def stage(self) -> Stage:
@@ -59,12 +63,29 @@ def stream_through(
     noise: Gaussian, ends: Sequence[End], signs: Iterable[int], spare_bits: int = 0
 ) -> bytes:
     """Walks to these ends, with a byte of `signs` for each group. `spare_bits` go unread."""
-    return with_signs([_path_to(noise, end, spare_bits) for end in ends], signs)
+    return with_signs(paths_to(noise, ends, spare_bits), signs)
 
 
 def with_signs(paths: Sequence[bytes], signs: Iterable[int]) -> bytes:
     groups = (b"".join(paths[start : start + GROUP]) for start in range(0, len(paths), GROUP))
     return b"".join(bytes([byte]) + group for group, byte in zip(groups, signs, strict=False))
+
+
+def paths_to(noise: Gaussian, ends: Iterable[End], spare_bits: int) -> list[bytes]:
+    return [_path_to(noise, end, spare_bits) for end in ends]
+
+
+def batches(paths: Iterable[bytes], n: int, further_bytes: float) -> Iterator[list[bytes]]:
+    """Cuts walks into polynomials, each with no more than so many bytes besides the first ones."""
+    batch: list[bytes] = []
+    left = further_bytes
+    for path in paths:
+        if batch and (len(batch) == n or len(path) - 1 > left):
+            yield batch
+            batch, left = [], further_bytes
+        batch.append(path)
+        left -= len(path) - 1
+    yield batch
 
 
 def table_entries(noise: Gaussian) -> list[bytes]:

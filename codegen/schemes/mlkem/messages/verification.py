@@ -13,6 +13,7 @@ from codegen.schemes.mlkem.messages.cases import (
     Cases,
     in_place,
 )
+from codegen.sim import Library
 from codegen.verify.cases import Case, Outcome
 from codegen.verify.effort import Effort
 from codegen.verify.outcomes import invoked_with
@@ -34,7 +35,7 @@ class MessagesVerification:
     def expected(self, case: Case) -> Outcome:
         return outcomes.expected(self.params, case)
 
-    def twin(self, case: Case) -> Case:
+    def twin(self, case: Case, library: Library) -> Case:
         return outcomes.twin(case)
 
     def checks(self, effort: Effort) -> dict[str, Check]:

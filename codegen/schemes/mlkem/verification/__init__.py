@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping
 from codegen.schemes.mlkem import MlKem
 from codegen.schemes.mlkem.messages.verification import MessagesVerification
 from codegen.schemes.mlkem.verification.kem import KemVerification
+from codegen.sim import Library
 from codegen.verify.cases import Case, Outcome
 from codegen.verify.cases import Shape as Shape
 from codegen.verify.contract import Verification
@@ -25,8 +26,8 @@ class MlKemVerification:
     def expected(self, case: Case) -> Outcome:
         return self._part(case.function).expected(case)
 
-    def twin(self, case: Case) -> Case:
-        return self._part(case.function).twin(case)
+    def twin(self, case: Case, library: Library) -> Case:
+        return self._part(case.function).twin(case, library)
 
     def checks(self, effort: Effort) -> Mapping[str, Check]:
         return {**self._kem.checks(effort), **self._messages.checks(effort)}

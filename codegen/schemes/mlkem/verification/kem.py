@@ -11,6 +11,7 @@ from codegen.schemes.mlkem.verification.hashing import Hashing
 from codegen.schemes.mlkem.verification.inputs import CHECKS, DECAPS, ENCAPS, STREAMED, Inputs
 from codegen.schemes.mlkem.verification.kernels import Kernels
 from codegen.schemes.mlkem.verification.model import outcome_of
+from codegen.sim import Library
 from codegen.verify.cases import Case, Outcome, without_secrets
 from codegen.verify.effort import Effort
 from codegen.verify.outcomes import simulated
@@ -31,7 +32,7 @@ class KemVerification:
     def expected(self, case: Case) -> Outcome:
         return outcome_of(self.scheme, case)
 
-    def twin(self, case: Case) -> Case:
+    def twin(self, case: Case, library: Library) -> Case:
         """A zeroed secret key rejects what the real one accepts, so both verdicts are compared."""
         twin = without_secrets(self.scheme, case)
         if case.operation == "keypair":  # d decides rho, and with it the time

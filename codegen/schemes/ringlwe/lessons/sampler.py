@@ -7,6 +7,8 @@ from codegen.explain import excerpts
 from codegen.explain.exercise import Exercise
 from codegen.explain.layout import SHOWN, page
 from codegen.kernels import binomial
+from codegen.kernels.walk_budget import blocks_for, chance_of_running_out
+from codegen.kernels.walk_tables import pages_of
 from codegen.schemes.lpr.lessons import noise_stream
 from codegen.schemes.ringlwe import RingLwe
 from rlwe_ref import Binomial, Gaussian, Params
@@ -65,6 +67,7 @@ def _gaussian(params: Params, noise: Gaussian, stream: bytes) -> dict[str, objec
         walks.append(_walk(matrix, rest))
         rest = rest[len(walks[-1].data) :]
     tabled = (FIRST_TABLE_BITS, FIRST_TABLE_BITS + SECOND_TABLE_BITS)
+    blocks, is_paged = blocks_for(noise, params.n), pages_of(noise) is not None
     return {
         "sigma": float(noise.deviation),
         "matrix": matrix,
@@ -76,8 +79,12 @@ def _gaussian(params: Params, noise: Gaussian, stream: bytes) -> dict[str, objec
         "walks": walks,
         "longest": max(walks, key=lambda walk: len(walk.moves)),
         "unsettled": {bits: matrix.tree[bits - 1].inner_nodes for bits in tabled},
-        "look_up": excerpts.macro(RingLwe(params), "fast", "look_up_first"),
-        "count_rows": excerpts.macro(RingLwe(params), "fast", "count_rows"),
+        "look_up": excerpts.macro(RingLwe(params), "hs", "look_up_first"),
+        "count_rows": excerpts.macro(RingLwe(params), "hs", "count_rows"),
+        "blocks": blocks,
+        "running_out": chance_of_running_out(noise, params.n, blocks),
+        "is_paged": is_paged,
+        "step": excerpts.macro(RingLwe(params), "fast", "take_byte" if is_paged else "descend"),
     }
 
 
