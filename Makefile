@@ -41,7 +41,7 @@ benchmarks: all-tools $(READY)
 	$(BIN)/python -m tools.benchmarks.page docs/benchmarks.md
 
 avr-tools:
-	@sh .ci/install-packages gcc libc6-dev gcc-avr avr-libc libsimavr-dev libelf-dev
+	@sh .ci/install-packages gcc libc6-dev gcc-avr avr-libc libsimavr-dev libelf-dev pkg-config
 
 all-tools: avr-tools avr-gcc-14
 	@sh .ci/install-packages g++ clang git gcc-arm-none-eabi libnewlib-arm-none-eabi \

@@ -1,12 +1,18 @@
 """Runs compilers."""
 
 import os
+import re
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
 from codegen.errors import MissingToolError
 from codegen.sim.errors import BuildError
+
+_ERROR = re.compile(
+    r"error:|undefined (ref|sym)|multiple definition|cannot find|truncated to|overflowed|not fit",
+    re.IGNORECASE,
+)
 
 
 def run_tool(command: Sequence[str | Path], packages: str) -> str:
@@ -34,5 +40,6 @@ def missing(what: str, packages: str) -> MissingToolError:
 
 def _first_error(log: str) -> str:
     lines = log.strip().splitlines() or ["no message"]
-    marks = ("error", "undefined", "multiple definition", "truncated", "overflow", "not fit")
-    return next((line for line in lines if any(m in line.lower() for m in marks)), lines[0])[:300]
+    # A warning may have the same words, and so may the indented source that it quotes.
+    serious = (line for line in lines if "warning:" not in line and not line.startswith(" "))
+    return next(filter(_ERROR.search, serious), lines[0])[:300]

@@ -171,7 +171,9 @@ def test_a_missing_compiler_names_its_packages(toy, monkeypatch, tmp_path):
     assert "apt-get install gcc-avr avr-libc" in refusal("verify", toy)
 
 
-def test_a_missing_simavr_names_its_packages(toy, monkeypatch):
+def test_a_missing_simavr_names_its_packages(toy, monkeypatch, tmp_path):
+    monkeypatch.setenv("PKG_CONFIG_LIBDIR", str(tmp_path))
+    monkeypatch.delenv("PKG_CONFIG_PATH", raising=False)
     monkeypatch.setattr(native, "_PREFIXES", ())
     native.load_shim.cache_clear()
     assert "libsimavr-dev" in refusal("verify", toy)
