@@ -1,15 +1,15 @@
-# A sensor that sends encrypted readings, built with plain avr-gcc.
+# A sensor that seals its readings with ML-KEM, built with plain avr-gcc.
 #
 #   make           the library, a key pair (once), and sensor.hex
 #   make upload    writes it and a fresh EEPROM secret to the device, through a programmer
 #
 # Then save a line from the serial port as reading.ct, and run
 #
-#   rlwe-avr decrypt rlwe256 --secret rlwe256.sk --in reading.ct --out -
+#   rlwe-avr open mlkem768 --secret mlkem768.sk --in reading.ct --out -
 
-# rlwe256 fits 2 KiB of RAM but is weak. With more RAM: make SET=cbd512 MCU=atmega1284p
-SET ?= rlwe256
-PROFILE ?= fast
+# On a larger chip, for example: make SET=mlkem1024 PROFILE=fast MCU=atmega1284p
+SET ?= mlkem768
+PROFILE ?= me
 MCU ?= atmega328p
 F_CPU ?= 16000000
 AVRDUDE ?= avrdude -c usbasp

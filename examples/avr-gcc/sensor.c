@@ -1,4 +1,8 @@
-/* Once a second, encrypts the state of port B and sends it as a line of hex, at 9600 baud. */
+/*
+ * Every few seconds, seals the state of port B to a public key and sends it as a line of hex, at
+ * 9600 baud. This is HPKE's base mode: anyone with the public key can make such a line, or send a
+ * recorded one again. The Sensor sketch of the Arduino library prevents both.
+ */
 #include <avr/io.h>
 #include <avr/pgmspace.h>
 #include <stdlib.h>
@@ -11,11 +15,8 @@
 #include "link.h"
 #include KEY_HEADER
 
-static char message[LINK_MESSAGEBYTES];
-static uint8_t ciphertext[LINK_CIPHERTEXTBYTES];
-
 /* This only stops a build that has no chance. A call that lacks stack returns RLWE_ERR_STACK. */
-_Static_assert(sizeof message + sizeof ciphertext + LINK_STACKBYTES <= RAMEND - RAMSTART + 1,
+_Static_assert(LINK_ENCAPSSTREAMSTACKBYTES <= RAMEND - RAMSTART + 1,
     "this device has too little RAM for the set");
 
 static void open_serial(void)
@@ -46,28 +47,55 @@ static void send_hex(const uint8_t *bytes, size_t length)
     }
 }
 
-/* A message always has its full length, so the text is padded with spaces. */
-static void take_reading(void)
+/* The KEM's ciphertext is never in RAM: each piece leaves as it is made. */
+static int send_piece(void *io, const uint8_t *bytes, size_t length)
 {
-    strcpy_P(message, PSTR("port B: "));
-    utoa(PINB, message + strlen(message), 10);
-    size_t length = strlen(message);
-    memset(message + length, ' ', sizeof message - length);
+    (void)io;
+    send_hex(bytes, length);
+    return 0;
+}
+
+static void wipe(void *bytes, size_t length)
+{
+    for (volatile uint8_t *next = bytes; length--;)
+        *next++ = 0;
+}
+
+/* Not inlined, so that the sender takes no stack while the KEM does. */
+__attribute__((noinline)) static int send_reading(uint8_t *secret)
+{
+    char text[sizeof "port B: 255"];
+    strcpy_P(text, PSTR("port B: "));
+    utoa(PINB, text + strlen(text), 10);
+    size_t length = strlen(text);
+
+    link_sender sender;
+    uint8_t sealed[sizeof text + LINK_TAGBYTES];
+    uint32_t number;
+    int result = link_sender_start(&sender, NULL, secret, NULL);
+    if (result == RLWE_OK)
+        result = link_seal(sealed, &number, &sender, (const uint8_t *)text, length, NULL, 0);
+    if (result == RLWE_OK)
+        send_hex(sealed, length + LINK_TAGBYTES);
+    wipe(&sender, sizeof sender);
+    return result;
 }
 
 int main(void)
 {
     open_serial();
     for (;;) {
-        take_reading();
-        int result = link_encrypt_P(ciphertext, (const uint8_t *)message, link_public_key);
+        uint8_t secret[LINK_SHAREDSECRETBYTES];
+        int result = link_encaps_stream_P(send_piece, NULL, secret, &link_prepared_public_key);
         if (result == RLWE_OK)
-            send_hex(ciphertext, sizeof ciphertext);
-        else if (result == RLWE_ERR_RANDOM)
+            result = send_reading(secret);
+        wipe(secret, sizeof secret);
+
+        if (result == RLWE_ERR_RANDOM)
             send_text(PSTR("no random seed: provision the EEPROM"));
         else if (result == RLWE_ERR_STACK)
             send_text(PSTR("too little RAM is left for the stack"));
-        else
+        else if (result != RLWE_OK)
             send_text(PSTR("the public key is not valid"));
         send_text(PSTR("\r\n"));
         _delay_ms(1000);

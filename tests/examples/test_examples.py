@@ -33,8 +33,13 @@ def test_the_script_on_the_model(tmp_path):
 @pytest.mark.parametrize(
     ("name", "mcu", "settings"),
     [
-        ("rlwe256", "atmega328p", []),
-        ("cbd512", "atmega1284p", ["SET=cbd512", "MCU=atmega1284p", "PROFILE=portable"]),
+        ("mlkem768", "atmega328p", []),
+        pytest.param(
+            "mlkem1024",
+            "atmega1284p",
+            ["SET=mlkem1024", "PROFILE=fast", "MCU=atmega1284p"],
+            marks=pytest.mark.sweep,
+        ),
     ],
 )
 def test_the_avr_gcc_project(tmp_path, name, mcu, settings):
@@ -61,8 +66,6 @@ def test_the_avr_gcc_project(tmp_path, name, mcu, settings):
     assert len(set(ciphertexts)) == 4
 
     make("clean")
-    command = ("decrypt", name, "--secret", tmp_path / f"{name}.sk", "--in", "-", "--out", "-")
-    expected = int.from_bytes(b"port B: 0".ljust(PRESETS[name].message_bytes), "big")
+    command = ("open", name, "--secret", tmp_path / f"{name}.sk", "--in", "-", "--out", "-")
     for line in ciphertexts:
-        wrong = int.from_bytes(run_cli(*command, stdin=line).data, "big") ^ expected
-        assert wrong.bit_count() <= 4  # the seeds are fresh, and rlwe256 loses a bit now and then
+        assert run_cli(*command, stdin=line).data == b"port B: 0"
