@@ -24,7 +24,7 @@ def render_sources(
     design: Design, prefix: str, option: str = "", extras: Sequence[Source] = ()
 ) -> dict[str, str]:
     """The text of each file, by name. `option` is what the command line had for the `extras`."""
-    context = context_of(design, prefix, option)
+    context = context_of(design, prefix, option) | {"extras": [extra.suffix for extra in extras]}
     return {
         prefix + source.suffix: render(source.template, plan=source.plan, **context)
         for source in (*design.sources, _GUARDS, *extras)

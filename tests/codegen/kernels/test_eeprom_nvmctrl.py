@@ -78,7 +78,7 @@ def test_on_xmega_flash_can_be_read_afterwards():
         ("memcpy(out, advance(&in_ram, &scratch), part)", "memset(out, 0, part)", "differ from"),
         ("is_alone &= erase(other)", "(void)erase", "the EEPROM differs"),
         ("return difference == 0", "return difference | 1", "does not fail with an erased"),
-        ("return read_cell(cell) == value", "return true", "takes no writes"),
+        ("return has_stuck", "return has_stuck | 1", "takes no writes"),
     ],
 )
 def test_the_check_for_verify_catches_an_edited_generator(tmp_path, old, new, complaint):
