@@ -66,10 +66,11 @@ class Sketchbook:
 
 
 class Monitor:
-    """The serial monitor of a board that has just been reset."""
+    """The serial monitor of a board, or of a chip by its name, that has just been reset."""
 
     def __init__(self, image, board, eeprom=PROVISIONED):
-        self.firmware = Firmware(image, BOARDS[board][1], eeprom=eeprom)
+        mcu = BOARDS[board][1] if board in BOARDS else board
+        self.firmware = Firmware(image, mcu, eeprom=eeprom)
         self.greeting = self.line()
 
     def line(self):

@@ -55,13 +55,21 @@ def sensor_room(name: str = "mlkem768", profile: str = "me") -> dict[str, int]:
         eeprom = provisioned(bytes(range(32, 64)), identity)
         firmware = Firmware(output / "Sensor.ino.elf", "atmega328p", eeprom=eeprom)
 
+    first_reading(firmware, key, {identity.device: identity.psk})
+    return {"RAM": firmware.free_ram, "flash": UNO_FLASH - len(firmware.image.flash)}
+
+
+def first_reading(firmware: Firmware, key: SecretKey, psks: dict[int, bytes]) -> bytes:
+    """Serves a Sensor for three seconds, in which it also gets a command."""
     events: list[Event] = []
-    gateway, decoder = Gateway(key, {identity.device: identity.psk}, events.append), slip.Decoder()
-    gateway.queue_command(identity.device, b"led on")
+    gateway, decoder = Gateway(key, psks, events.append), slip.Decoder()
+    for device in psks:
+        gateway.queue_command(device, b"led on")
     while firmware.seconds < 3:
         firmware.run(until=b"\xc0", max_cycles=firmware.frequency)
         for frame in decoder.feed(firmware.take_output()):
             firmware.send(b"".join(map(slip.encode, gateway.receive(frame))))
-    if Happened.READING not in (event.what for event in events):
-        raise RuntimeError("the Sensor sketch sent no reading")
-    return {"RAM": firmware.free_ram, "flash": UNO_FLASH - len(firmware.image.flash)}
+    for event in events:
+        if event.what is Happened.READING:
+            return event.data
+    raise RuntimeError("the Sensor sketch sent no reading")

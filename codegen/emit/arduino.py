@@ -8,6 +8,7 @@ from codegen.emit.render import render
 from codegen.emit.scheme import Scheme
 from codegen.errors import GeneratorError
 from codegen.interface import Result
+from codegen.kernels.eeprom import Region
 from codegen.kernels.identity import Identity
 from codegen.version import __version__
 
@@ -42,6 +43,7 @@ def library_files(
         "results": Result,
         "sketches": sketches,
         "identity": Identity,
+        "region": Region(),
         "set": scheme.arguments,
         "prefix_option": "" if prefix == scheme.default_prefix else f" --prefix {prefix}",
     }
