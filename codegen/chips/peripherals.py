@@ -182,7 +182,7 @@ def _avrxt(names: Names) -> Iterator[Peripheral]:
     yield _span(names, Model.REAL_TIME_COUNTER, "RTC_CTRLA", "RTC_CMPH", "RTC_CNT RTC_CNT")
     yield _span(names, Model.PERIODIC_TIMER, "RTC_PITCTRLA", "RTC_PITINTFLAGS", "RTC_PIT")
     for u in _instances(names, r"(USART\d)_CTRLA"):
-        vectors = f"- - - - - {u}_DRE {u}_TXC {u}_RXC"
+        vectors = f"- - - - {u}_RXC {u}_DRE {u}_TXC {u}_RXC"
         yield _span(names, Model.USART, f"{u}_RXDATAL", f"{u}_BAUDH", vectors)
     for u in _instances(names, r"(ADC\d)_CTRLA"):
         yield _span(names, adc, f"{u}_CTRLA", f"{u}_WINHTH", f"{u}_RESRDY {u}_SAMPRDY")

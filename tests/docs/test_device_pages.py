@@ -30,7 +30,7 @@ def test_the_table_of_regions():
 @pytest.mark.slow
 def test_the_example_of_run(tmp_path):
     shutil.copy(ROOT / "examples" / "cmake" / "self_test.c", tmp_path)
-    script = example("devices", "sh").replace("rlwe-avr ", '"$0" -m codegen ')
+    script = example("run", "sh").replace("rlwe-avr ", '"$0" -m codegen ')
     printed = subprocess.check_output(
         ["sh", "-ec", script, sys.executable],
         cwd=tmp_path,

@@ -5,11 +5,11 @@
  */
 #include "firmware.h"
 
-enum { RECEIVED = 0x80, ALL_SENT = 0x40, HAS_ROOM = 0x20, FLAGS = 0xe0 };
+enum { RECEIVED = 0x80, ALL_SENT = 0x40, HAS_ROOM = 0x20 };
 enum { TWO_STOP_BITS = 0x08, PARITY = 0x20, OTHER_MODES = 0xc0 }; /* in the format */
 enum { UBRRL = 4, U2X = 0x02, MPCM = 0x01, UCSZ2 = 0x04 };         /* classic */
 enum { RXDATAH = 1, BAUD = 8, BAUD_SCALE = 64, SPEED = 0x06, DOUBLE_SPEED = 0x02 };
-enum { SFDEN = 0x10, OTHER_ENABLES = 0x1c };
+enum { SFDEN = 0x10, FRAME_BEGUN = 0x10, OTHER_ENABLES = 0x0c };
 
 typedef struct {
     uint8_t received, sent, status, enabled, control, format; /* registers */
@@ -27,6 +27,11 @@ static const layout layouts[] = {
 static int is_classic(const unit *u)
 {
     return u->at.model == CLASSIC_USART;
+}
+
+static uint8_t flag_bits(const unit *u)
+{
+    return RECEIVED | ALL_SENT | HAS_ROOM | (is_classic(u) ? 0 : FRAME_BEGUN);
 }
 
 static void reset(machine *m, unit *u)
@@ -137,6 +142,8 @@ static void receive(machine *m, unit *u)
     if (!u->usart.arrives_at) {
         u->usart.arrives_at = m->avr->cycle + frame_cycles(u);
         u->usart.is_unheard = 0;
+        if (u->is_clocked && m->firmware->bus.sleep_mode == STANDBY)
+            AT(u, status) |= FRAME_BEGUN;
     }
     u->usart.is_unheard |= !u->is_clocked;
     expect_cycle(u, u->usart.arrives_at);
@@ -157,8 +164,8 @@ static void update(machine *m, unit *u)
         exceed_model(m, u, l->format);
     if (!is_classic(u) && AT(u, enabled) & OTHER_ENABLES)
         exceed_model(m, u, l->enabled);
-    u->flags = AT(u, status) & FLAGS;
-    u->enabled = AT(u, enabled) & FLAGS;
+    u->flags = AT(u, status) & flag_bits(u);
+    u->enabled = AT(u, enabled) & flag_bits(u);
 }
 
 /* Whether input, should any come, would be noticed. */
@@ -167,7 +174,7 @@ int is_listening(machine *m, int is_polled)
     const unit *u = m->firmware->bus.serial;
     int interrupts = m->avr->sreg[S_I] && !m->firmware->bus.in_handler;
     return u && u->is_clocked && IS_ON(u, receiver) &&
-        (is_polled || (interrupts && u->enabled & RECEIVED));
+        (is_polled || (interrupts && u->enabled & (RECEIVED | FRAME_BEGUN)));
 }
 
 static uint8_t read_register(machine *m, unit *u, unsigned offset)
@@ -183,9 +190,9 @@ static uint8_t read_register(machine *m, unit *u, unsigned offset)
 static void write_register(machine *m, unit *u, unsigned offset, uint8_t value)
 {
     const layout *l = layouts + u->at.model;
-    uint8_t settings = is_classic(u) ? U2X | MPCM : 0;
+    uint8_t settings = is_classic(u) ? U2X | MPCM : 0, cleared = value & (ALL_SENT | FRAME_BEGUN);
     if (offset == l->status)
-        AT(u, status) = (AT(u, status) & FLAGS & ~(value & ALL_SENT)) | (value & settings);
+        AT(u, status) = (AT(u, status) & flag_bits(u) & ~cleared) | (value & settings);
     else if (offset == l->sent)
         transmit(m, u, value);
     else if (offset != l->received)

@@ -98,3 +98,14 @@ def test_another_usart_keeps_time_and_is_named():
     body = "UCSR3B = _BV(TXEN3); UDR3 = 'x'; UNTIL(UCSR3A & _BV(TXC3))"
     firmware = finished(body, "atmega2560")
     assert (firmware.output, firmware.unmodelled) == (b"", ["UDR3"])
+
+
+@pytest.mark.slow
+def test_the_start_of_a_frame_ends_standby_on_avrxt():
+    handler = "ISR(USART0_RXC_vect) { log[0] = STATUS; STATUS = USART_RXSIF_bm; }"
+    body = """OPEN(RX | USART_SFDEN_bm); USART0.CTRLA = USART_RXSIE_bm; sei(); SLEEP_IN(1);
+    UNTIL(STATUS & 0x80); log[1] = RECEIVED"""
+    firmware = started(body, EVERY, NAMES[EVERY] + handler)
+    assert firmware.run() is Stop.TIME_UP
+    firmware.send(b"a")
+    assert (firmware.run(), logged(firmware, 2)) == (Stop.HALTED, [0x30, ord("a")])
