@@ -65,8 +65,11 @@ def _rows(values: Iterable[int], per_row: int, pattern: str = "0x%02x") -> list[
 def _environment() -> "jinja2.Environment":
     import jinja2
 
+    from codegen.emit.compiled_templates import in_user_cache
+
     environment = jinja2.Environment(
         loader=jinja2.FileSystemLoader(TEMPLATES),
+        bytecode_cache=in_user_cache([Path(__file__), Path(prototypes.__file__)]),
         undefined=jinja2.StrictUndefined,
         autoescape=jinja2.select_autoescape(["html.j2"]),
         trim_blocks=True,
