@@ -21,14 +21,11 @@ class _Element(ABC):
 
     def __init__(self, params: Params, coefficients: Iterable[int] | Vector) -> None:
         check_params(params)
-        try:
-            reduced = [int(value) % params.q for value in coefficients]
-        except (TypeError, ValueError, OverflowError):
-            raise WrongTypeError("the coefficients must be a sequence of integers") from None
+        reduced = _reduced(coefficients, params.q)
         if len(reduced) != params.n:
             raise RlweError(f"a polynomial has {params.n} coefficients, not {len(reduced)}")
         self.params = params
-        self._values: Vector = np.array(reduced, dtype=np.int64)
+        self._values = reduced
 
     @classmethod
     def unpack(cls: type[Self], params: Params, data: bytes) -> Self:
@@ -117,3 +114,12 @@ class NttPoly(_Element):
     def _product(self, other: "NttPoly") -> "NttPoly":
         product = transform_of(self.params).multiply(self._values, other._values)
         return NttPoly(self.params, product)
+
+
+def _reduced(values: Iterable[int] | Vector, q: int) -> Vector:
+    if type(values) is np.ndarray and (values.dtype, values.ndim) == (np.int64, 1):
+        return values % q  # as every operation gives them
+    try:
+        return np.array([int(value) % q for value in values], dtype=np.int64)
+    except (TypeError, ValueError, OverflowError):
+        raise WrongTypeError("the coefficients must be a sequence of integers") from None

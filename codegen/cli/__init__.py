@@ -33,7 +33,8 @@ def _root(
     """ML-KEM and Ring-LWE for 8-bit AVR: generate them, check them in a simulator, and use them."""
 
 
-def build_app() -> typer.Typer:
+def build_app(wanted: str = "") -> typer.Typer:
+    """If `wanted` names a command, it has only that one, which saves loading the others."""
     app = typer.Typer(
         add_completion=False,
         pretty_exceptions_enable=False,
@@ -41,9 +42,10 @@ def build_app() -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(_root)
-    for module in pkgutil.iter_modules(commands.__path__):
-        run = importlib.import_module(f"{commands.__name__}.{module.name}").run
-        app.command(module.name)(with_option_groups(run))
+    names = [module.name for module in pkgutil.iter_modules(commands.__path__)]
+    for name in [wanted] if wanted in names else names:
+        run = importlib.import_module(f"{commands.__name__}.{name}").run
+        app.command(name)(with_option_groups(run))
     return app
 
 
@@ -73,7 +75,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
 
 def _run(arguments: list[str]) -> int:
     """Calling the app itself would turn a closed pipe into status 1."""
-    command = typer.main.get_command(build_app())
+    command = typer.main.get_command(build_app(*arguments[:1]))
     try:
         with command.make_context("rlwe-avr", list(arguments) or ["--help"]) as context:
             command.invoke(context)

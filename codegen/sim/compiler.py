@@ -75,8 +75,8 @@ class Toolchain:
         return " ".join([Path(self.compiler).name, self.version, *self.user_flags])
 
     def run(self, *arguments: str | Path) -> str:
-        """Returns the warnings."""
-        return run_tool([self.compiler, *self.all_flags, *arguments], self.packages)
+        """Returns the warnings. Pipes spare the disk a temporary file for each source."""
+        return run_tool([self.compiler, "-pipe", *self.all_flags, *arguments], self.packages)
 
     def check(self) -> None:
         """Raises if not even an empty program builds, which is then not the sources' fault."""

@@ -1,8 +1,9 @@
 """A linked program, read from its ELF file. simavr's own loader would drop some sections."""
 
+import struct
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -10,6 +11,8 @@ from pathlib import Path
 _RAM = range(0x800000, 0x810000)  # where the linker puts the data space
 _EEPROM = range(0x810000, 0x820000)
 _ALLOCATED = 2  # a section flag
+_SYMBOL = struct.Struct("<IIIBxH")  # Elf32_Sym: name, value, size, binding and type, section
+_FUNCTION, _ABSOLUTE = 2, 0xFFF1  # STT_FUNC and SHN_ABS
 
 
 @dataclass(frozen=True)
@@ -84,10 +87,9 @@ def read_image(path: Path) -> Image:
             if section["sh_flags"] & _ALLOCATED and section["sh_addr"] in _RAM
         ]
         named = [
-            Symbol(e.name, e["st_value"], e["st_size"], e["st_info"]["type"] == "STT_FUNC")
+            symbol
             for table in elf.iter_sections("SHT_SYMTAB")
-            for e in table.iter_symbols()  # type: ignore[attr-defined]
-            if e.name and e["st_shndx"] != "SHN_ABS"
+            for symbol in _symbols(table.data(), elf.get_section(table["sh_link"]).data())
         ]
         constants = elf.get_section_by_name(".rodata") if elf["e_machine"] == "EM_AVR" else None
     in_flash = tuple(symbol for symbol in named if symbol.address < _RAM.start)
@@ -104,6 +106,16 @@ def read_image(path: Path) -> Image:
         variables_end=max((start + len(data) for start, data in in_ram), default=0),
         eeprom=bytes(eeprom),
     )
+
+
+def _symbols(table: bytes, names: bytes) -> Iterator[Symbol]:
+    """Unpacks the entries itself, since pyelftools takes longer for them than the linker does."""
+    if len(table) % _SYMBOL.size:
+        raise ValueError("the table of symbols is cut short")
+    for start, address, size, kind, section in _SYMBOL.iter_unpack(table):
+        name = names[start : names.index(b"\0", start)].decode(errors="replace")
+        if name and section != _ABSOLUTE:
+            yield Symbol(name, address, size, kind & 0xF == _FUNCTION)
 
 
 def _place(memory: bytearray, address: int, data: bytes) -> None:
