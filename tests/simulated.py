@@ -11,6 +11,7 @@ from codegen.checking import load
 from codegen.verify.session import Status
 
 MEGA, XMEGA = "atmega1284p", "atxmega128a1"
+LEFT_OUT_WHEN_QUICK = {"C fallback"}
 
 
 @cache
@@ -27,5 +28,13 @@ def library_of(params, profile, mcu):
     return load(folder_of(params, profile), mcu, unlimited_ram=True)
 
 
-def failures(findings):
-    return {f.check: f.detail for f in findings if f.status is Status.FAILED}
+def failures(findings, may_skip=()):
+    """Returns the detail of each check that failed, or that was skipped without leave."""
+    findings = list(findings)
+    if not findings:
+        return {"every check": "none was run"}
+    return {
+        f.check: f.detail
+        for f in findings
+        if f.status is Status.FAILED or (f.status is Status.SKIPPED and f.check not in may_skip)
+    }

@@ -1,6 +1,6 @@
-"""Whatever is passed, a public call returns or raises RlweError."""
+"""A public call refuses whatever it cannot take, and does so with RlweError."""
 
-import contextlib
+from typing import NamedTuple
 
 import pytest
 
@@ -12,61 +12,84 @@ PK, SK = rlwe_ref.keypair_derand(TOY, SECRET[:16])
 EK, DK = mlkem.keypair_derand(LEVEL, SECRET * 2)
 CT, A = mlkem.encaps_derand(LEVEL, EK, SECRET)[0], Poly(TOY, range(8))
 SENDER, RECEIVER = hpke.Sender(LEVEL, SECRET), hpke.Receiver(LEVEL, SECRET)
-JUNK = [
-    None,
-    "text",
-    b"\1",
-    -1,
-    1.5,
-    float("nan"),
-    10**5000,
-    [],
-    ["x"] * 8,
-    object(),
-    TOY,
-    LEVEL,
-    A,
-]
+JUNK = {
+    "None": None,
+    "text": "text",
+    "byte": b"\1",
+    "negative": -1,
+    "fraction": 1.5,
+    "nan": float("nan"),
+    "huge": 10**5000,
+    "empty": [],
+    "texts": ["x"] * 8,
+    "object": object(),
+    "set": TOY,
+    "level": LEVEL,
+    "poly": A,
+}
+
+
+class Also(NamedTuple):
+    """A valid argument, and the names of the junk that is valid in its place too."""
+
+    value: object
+    names: str = ""
+
+
+SET, KEM, POLY = Also(TOY, "set"), Also(LEVEL, "level"), Also(A, "poly")
+BYTES, AES_BITS, LABEL = Also(b"m", "byte"), Also(128, "None"), Also("x", "text")
 CALLS = [
-    (lambda n, q, e, a, s: Params(n, q, e, aes_bits=a, label=s), 8, 17, Binomial(1), 128, "x"),
-    (lambda name, a, s: rlwe_ref.preset(name, aes_bits=a, label=s), "cbd512", 128, "x"),
-    (lambda sigma: rlwe_ref.Gaussian(sigma=sigma), "3.2"),
+    (lambda n, q, e, a, s: Params(n, q, e, aes_bits=a, label=s), 8, 17, TOY.noise, AES_BITS, LABEL),
+    (lambda name, a, s: rlwe_ref.preset(name, aes_bits=a, label=s), "cbd512", AES_BITS, LABEL),
+    (lambda sigma: rlwe_ref.Gaussian(sigma=sigma), Also("3.2", "fraction")),
     (Binomial, 1),
-    (lambda params, rank: rlwe_ref.estimate(params, rank=rank), TOY, 1),
-    (rlwe_ref.keypair, TOY),
-    (rlwe_ref.keypair_derand, TOY, SECRET[:16]),
-    (rlwe_ref.encrypt, TOY, b"m", PK),
-    (rlwe_ref.encrypt_derand, TOY, b"m", PK, SECRET[:16]),
-    (rlwe_ref.decrypt, TOY, PK * 2, SK),
-    (rlwe_ref.sample, TOY, SECRET[:16], 1),
-    (rlwe_ref.sample_uniform, TOY, SECRET[:16], 1),
-    (Poly, TOY, range(8)),
-    (NttPoly.unpack, TOY, PK),
-    *((operator, A) for operator in (A.__add__, A.__sub__, A.__mul__)),
-    (A.__rmul__, 3),
-    (mlkem.keypair_derand, LEVEL, SECRET * 2),
-    (mlkem.encaps_derand, LEVEL, EK, SECRET),
-    (mlkem.decaps, LEVEL, CT, DK),
-    (mlkem.check_secret_key, LEVEL, DK),
-    (mlkem.prepare_public_key, LEVEL, EK),
-    (mlkem.prepare_secret_key, LEVEL, DK),
-    (hpke.PublicKey, LEVEL, EK),
-    (lambda params, key, ct: hpke.SecretKey(params, key).decaps(ct), LEVEL, SECRET * 2, CT),
-    (lambda p, s, i, k: hpke.Sender(p, s, info=i, psk=k, psk_id=b"1"), LEVEL, SECRET, b"", SECRET),
-    (SENDER.export, b"", 1),
+    (lambda params, rank: rlwe_ref.estimate(params, rank=rank), Also(TOY, "set level"), 1),
+    (rlwe_ref.keypair, SET),
+    (rlwe_ref.keypair_derand, SET, SECRET[:16]),
+    (rlwe_ref.encrypt, SET, BYTES, PK),
+    (rlwe_ref.encrypt_derand, SET, BYTES, PK, SECRET[:16]),
+    (rlwe_ref.decrypt, SET, PK * 2, SK),
+    (rlwe_ref.sample, SET, SECRET[:16], 1),
+    (rlwe_ref.sample_uniform, SET, SECRET[:16], 1),
+    (Poly, SET, Also(range(8), "poly")),
+    (NttPoly.unpack, SET, PK),
+    (A.__add__, POLY),
+    (A.__sub__, POLY),
+    (A.__mul__, Also(A, "negative huge poly")),
+    (A.__rmul__, Also(3, "negative huge")),
+    (mlkem.keypair_derand, KEM, SECRET * 2),
+    (mlkem.encaps_derand, KEM, EK, SECRET),
+    (mlkem.decaps, KEM, CT, DK),
+    (mlkem.check_secret_key, KEM, DK),
+    (mlkem.prepare_public_key, KEM, EK),
+    (mlkem.prepare_secret_key, KEM, DK),
+    (hpke.PublicKey, KEM, EK),
+    (lambda params, key, ct: hpke.SecretKey(params, key).decaps(ct), KEM, SECRET * 2, CT),
+    (lambda p, s, i, k: hpke.Sender(p, s, info=i, psk=k, psk_id=b"1"), KEM, SECRET, BYTES, SECRET),
+    (SENDER.export, BYTES, 1),
     (SENDER.reply_receiver, SECRET),
     (RECEIVER.open, *SENDER.seal(b"m"), b""),
-    (SENDER.seal, b"m", b""),
+    (SENDER.seal, BYTES, BYTES),
 ]
+
+
+def accepts(function, arguments):
+    try:
+        function(*arguments)
+    except RlweError:
+        return False
+    return True
 
 
 @pytest.mark.parametrize("call", CALLS, ids=lambda call: call[0].__qualname__)
-def test_no_other_exception(call):
-    function, *arguments = call
-    for index in range(len(arguments)):
-        for junk in JUNK:
-            with contextlib.suppress(RlweError):
-                function(*arguments[:index], junk, *arguments[index + 1 :])
+def test_junk_is_refused(call):
+    function, *given = call
+    places = [each if isinstance(each, Also) else Also(each) for each in given]
+    arguments = [place.value for place in places]
+    for index, place in enumerate(places):
+        before, after = arguments[:index], arguments[index + 1 :]
+        taken = [name for name, junk in JUNK.items() if accepts(function, [*before, junk, *after])]
+        assert (index, taken) == (index, place.names.split())
     function(*arguments)
 
 

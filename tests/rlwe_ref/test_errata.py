@@ -7,6 +7,7 @@ import sympy
 from rlwe_ref import Binary, Binomial, ParameterError, Params, estimate, preset
 from rlwe_ref.failure import decryption_noise
 from rlwe_ref.knuth_yao import COLUMNS, probability_matrix
+from rlwe_ref.modular import sams2, sams2_remainder
 from rlwe_ref.noise import Gaussian
 from rlwe_ref.ntt import transform_of
 from rlwe_ref.sampling import draws
@@ -18,10 +19,10 @@ MATRICES = {name: probability_matrix(preset(name).noise) for name in ("rlwe256",
 @pytest.mark.parametrize(("factor", "largest"), [(7680, 29_734), (8191, 30_451)])
 def test_sams2_needs_three_subtractions(factor, largest):
     # Within each run of 2^13 inputs the quotient stands still, so the last one is the worst.
-    z = np.minimum(np.arange(8191, factor**2 + 8192, 8192), factor**2)
-    remainders = z - 7681 * ((z >> 13) + (z >> 17) + (z >> 21))
-    assert remainders.max() == largest
-    assert largest // 7681 == 3
+    inputs, shifts = [*range(8191, factor**2, 8192), factor**2], (13, 17, 21)
+    worst = max(inputs, key=lambda z: sams2_remainder(z, 7681, shifts))
+    assert sams2_remainder(worst, 7681, shifts) == largest
+    assert sams2(worst, 7681, shifts) == (worst % 7681, 3)
 
 
 def test_the_distance_outgrows_three_bits():
@@ -39,7 +40,7 @@ def test_a_byte_of_the_scan_includes_its_top_row():
 def test_the_matrix_has_6104_bits():
     matrix = MATRICES["rlwe256"]
     assert (len(matrix.rows), COLUMNS) == (55, 109)
-    assert sum(map(len, matrix.column_bytes)) == 763 == 6104 // 8
+    assert sum(8 * len(column) for column in matrix.column_bytes) == 6104
 
 
 def test_negative_zero_is_zero():

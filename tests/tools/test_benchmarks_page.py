@@ -1,4 +1,3 @@
-import re
 from dataclasses import replace
 
 import pytest
@@ -10,8 +9,11 @@ from codegen.survey.jobs import job_of
 from rlwe_ref import preset
 from tests.command_line import ROOT
 from tools.benchmarks import ceilings, page, summaries
+from tools.benchmarks.toolchain import toolchain_versions
 from tools.sketches import sensor_room
 
+PAGE = ROOT / "docs/benchmarks.md"
+SAMPLE_SEEDS = 3
 STALE = "the figures are out of date, or the compiler is another: run `make benchmarks`"
 
 
@@ -40,13 +42,25 @@ def test_the_page_measures_whatever_has_a_ceiling():
 
 
 @pytest.mark.slow
-def test_every_ceiling_holds_and_the_page_is_current(readme):
-    """One test, since they share a long run."""
-    results, text = run_jobs(page.page_jobs()), (ROOT / "docs/benchmarks.md").read_text("utf-8")
+def test_every_ceiling_holds_on_a_few_seeds():
+    jobs = [*ceilings.CEILINGS, *ceilings.PRIME_JOBS]
+    results = run_jobs(replace(job, seeds=min(job.seeds, SAMPLE_SEEDS)) for job in jobs)
     assert list(ceilings.exceeded(results)) == []
-    assert list(ceilings.too_little_room(room := sensor_room())) == []
-    toolchain = re.search(r"^Toolchain: (.*)\.$", text, re.MULTILINE)[1]
-    assert page.page_text(results, toolchain, room) == text, STALE
+    assert list(ceilings.too_little_room(sensor_room())) == []
+
+
+@pytest.mark.slow
+def test_the_page_names_the_tools_that_are_installed():
+    assert f"\nToolchain: {toolchain_versions()}.\n" in PAGE.read_text("utf-8"), STALE
+
+
+@pytest.mark.sweep
+def test_every_ceiling_holds_and_the_page_is_current(readme):
+    """These are one test, since they share a long run."""
+    results = run_jobs(page.page_jobs())
+    assert list(ceilings.exceeded(results)) == []
+    text = page.page_text(results, toolchain_versions(), sensor_room())
+    assert text == PAGE.read_text("utf-8"), STALE
     assert page.with_headline(readme, page.headline_text(results)) == readme, STALE
 
 

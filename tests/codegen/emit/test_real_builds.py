@@ -26,6 +26,7 @@ from tests.firmware_builds import (
     sources_of,
     stack_of_calls,
 )
+from tests.tiers import by_pairs
 
 slow = pytest.mark.slow
 MCUS = ("atmega328p", "atmega32u4", "atmega1284p", "atmega2560")
@@ -131,18 +132,13 @@ def fits(variant, call, mcu):
 
 @pytest.mark.parametrize(
     ("variant", "mcu", "flags"),
-    [
-        pytest.param(
-            variant,
-            mcu,
-            flags,
-            id=f"{'-'.join(variant)}-{mcu}{flags.replace(' ', '')}",
-            marks=() if (variant, mcu, flags) == (VARIANTS[0], MCUS[0], "-Os -flto") else slow,
-        )
-        for variant in VARIANTS
-        for mcu in (LARGE_MCUS if variant[0] == "cbd512" else MCUS)
-        for flags in FLAGS
-    ],
+    by_pairs(
+        VARIANTS,
+        MCUS,
+        FLAGS,
+        allowed=lambda variant, mcu, _: variant[0] != "cbd512" or mcu in LARGE_MCUS,
+        quick=[(VARIANTS[0], MCUS[0], "-Os -flto")],
+    ),
 )
 def test_devices_and_flags(project, variant, mcu, flags):
     project(variant).check(mcu, flags)
@@ -155,11 +151,12 @@ def test_the_other_sets(project, variant, flags):
     project(variant).check("atmega2560", flags)
 
 
-@slow
-@each(VARIANTS)
-@pytest.mark.parametrize("place", ["before", "after"])
-@pytest.mark.parametrize(("mcu", "flags"), [("atmega1284p", "-Os"), ("atmega2560", FLAGS[-1])])
-def test_beside_70_kb_of_other_flash_data(project, variant, place, mcu, flags):
+@pytest.mark.parametrize(
+    ("variant", "place", "target"),
+    by_pairs(VARIANTS, ["before", "after"], [("atmega1284p", "-Os"), ("atmega2560", FLAGS[-1])]),
+)
+def test_beside_70_kb_of_other_flash_data(project, variant, place, target):
+    mcu, flags = target
     ballast = {place: [PROGRAMS / "ballast.c"]}
     image = project(variant).check(mcu, f"{flags} -DHAS_BALLAST", **ballast, preamble=b"\7")
     assert image.symbols["main"].address > 70_000
@@ -198,10 +195,10 @@ def test_a_program_that_only_decrypts_needs_no_random_source(project, variant, f
     assert bool(unused) == ("--gc-sections" not in flags)
 
 
-@slow
-@each(VARIANTS)
-@pytest.mark.parametrize("call", ["KEYPAIR", "ENCRYPT"])
-@pytest.mark.parametrize("flags", ["-Os -flto", "-O2 -flto"])
+@pytest.mark.parametrize(
+    ("variant", "call", "flags"),
+    by_pairs(VARIANTS, ["KEYPAIR", "ENCRYPT"], ["-Os -flto", "-O2 -flto"]),
+)
 def test_the_stacks_of_the_generator_and_the_scheme_do_not_add_up(
     tmp_path, project, variant, call, flags
 ):

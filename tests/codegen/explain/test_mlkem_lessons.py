@@ -66,8 +66,13 @@ def test_what_is_compressed_is_what_the_ciphertext_holds():
 
 def test_the_kept_candidates_are_the_entry_of_the_matrix():
     text = lesson("sampler", LEVEL)
-    assert list(map(int, re.findall(r"= (\d+) +kept", text)))[:8] == lists_in(text)["A00~"]
-    assert all(int(value) >= 3329 for value in re.findall(r"= (\d+) +dropped", text))
+    shown = [(int(x), fate) for x, fate in re.findall(r"= (\d+) +(kept|dropped)", text)]
+    rho = hashlib.sha3_512(bytes([*range(32), 3])).digest()[:32]
+    stream = int.from_bytes(hashlib.shake_128(rho + bytes(2)).digest(168), "little")
+    candidates = [stream >> 12 * index & 4095 for index in range(len(shown))]
+    assert shown == [(x, "kept" if x < 3329 else "dropped") for x in candidates]
+    assert {fate for _, fate in shown} == {"kept", "dropped"}
+    assert [x for x in candidates if x < 3329][:8] == lists_in(text)["A00~"]
 
 
 def test_the_chance_of_a_further_block():

@@ -17,7 +17,8 @@ from tests import known_answers, strategies
 from tests.calls import called
 from tests.engines import provable_on
 from tests.host_target import HostTarget
-from tests.simulated import MEGA, XMEGA, failures, folder_of, library_of
+from tests.simulated import LEFT_OUT_WHEN_QUICK, MEGA, XMEGA, failures, folder_of, library_of
+from tests.tiers import by_pairs, pairwise
 
 SETS = {
     **known_answers.SETS,
@@ -26,6 +27,9 @@ SETS = {
     "small_binary": Params(64, 256, Binary()),
 }
 RLWE256 = PRESETS["rlwe256"]
+SMALL = ["small_gaussian", "small_binomial", "small_binary"]
+OTHER_FLAGS = ["-O0", "-O2 -mrelax"]
+NEEDS_STEERING = {"extreme noise", "interrupts", "sampler walks"}  # which only simavr can do
 
 
 def builds(names, mcus, is_quick=lambda name, profile, mcu: True):
@@ -37,6 +41,13 @@ def builds(names, mcus, is_quick=lambda name, profile, mcu: True):
         for profile in scheme_of(SETS[name]).profiles
         for mcu in mcus
     ]
+
+
+def offers(name, profile, *_):
+    return profile in scheme_of(SETS[name]).profiles
+
+
+SMALL_PAIRS = pairwise([SMALL, list(PROFILES), [MEGA, XMEGA]], offers)
 
 
 def check_every_function(library, examples, on_avr=True):
@@ -53,8 +64,8 @@ def check_every_function(library, examples, on_avr=True):
 
 @pytest.mark.parametrize(
     ("name", "profile", "mcu"),
-    builds(["small_gaussian", "small_binomial", "small_binary"], [MEGA, XMEGA])
-    + builds(["rlwe256", "binlwe2"], [MEGA, XMEGA], lambda _, profile, __: profile == "fast")
+    builds(SMALL, [MEGA, XMEGA], lambda *build: build in SMALL_PAIRS)
+    + builds(["rlwe256", "binlwe2"], [MEGA, XMEGA], lambda _, *build: build == ("fast", MEGA))
     + builds(["rlwe512", "cbd512"], [MEGA], lambda *_: False),
 )
 def test_every_function_matches_the_model(name, profile, mcu):
@@ -62,7 +73,11 @@ def test_every_function_matches_the_model(name, profile, mcu):
 
 
 @pytest.mark.parametrize(
-    "name", ["rlwe256", "toy", "blocks_of_4", "small_binomial", "binlwe1", "binary_509"]
+    "name",
+    [
+        *("rlwe256", "small_binomial", "binlwe1"),
+        *(pytest.param(n, marks=pytest.mark.slow) for n in ("toy", "blocks_of_4", "binary_509")),
+    ],
 )
 def test_portable_matches_the_model_under_the_sanitisers(name):
     with HostTarget(folder_of(SETS[name], "portable")) as target:
@@ -131,26 +146,25 @@ def test_unused_functions_and_tables_are_dropped(profile):
 @pytest.mark.parametrize(("name", "profile", "mcu"), builds(PRESETS, [MEGA]))
 def test_every_preset_verifies(name, profile, mcu):
     effort = Effort.NORMAL if profile == "fast" else Effort.QUICK
-    assert failures(verify(folder_of(SETS[name], profile), mcu, effort)) == {}
+    may_skip = LEFT_OUT_WHEN_QUICK if effort is Effort.QUICK else ()
+    assert failures(verify(folder_of(SETS[name], profile), mcu, effort), may_skip) == {}
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("flags", [["-O0"], ["-O2", "-mrelax"]], ids=" ".join)
 @pytest.mark.parametrize(
-    ("name", "profile", "mcu"),
-    [
-        *builds(["small_gaussian", "small_binary"], ["atmega2560"]),
-        ("rlwe256", "fast", "atmega2560"),
-    ],
+    ("name", "profile", "flags"),
+    by_pairs(["small_gaussian", "small_binary"], list(PROFILES), OTHER_FLAGS, allowed=offers)
+    + [pytest.param("rlwe256", "fast", flags, marks=pytest.mark.slow) for flags in OTHER_FLAGS],
 )
-def test_other_compiler_flags_verify(name, profile, mcu, flags):
-    folder, compiler = folder_of(SETS[name], profile), Compiler(flags=tuple(flags))
-    assert failures(verify(folder, mcu, Effort.QUICK, compiler=compiler)) == {}
+def test_other_compiler_flags_verify(name, profile, flags):
+    folder, compiler = folder_of(SETS[name], profile), Compiler(flags=tuple(flags.split()))
+    mcu = "atmega2560"
+    assert failures(verify(folder, mcu, Effort.QUICK, compiler=compiler), LEFT_OUT_WHEN_QUICK) == {}
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", ["small_gaussian", "small_binomial", "small_binary"])
+@pytest.mark.parametrize("name", SMALL)
 @pytest.mark.parametrize("mcu", ["at90usb162", "cortex-m0"])
 def test_the_fallback_verifies_where_the_assembly_cannot_run(name, mcu):
     folder = folder_of(SETS[name], "fast" if mcu == "at90usb162" else "portable")
-    assert failures(verify(folder, mcu, Effort.QUICK, unlimited_ram=True)) == {}
+    may_skip = {"assembly"} if mcu == "at90usb162" else NEEDS_STEERING
+    assert failures(verify(folder, mcu, Effort.QUICK, unlimited_ram=True), may_skip) == {}

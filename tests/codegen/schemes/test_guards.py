@@ -19,7 +19,7 @@ from codegen.verify.effort import Effort
 from rlwe_ref import Binary, Binomial, Gaussian, Params, encrypt_derand, keypair_derand
 from tests.command_line import run_cli
 from tests.firmware_builds import PROGRAMS, ToolError, build, run, run_to_end, sources_of
-from tests.simulated import failures
+from tests.simulated import LEFT_OUT_WHEN_QUICK, failures
 
 RING, BINARY = Params(32, 7681, Binomial(2)), Params(64, 256, Binary())
 UNO, LARGE = "atmega328p", "atmega2560"
@@ -248,4 +248,4 @@ def test_avr_gcc_14_cannot_undo_the_wipe(tmp_path, level):
     compiler = Compiler(str(unpacked_avr_gcc()), (level,))
     findings = list(verify(tmp_path, effort=Effort.QUICK, compiler=compiler))
     assert "wiping" in [finding.check for finding in findings]
-    assert failures(findings) == {}
+    assert failures(findings, LEFT_OUT_WHEN_QUICK) == {}
