@@ -7,6 +7,7 @@ the fit table and Arduino's keywords all derive from an `Interface`. Names lack 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import Enum, IntEnum, auto
+from itertools import combinations
 from typing import Literal, NamedTuple
 
 
@@ -89,6 +90,12 @@ class Buffer:
     packs: Packed | None = None
     about: str = ""  # what it holds, as a noun for the header: "the public key"
     is_key: bool = False  # if it is read, the guards check its size and its memory
+    refuses_null: bool = False  # keys, and buffers with a length, do so in any case
+
+    @property
+    def is_array(self) -> bool:
+        """Whether it is plain bytes of a fixed size."""
+        return isinstance(self.size, Constant) and not self.c_type
 
     @property
     def written(self) -> "Buffer":
@@ -178,6 +185,21 @@ class Function:
         """The keys that it reads."""
         buffers = (arg for arg in self.args if isinstance(arg, Buffer))
         return tuple(arg for arg in buffers if arg.is_key and arg.access is Access.READ)
+
+    @property
+    def distinct_pairs(self) -> tuple[tuple[Buffer, Buffer], ...]:
+        """The buffers that a guard refuses to take at one address, since one of them is written.
+
+        They are the arrays of bytes with a fixed size. The compiler tells other types apart.
+        """
+        arrays = [a for a in self.args if isinstance(a, Buffer) and a.is_array and not a.in_flash]
+        return tuple(
+            (a, b)
+            for a, b in combinations(arrays, 2)
+            if {a.access, b.access} != {Access.READ}
+            and b.name not in a.may_be
+            and a.name not in b.may_be
+        )
 
     @property
     def derandomised(self) -> "Function":

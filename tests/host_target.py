@@ -24,7 +24,7 @@ class HostTarget:
     """As much of a `Target` as comparing with the model needs."""
 
     mcu = "host"
-    is_steerable = has_stack_bounds = False
+    is_steerable = has_stack_bounds = can_have_all_ram = False
 
     def __init__(self, folder):
         self.objects = Objects(open_folder(folder), SANITISED, extra_sources=[DRIVER])

@@ -71,8 +71,7 @@ def size_in_c(buffer: Buffer, prefix: str) -> str:
 def _declarations(arg: Arg, prefix: str) -> Iterator[str]:
     if isinstance(arg, Buffer):
         c_type = f"{prefix}_{arg.c_type}" if arg.c_type else "uint8_t"
-        is_array = isinstance(arg.size, Constant) and not arg.c_type
-        name = f"{arg.name}[{size_in_c(arg, prefix)}]" if is_array else f"*{arg.name}"
+        name = f"{arg.name}[{size_in_c(arg, prefix)}]" if arg.is_array else f"*{arg.name}"
         yield f"{'const ' * (arg.access is Access.READ)}{c_type} {name}"
     elif isinstance(arg, Callback):
         yield from (f"rlwe_{arg.verb} {arg.verb}", "void *io")

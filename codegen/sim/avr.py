@@ -67,6 +67,7 @@ class AvrTarget(Target):
         self._flash_needs: dict[tuple[str, ...], int] = {}
         self.max_cycles = self.scheme.most_cycles
         self._ram_end = DATA_SPACE if unlimited_ram else device.ram_end
+        self.can_have_all_ram = not self.image.constants_start
         self._stack_bound = device.ram_bytes
         self._stack_bound = self.call(harness_symbol(self.manifest, STACK_BYTES.name)).result
 
@@ -82,8 +83,9 @@ class AvrTarget(Target):
 
         `before` sees the call once it is laid out, and may give its request an observer.
         """
+        ram_end = DATA_SPACE if conditions.all_ram else self._ram_end
         try:
-            return self._call(symbol, arguments, conditions, registers, self._ram_end, before)
+            return self._call(symbol, arguments, conditions, registers, ram_end, before)
         except StackOverflowError:
             # Find out what it does need. A stack that runs away overflows again.
             stack = self._call(symbol, arguments, conditions, registers, DATA_SPACE).stack_bytes
@@ -105,7 +107,8 @@ class AvrTarget(Target):
         request = self._request(symbol, conditions)
         self._check_flash(symbol, arguments)
         layout = Layout(self.core, self.image, arguments, conditions.junk)
-        stack = layout.fill_ram(self.device.ram_start, ram_end or self._ram_end, self._stack_bound)
+        ram = range(self.device.ram_start, ram_end or self._ram_end)
+        stack = layout.fill_ram(ram, self._stack_bound, conditions.stack_room)
         request.stack_floor, request.stack_top = stack.start, stack.stop - 1
         layout.fill_flash()
         return Prepared(request, layout.addresses, layout.fill_registers())

@@ -42,18 +42,19 @@ class Layout:
         self._machine, self._image, self._arguments, self._junk = machine, image, arguments, junk
         self.addresses: dict[Argument, int] = {}
 
-    def fill_ram(self, start: int, end: int, stack_bound: int) -> range:
-        """Returns the room that is left for the stack."""
+    def fill_ram(self, ram: range, stack_bound: int, stack_room: int | None) -> range:
+        """Returns the stack's room. It is what is left, or `stack_room` just after the statics."""
         machine, junk, buffers = self._machine, self._junk, in_ram(self._arguments)
         outside = [memory for memory in memories(self._arguments) if isinstance(memory, Outside)]
         beyond = -(-bytes_of(outside) // _JUNK_BYTES) * _JUNK_BYTES
         ceiling = (self._image.constants_start or DATA_SPACE) // _JUNK_BYTES * _JUNK_BYTES
-        address = end = min(end, ceiling - beyond)
+        address = end = min(ram.stop, ceiling - beyond)
         machine.shim.machine_scramble(machine.handle, junk, end + beyond)
         for memory in outside:
             address = self._fill(address, memory)
 
-        address = self._fill(start, InOut(self._image.statics))
+        floor = self._fill(ram.start, InOut(self._image.statics))
+        address = floor + (stack_room or 0)
         spare = end - address - bytes_of(buffers)
         if spare < 8:
             raise StackOverflowError("the arguments do not fit the data space")
@@ -61,7 +62,7 @@ class Layout:
         gaps = [(junk * stride + junk // _PAGE * stride**3) % limit for stride in _STRIDES]
         for buffer, gap in zip(buffers, gaps[:-1], strict=False):
             address = self._fill(address + gap, buffer)
-        return range(address, end - gaps[-1])
+        return range(floor, floor + stack_room) if stack_room else range(address, end - gaps[-1])
 
     def fill_flash(self) -> None:
         keys, flash = in_flash(self._arguments), self._machine.flash

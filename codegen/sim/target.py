@@ -16,13 +16,15 @@ from codegen.sim.image import Image, read_image
 
 @dataclass(frozen=True)
 class Conditions:
-    """The circumstances of a call. None but `streams` may change its result."""
+    """The circumstances of a call. Only `streams` and `stack_room` may change its result."""
 
     junk: int = 0  # seeds what RAM and free registers hold, and where buffers and the stack lie
     interrupts: bool = False  # one strikes between every two instructions, where it can
     streams: Mapping[int, bytes] | None = None  # the key streams by number; zeros follow
     profile: bool = False  # fills Run.profile and Run.cycles_at
     trace: bool = False  # fills Run.jumps
+    stack_room: int | None = None  # the stack begins this many bytes above the variables
+    all_ram: bool = False  # the device has all the RAM that it can address
     max_cycles: int | None = None  # beyond this it is a hang; the default grows with n
 
 
@@ -53,6 +55,7 @@ class Target(ABC):
     mcu: str
     modelled: bool  # whether cycles come from a model of the timing, and not from simavr
     is_steerable = False  # whether it heeds the conditions `interrupts` and `streams`
+    can_have_all_ram = False  # whether `all_ram` gives it most of 64 KiB
     has_stack_bounds = False  # whether the header's bounds are for this processor
     objects: Objects
     image: Image

@@ -12,6 +12,7 @@ from codegen.interface import (
     Buffer,
     Callback,
     Constant,
+    Counted,
     Function,
     Number,
     Record,
@@ -57,6 +58,7 @@ class Case:
     inputs: Mapping[str, Values]
     junk: int = 0
     interrupts: bool = False
+    all_ram: bool = False  # for buffers that are larger than the device's RAM
 
     @property
     def operation(self) -> str:
@@ -78,6 +80,12 @@ class Case:
 
     def number(self, name: str) -> int:
         return self.inputs.get(name, (0,))[0]
+
+    def length_of(self, scheme: Scheme, name: str) -> int:
+        """Returns a length argument, which follows from the input that it counts if left out."""
+        args = scheme.interface[self.function].flat_args
+        counted = (a.name for a in args if isinstance(a, Buffer) and a.size == Counted(name))
+        return self.number(name) or max((len(self.data(each)) for each in counted), default=0)
 
     def packed(self, scheme: Scheme, name: str) -> bytes:
         limit = shapes(scheme, self.function)[name].limit

@@ -4,15 +4,17 @@ from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
-from codegen.interface import Function
+from codegen.interface import Buffer, Counted
 from codegen.sim.binding import STATUS
 from codegen.verify.cases import Case
-from codegen.verify.contract import Verification
+from codegen.verify.contract import Verification, examples_of
 from codegen.verify.effort import Effort
+from codegen.verify.guards import argument_guards, stack_guards
 from codegen.verify.rules import keeps_time, leaves_no_secret
 from codegen.verify.session import Check, CheckFailed, Session, Skipped
 
 _ALIGNMENTS = 256  # so many junk seeds put the stack and each buffer at every place in a page
+_ONE_BYTE = 255
 _FAILURES = (0xFFFF, 1, 0x100)  # of rlwe_randombytes: negative, positive, and in the high byte only
 
 
@@ -22,6 +24,8 @@ def checks_of(part: Verification, effort: Effort) -> dict[str, Check]:
         "header": _header,
         **part.checks(effort),
         "drawn seeds": partial(_randomised, part),
+        "argument guards": partial(argument_guards, part),
+        "stack guards": partial(stack_guards, part),
         "junk": partial(_junk, part),
         "interrupts": partial(_interrupts, part),
         "constant time": partial(_constant_time, part),
@@ -38,24 +42,17 @@ def _header(session: Session) -> str:
     return "its sizes are the model's"
 
 
-def _examples(
-    part: Verification, session: Session, function: Function, count: int
-) -> Iterator[Case]:
-    for case in part.examples(session, function.derandomised.name, count):
-        yield replace(case, function=function.name).having({STATUS: 0} if function.draws else {})
-
-
 def _failed_randomness(part: Verification, session: Session) -> Iterator[Case]:
     for function in session.scheme.interface.inline:
         for status in _FAILURES[: session.effort.count(1, len(_FAILURES))]:
             yield from (
-                case.having({STATUS: status}) for case in _examples(part, session, function, 1)
+                case.having({STATUS: status}) for case in examples_of(part, session, function, 1)
             )
 
 
 def _randomised(part: Verification, session: Session) -> str:
     inline = session.scheme.interface.inline
-    working = (case for function in inline for case in _examples(part, session, function, 1))
+    working = (case for function in inline for case in examples_of(part, session, function, 1))
     count = session.against_model(working, _failed_randomness(part, session))
     return f"{count} calls of the inline functions, with rlwe_randombytes working and failing"
 
@@ -67,7 +64,7 @@ def _calls_of_each(part: Verification, session: Session, count: int = 1) -> Iter
     for function in functions:
         is_repeat = function.draws or f"{function.name}_P" in names
         if session.effort is not Effort.QUICK or not is_repeat:
-            yield from _examples(part, session, function, count)
+            yield from examples_of(part, session, function, count)
 
 
 def _junk(part: Verification, session: Session) -> str:
@@ -116,7 +113,19 @@ def _every_call(session: Session) -> str:
     reached = session.compared | session.too_large.keys()
     if missed := [f.name for f in session.scheme.interface.functions if f.name not in reached]:
         raise Skipped(f"not compared with the model: {', '.join(missed)}")
+    if short := [f"{name} of {function}" for function, name in _short_lengths(session)]:
+        raise Skipped(f"never tried above {_ONE_BYTE}: {', '.join(short)}")
     stack = f"the deepest stack is {session.deepest_stack:,} bytes"
     if session.library.target.has_stack_bounds:
         stack += f" of STACKBYTES = {session.library.constant('STACKBYTES'):,}"
     return f"{session.calls:,} cases kept the ABI and wrote only where they may; {stack}"
+
+
+def _short_lengths(session: Session) -> Iterator[tuple[str, str]]:
+    """Yields each buffer with a length of which no call has shown that its high byte counts."""
+    for function in session.scheme.interface.external:
+        for arg in function.flat_args:
+            is_counted = isinstance(arg, Buffer) and isinstance(arg.size, Counted)
+            longest = session.longest[function.name, arg.name]
+            if is_counted and longest <= _ONE_BYTE and function.name not in session.too_large:
+                yield function.name, arg.name

@@ -1,12 +1,15 @@
 """What `verify` asks of a scheme.
 
 A scheme brings the checks of its own functions. `verify` adds those that hold for any table of
-functions: the header, failing randomness, junk, interrupts, constant time and wiping.
+functions: the header, failing randomness, guards, junk, interrupts, constant time and wiping.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from typing import Protocol
 
+from codegen.interface import Function
+from codegen.sim.binding import STATUS
 from codegen.verify.cases import Case
 from codegen.verify.effort import Effort
 from codegen.verify.session import Check, Session
@@ -29,3 +32,11 @@ class Verification(Model, Protocol):
 
     def refused(self, session: Session) -> Iterable[Case]:
         """A few that leave by each error path."""
+
+
+def examples_of(
+    part: Verification, session: Session, function: Function, count: int
+) -> Iterator[Case]:
+    """Yields calls that succeed, of an inline function too."""
+    for case in part.examples(session, function.derandomised.name, count):
+        yield replace(case, function=function.name).having({STATUS: 0} if function.draws else {})

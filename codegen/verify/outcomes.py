@@ -53,7 +53,9 @@ def invoked_with(scheme: Scheme, case: Case) -> dict[str, Value]:
 
 
 def conditions_of(scheme: Scheme, case: Case, *, trace: bool = False) -> Conditions:
-    conditions = Conditions(case.junk, case.interrupts, case.streams, trace=trace)
+    conditions = Conditions(
+        case.junk, case.interrupts, case.streams, trace=trace, all_ram=case.all_ram
+    )
     if not case.streams:
         return conditions
     forced = 8 * sum(map(len, case.streams.values())) * _CYCLES_A_FORCED_BIT

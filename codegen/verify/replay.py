@@ -58,7 +58,8 @@ def read_token(scheme: Scheme, token: str) -> tuple[Rule, Case]:
 
 def _checked_case(scheme: Scheme, document: dict[str, Any]) -> Case:
     inputs = {name: tuple(values) for name, values in dict(document["inputs"]).items()}
-    case = Case(document["function"], inputs, document["junk"], bool(document["interrupts"]))
+    switches = (bool(document[name]) for name in ("interrupts", "all_ram"))
+    case = Case(document["function"], inputs, document["junk"], *switches)
     expected = shapes(scheme, case.function)
     if scheme.interface.key_streams:
         expected |= dict.fromkeys(FORCED_STREAMS, Shape(None, is_optional=True))

@@ -1,19 +1,23 @@
 """Runs checks on one built folder, and turns what goes wrong into findings."""
 
 import random
+from collections import Counter
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from enum import Enum
 
-from codegen.sim import BuildError, DoesNotFitError, Library, SimulationError
+from codegen.interface import Buffer, Counted, Result
+from codegen.sim import BuildError, DoesNotFitError, Library, Run, SimulationError
 from codegen.verify.cases import Case
 from codegen.verify.effort import Effort
+from codegen.verify.outcomes import modelled, simulated
 from codegen.verify.rules import Rule, matches_model
 from codegen.verify.shrink import shrunk
 from codegen.verify.subject import Subject
 
 Progress = Callable[[str, int, int], None]  # the check, steps done, and steps in all
 
+_OF_CIRCUMSTANCES = ("junk", "interrupts")  # checks that vary what surrounds a call
 _SHRINK_ATTEMPTS = 600
 _SHRINK_CYCLES = 200_000_000  # a bound in simulated time, so that the outcome repeats
 
@@ -62,6 +66,7 @@ class Session:
     ) -> None:
         self.library, self.effort, self.scheme = library, effort, library.scheme
         self.compared: set[str] = set()  # the functions that were held against the model
+        self.longest: Counter[tuple[str, str]] = Counter()  # by function and buffer, with RLWE_OK
         self.too_large: dict[str, DoesNotFitError] = {}  # by function
         self.is_edited = is_edited  # whether the assembly is no longer what the plans have proven
         self.calls = self.deepest_stack = 0
@@ -82,9 +87,21 @@ class Session:
         except DoesNotFitError as error:
             return Finding(name, Status.SKIPPED, error.summary)
         except (BuildError, SimulationError) as error:
-            self.failed.append(name)
             example = error.counterexample if isinstance(error, CheckFailed) else None
+            if example and name in _OF_CIRCUMSTANCES and self._is_wrong_anyway(example[1]):
+                name = example[1].function
+            self.failed.append(name)
             return Finding(name, Status.FAILED, str(error), example)
+
+    def _is_wrong_anyway(self, case: Case) -> bool:
+        """Whether the call gives one wrong result in all circumstances, which are then innocent."""
+        calm = [replace(case, junk=case.junk + step, interrupts=False) for step in range(1, 4)]
+        try:
+            wanted = modelled(self.library, case)
+            first, *others = (simulated(self.library, each)[0] for each in (case, *calm))
+        except SimulationError:
+            return False
+        return first != wanted and all(first == other for other in others)
 
     def on(self, library: Library) -> "Session":
         """For a check that makes another build. Its failures cannot be replayed on this one."""
@@ -124,10 +141,21 @@ class Session:
             raise self._smallest_failure(rule, case, str(error)) from None
         self.calls += 1
         if rule is matches_model:
-            self.compared.add(case.function)
+            self._record(case, run)
         self.deepest_stack = max(self.deepest_stack, run.stack_bytes)
         self._longest_call = max(self._longest_call, run.cycles)
         return True
+
+    def _record(self, case: Case, run: Run) -> None:
+        self.compared.add(case.function)
+        for arg in self.scheme.interface[case.function].flat_args:
+            if (
+                run.result == Result.OK
+                and isinstance(arg, Buffer)
+                and isinstance(arg.size, Counted)
+            ):
+                key, length = (case.function, arg.name), case.length_of(self.scheme, arg.size.by)
+                self.longest[key] = max(self.longest[key], length)
 
     def against_model(self, *groups: Iterable[Case]) -> int:
         return self.require(matches_model, *groups)

@@ -137,6 +137,8 @@ SECTION(keypair_derand) int binlwe1_keypair_derand(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_keypair_derand);
+    if (pk == sk || pk == seed || sk == seed)
+        refusal = RLWE_ERR_USAGE;
     if (refusal) {
         refusal = (int8_t)refuse(pk, BINLWE1_PUBLICKEYBYTES, refusal);
         return refuse(sk, BINLWE1_SECRETKEYBYTES, refusal);
@@ -170,6 +172,8 @@ SECTION(encrypt_derand) int binlwe1_encrypt_derand(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encrypt_derand);
+    if (ct == msg || ct == pk || ct == seed)
+        refusal = RLWE_ERR_USAGE;
     if (!pk)
         refusal = RLWE_ERR_KEY;
     if (refusal) {
@@ -197,6 +201,8 @@ SECTION(decrypt) int binlwe1_decrypt(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decrypt);
+    if (msg == ct || msg == sk)
+        refusal = RLWE_ERR_USAGE;
     if (!sk)
         refusal = RLWE_ERR_KEY;
     if (refusal) {
@@ -231,6 +237,8 @@ SECTION(encrypt_derand_P) int binlwe1_encrypt_derand_P(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encrypt_derand_P);
+    if (ct == msg || ct == seed)
+        refusal = RLWE_ERR_USAGE;
     if (IS_OUT_OF_REACH(pk, BINLWE1_PUBLICKEYBYTES))
         refusal = RLWE_ERR_KEY;
     if (refusal) {
@@ -258,6 +266,8 @@ SECTION(decrypt_P) int binlwe1_decrypt_P(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decrypt_P);
+    if (msg == ct)
+        refusal = RLWE_ERR_USAGE;
     if (IS_OUT_OF_REACH(sk, BINLWE1_SECRETKEYBYTES))
         refusal = RLWE_ERR_KEY;
     if (refusal) {

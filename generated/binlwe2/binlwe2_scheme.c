@@ -139,6 +139,8 @@ SECTION(keypair_derand) int binlwe2_keypair_derand(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_keypair_derand);
+    if (pk == sk || pk == seed || sk == seed)
+        refusal = RLWE_ERR_USAGE;
     if (refusal) {
         refusal = (int8_t)refuse(pk, BINLWE2_PUBLICKEYBYTES, refusal);
         return refuse(sk, BINLWE2_SECRETKEYBYTES, refusal);
@@ -172,6 +174,8 @@ SECTION(encrypt_derand) int binlwe2_encrypt_derand(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encrypt_derand);
+    if (ct == msg || ct == pk || ct == seed)
+        refusal = RLWE_ERR_USAGE;
     if (!pk)
         refusal = RLWE_ERR_KEY;
     if (refusal) {
@@ -199,6 +203,8 @@ SECTION(decrypt) int binlwe2_decrypt(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decrypt);
+    if (msg == ct || msg == sk)
+        refusal = RLWE_ERR_USAGE;
     if (!sk)
         refusal = RLWE_ERR_KEY;
     if (refusal) {
@@ -233,6 +239,8 @@ SECTION(encrypt_derand_P) int binlwe2_encrypt_derand_P(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encrypt_derand_P);
+    if (ct == msg || ct == seed)
+        refusal = RLWE_ERR_USAGE;
     if (IS_OUT_OF_REACH(pk, BINLWE2_PUBLICKEYBYTES))
         refusal = RLWE_ERR_KEY;
     if (refusal) {
@@ -260,6 +268,8 @@ SECTION(decrypt_P) int binlwe2_decrypt_P(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decrypt_P);
+    if (msg == ct)
+        refusal = RLWE_ERR_USAGE;
     if (IS_OUT_OF_REACH(sk, BINLWE2_SECRETKEYBYTES))
         refusal = RLWE_ERR_KEY;
     if (refusal) {

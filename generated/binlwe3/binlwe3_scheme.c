@@ -155,6 +155,8 @@ SECTION(keypair_derand) int binlwe3_keypair_derand(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_keypair_derand);
+    if (pk == sk || pk == seed || sk == seed)
+        refusal = RLWE_ERR_USAGE;
     if (refusal) {
         refusal = (int8_t)refuse(pk, BINLWE3_PUBLICKEYBYTES, refusal);
         return refuse(sk, BINLWE3_SECRETKEYBYTES, refusal);
@@ -188,6 +190,8 @@ SECTION(encrypt_derand) int binlwe3_encrypt_derand(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encrypt_derand);
+    if (ct == msg || ct == pk || ct == seed)
+        refusal = RLWE_ERR_USAGE;
     if (!pk)
         refusal = RLWE_ERR_KEY;
     if (refusal) {
@@ -219,6 +223,8 @@ SECTION(decrypt) int binlwe3_decrypt(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decrypt);
+    if (msg == ct || msg == sk)
+        refusal = RLWE_ERR_USAGE;
     if (!sk)
         refusal = RLWE_ERR_KEY;
     if (refusal) {
@@ -253,6 +259,8 @@ SECTION(encrypt_derand_P) int binlwe3_encrypt_derand_P(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encrypt_derand_P);
+    if (ct == msg || ct == seed)
+        refusal = RLWE_ERR_USAGE;
     if (IS_OUT_OF_REACH(pk, BINLWE3_PUBLICKEYBYTES))
         refusal = RLWE_ERR_KEY;
     if (refusal) {
@@ -284,6 +292,8 @@ SECTION(decrypt_P) int binlwe3_decrypt_P(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decrypt_P);
+    if (msg == ct)
+        refusal = RLWE_ERR_USAGE;
     if (IS_OUT_OF_REACH(sk, BINLWE3_SECRETKEYBYTES))
         refusal = RLWE_ERR_KEY;
     if (refusal) {

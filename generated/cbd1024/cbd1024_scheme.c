@@ -283,6 +283,8 @@ SECTION(keypair_derand) int cbd1024_keypair_derand(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_keypair_derand);
+    if (pk == sk || pk == seed || sk == seed)
+        refusal = RLWE_ERR_USAGE;
     if (refusal) {
         refusal = (int8_t)refuse(pk, CBD1024_PUBLICKEYBYTES, refusal);
         return refuse(sk, CBD1024_SECRETKEYBYTES, refusal);
@@ -345,6 +347,8 @@ SECTION(encrypt_derand) int cbd1024_encrypt_derand(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encrypt_derand);
+    if (ct == msg || ct == pk || ct == seed)
+        refusal = RLWE_ERR_USAGE;
     if (!pk)
         refusal = RLWE_ERR_KEY;
     if (refusal) {
@@ -376,6 +380,8 @@ SECTION(decrypt) int cbd1024_decrypt(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decrypt);
+    if (msg == ct || msg == sk)
+        refusal = RLWE_ERR_USAGE;
     if (!sk)
         refusal = RLWE_ERR_KEY;
     if (refusal) {
@@ -439,6 +445,8 @@ SECTION(encrypt_derand_P) int cbd1024_encrypt_derand_P(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encrypt_derand_P);
+    if (ct == msg || ct == seed)
+        refusal = RLWE_ERR_USAGE;
     if (IS_OUT_OF_REACH(pk, CBD1024_PUBLICKEYBYTES))
         refusal = RLWE_ERR_KEY;
     if (refusal) {
@@ -470,6 +478,8 @@ SECTION(decrypt_P) int cbd1024_decrypt_P(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decrypt_P);
+    if (msg == ct)
+        refusal = RLWE_ERR_USAGE;
     if (IS_OUT_OF_REACH(sk, CBD1024_SECRETKEYBYTES))
         refusal = RLWE_ERR_KEY;
     if (refusal) {

@@ -262,6 +262,11 @@ RLWE_MUST_CHECK static inline int mlkem1024_reply_sender_start(
         mlkem1024_zero_(salt, MLKEM1024_SALTBYTES);
         return RLWE_ERR_STACK;
     }
+    if (salt == exporter) {
+        mlkem1024_zero_(s, sizeof(mlkem1024_sender));
+        mlkem1024_zero_(salt, MLKEM1024_SALTBYTES);
+        return RLWE_ERR_USAGE;
+    }
     if (rlwe_randombytes(salt, MLKEM1024_SALTBYTES) == 0) {
         result = mlkem1024_reply_sender_start_derand(s, exporter, salt);
     } else {

@@ -422,16 +422,11 @@ SECTION(encaps_in) NOINLINE static int encaps_in(encaps_space *work, uint8_t *ct
     const uint8_t *pk, const uint8_t *m, uint8_t in_flash)
 {
     row_space *row = &work->row;
-    int8_t refusal = RLWE_OK;
     row->pk = pk;
     row->in_flash = in_flash;
-    if (ss == m || ct == m || ss == ct || (!in_flash && (ct == pk || ss == pk)))
-        refusal = RLWE_ERR_USAGE; /* the input would be overwritten before its last use */
-    else if (is_bad_key(row->sum, pk, in_flash) || is_secret(row->sum))
-        refusal = RLWE_ERR_KEY;
-    if (refusal) {
+    if (is_bad_key(row->sum, pk, in_flash) || is_secret(row->sum)) {
         mlkem1024_zero_(ct, MLKEM1024_CIPHERTEXTBYTES);
-        return failure(refusal, ss);
+        return failure(RLWE_ERR_KEY, ss);
     }
     hash_h(&row->sponge, row->seed, pk, in_flash);
     begin_encrypting(work, ss, m, row->seed, FROM_RAM);
@@ -448,8 +443,6 @@ SECTION(decaps_in) NOINLINE static int decaps_in(
     int16_t *u = work->again.kept.poly;
     row->pk = PK_IN(sk);
     row->in_flash = in_flash;
-    if (ss == ct)
-        return failure(RLWE_ERR_USAGE, ss);
     if (is_bad_key(row->sum, PK_IN(sk), in_flash))
         return failure(RLWE_ERR_KEY, ss);
     mlkem1024_clear(row->sum);
@@ -493,8 +486,6 @@ SECTION(keypair_derand_body) NOINLINE static int keypair_derand_body(
     const uint8_t seed[MLKEM1024_KEYPAIRSEEDBYTES])
 {
     keypair_space work;
-    if (pk == sk)
-        return refuse(sk, MLKEM1024_SECRETKEYBYTES, RLWE_ERR_USAGE);
     keypair_in(&work, pk, sk, seed);
     return RLWE_OK;
 }
@@ -505,6 +496,8 @@ SECTION(keypair_derand) int mlkem1024_keypair_derand(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_keypair_derand);
+    if (pk == sk || pk == seed || sk == seed)
+        refusal = RLWE_ERR_USAGE;
     if (refusal) {
         refusal = (int8_t)refuse(pk, MLKEM1024_PUBLICKEYBYTES, refusal);
         return refuse(sk, MLKEM1024_SECRETKEYBYTES, refusal);
@@ -529,6 +522,8 @@ SECTION(encaps_derand) int mlkem1024_encaps_derand(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encaps_derand);
+    if (ct == ss || ct == pk || ct == seed || ss == pk || ss == seed)
+        refusal = RLWE_ERR_USAGE;
     if (!pk)
         refusal = RLWE_ERR_KEY;
     if (refusal) {
@@ -555,6 +550,8 @@ SECTION(decaps) int mlkem1024_decaps(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decaps);
+    if (ss == ct || ss == sk)
+        refusal = RLWE_ERR_USAGE;
     if (!sk)
         refusal = RLWE_ERR_KEY;
     if (refusal) {
@@ -602,6 +599,8 @@ SECTION(encaps_derand_P) int mlkem1024_encaps_derand_P(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encaps_derand_P);
+    if (ct == ss || ct == seed || ss == seed)
+        refusal = RLWE_ERR_USAGE;
     if (IS_OUT_OF_REACH(pk, MLKEM1024_PUBLICKEYBYTES))
         refusal = RLWE_ERR_KEY;
     if (refusal) {
@@ -628,6 +627,8 @@ SECTION(decaps_P) int mlkem1024_decaps_P(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decaps_P);
+    if (ss == ct)
+        refusal = RLWE_ERR_USAGE;
     if (IS_OUT_OF_REACH(sk, MLKEM1024_SECRETKEYBYTES))
         refusal = RLWE_ERR_KEY;
     if (refusal) {
@@ -726,7 +727,7 @@ SECTION(encaps_stream_derand_P_body) NOINLINE static int encaps_stream_derand_P_
 {
     stream_workspace work;
 
-    if (!write || ss == seed)
+    if (!write)
         return failure(RLWE_ERR_USAGE, ss);
     if (is_bad_prepared_key(work.sum, key->bytes, MATRIX_IN(key)) || is_secret(work.sum))
         return failure(RLWE_ERR_KEY, ss);
@@ -748,6 +749,8 @@ SECTION(encaps_stream_derand_P) int mlkem1024_encaps_stream_derand_P(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encaps_stream_derand_P);
+    if (ss == seed)
+        refusal = RLWE_ERR_USAGE;
     if (IS_OUT_OF_REACH(key, MLKEM1024_PREPAREDPUBLICKEYBYTES))
         refusal = RLWE_ERR_KEY;
     if (refusal) {

@@ -52,8 +52,9 @@ extern "C" {
 
 /*
  * The results. Beside those that its description names, any call that has a result can return
- * RLWE_ERR_STACK, and RLWE_ERR_USAGE if the library's tables were linked above 64 KiB. On an error
- * its outputs are zeroed. Every set defines these alike, so that several can share a program.
+ * RLWE_ERR_STACK. It returns RLWE_ERR_USAGE if an array that it writes is given for two arguments,
+ * or if the library's tables were linked above 64 KiB. On an error its outputs are zeroed.
+ * Every set defines these alike, so that several can share a program.
  */
 #define RLWE_OK 0
 #define RLWE_ERR_RANDOM (-1)     /* rlwe_randombytes failed */
@@ -110,7 +111,6 @@ typedef struct {
  *   pk    receives the public key.
  *   sk    receives the secret key.
  *   seed  is a secret that is never used again.
- * It returns RLWE_ERR_USAGE if pk and sk are one buffer.
  */
 RLWE_MUST_CHECK int mlkem512_keypair_derand(
     uint8_t pk[MLKEM512_PUBLICKEYBYTES], uint8_t sk[MLKEM512_SECRETKEYBYTES],
@@ -126,7 +126,6 @@ RLWE_MUST_CHECK static inline int mlkem512_keypair(
  *   pk    is the public key.
  *   seed  is a secret that is never used again.
  * It returns RLWE_ERR_KEY if the key is plainly not a public key of this level.
- * It returns RLWE_ERR_USAGE if two arguments are one buffer.
  */
 RLWE_MUST_CHECK int mlkem512_encaps_derand(
     uint8_t ct[MLKEM512_CIPHERTEXTBYTES], uint8_t ss[MLKEM512_SHAREDSECRETBYTES],
@@ -151,7 +150,6 @@ RLWE_MUST_CHECK static inline int mlkem512_encaps_P(
  *   ct  is the ciphertext.
  *   sk  is the secret key.
  * It returns RLWE_ERR_KEY if the key is plainly not a secret key of this level.
- * It returns RLWE_ERR_USAGE if ss and ct are one buffer.
  */
 RLWE_MUST_CHECK int mlkem512_decaps(
     uint8_t ss[MLKEM512_SHAREDSECRETBYTES], const uint8_t ct[MLKEM512_CIPHERTEXTBYTES],

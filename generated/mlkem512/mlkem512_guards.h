@@ -262,6 +262,11 @@ RLWE_MUST_CHECK static inline int mlkem512_reply_sender_start(
         mlkem512_zero_(salt, MLKEM512_SALTBYTES);
         return RLWE_ERR_STACK;
     }
+    if (salt == exporter) {
+        mlkem512_zero_(s, sizeof(mlkem512_sender));
+        mlkem512_zero_(salt, MLKEM512_SALTBYTES);
+        return RLWE_ERR_USAGE;
+    }
     if (rlwe_randombytes(salt, MLKEM512_SALTBYTES) == 0) {
         result = mlkem512_reply_sender_start_derand(s, exporter, salt);
     } else {

@@ -262,6 +262,11 @@ RLWE_MUST_CHECK static inline int mlkem768_reply_sender_start(
         mlkem768_zero_(salt, MLKEM768_SALTBYTES);
         return RLWE_ERR_STACK;
     }
+    if (salt == exporter) {
+        mlkem768_zero_(s, sizeof(mlkem768_sender));
+        mlkem768_zero_(salt, MLKEM768_SALTBYTES);
+        return RLWE_ERR_USAGE;
+    }
     if (rlwe_randombytes(salt, MLKEM768_SALTBYTES) == 0) {
         result = mlkem768_reply_sender_start_derand(s, exporter, salt);
     } else {

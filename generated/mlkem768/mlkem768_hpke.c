@@ -210,6 +210,8 @@ SECTION(sender_start) int mlkem768_sender_start(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_sender_start);
+    if (exporter == ss)
+        refusal = RLWE_ERR_USAGE;
     if (refusal) {
         mlkem768_zero_(s, sizeof(mlkem768_sender));
         if (exporter)

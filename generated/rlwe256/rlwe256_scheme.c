@@ -198,6 +198,8 @@ SECTION(keypair_derand) int rlwe256_keypair_derand(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_keypair_derand);
+    if (pk == sk || pk == seed || sk == seed)
+        refusal = RLWE_ERR_USAGE;
     if (refusal) {
         refusal = (int8_t)refuse(pk, RLWE256_PUBLICKEYBYTES, refusal);
         return refuse(sk, RLWE256_SECRETKEYBYTES, refusal);
@@ -260,6 +262,8 @@ SECTION(encrypt_derand) int rlwe256_encrypt_derand(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encrypt_derand);
+    if (ct == msg || ct == pk || ct == seed)
+        refusal = RLWE_ERR_USAGE;
     if (!pk)
         refusal = RLWE_ERR_KEY;
     if (refusal) {
@@ -291,6 +295,8 @@ SECTION(decrypt) int rlwe256_decrypt(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decrypt);
+    if (msg == ct || msg == sk)
+        refusal = RLWE_ERR_USAGE;
     if (!sk)
         refusal = RLWE_ERR_KEY;
     if (refusal) {
@@ -354,6 +360,8 @@ SECTION(encrypt_derand_P) int rlwe256_encrypt_derand_P(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encrypt_derand_P);
+    if (ct == msg || ct == seed)
+        refusal = RLWE_ERR_USAGE;
     if (IS_OUT_OF_REACH(pk, RLWE256_PUBLICKEYBYTES))
         refusal = RLWE_ERR_KEY;
     if (refusal) {
@@ -385,6 +393,8 @@ SECTION(decrypt_P) int rlwe256_decrypt_P(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decrypt_P);
+    if (msg == ct)
+        refusal = RLWE_ERR_USAGE;
     if (IS_OUT_OF_REACH(sk, RLWE256_SECRETKEYBYTES))
         refusal = RLWE_ERR_KEY;
     if (refusal) {

@@ -50,8 +50,9 @@ extern "C" {
 
 /*
  * The results. Beside those that its description names, any call that has a result can return
- * RLWE_ERR_STACK, and RLWE_ERR_USAGE if the library's tables were linked above 64 KiB. On an error
- * its outputs are zeroed. Every set defines these alike, so that several can share a program.
+ * RLWE_ERR_STACK. It returns RLWE_ERR_USAGE if an array that it writes is given for two arguments,
+ * or if the library's tables were linked above 64 KiB. On an error its outputs are zeroed.
+ * Every set defines these alike, so that several can share a program.
  */
 #define RLWE_OK 0
 #define RLWE_ERR_RANDOM (-1)     /* rlwe_randombytes failed */

@@ -185,6 +185,8 @@ SECTION(keypair_derand) int rlwe512_keypair_derand(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_keypair_derand);
+    if (pk == sk || pk == seed || sk == seed)
+        refusal = RLWE_ERR_USAGE;
     if (refusal) {
         refusal = (int8_t)refuse(pk, RLWE512_PUBLICKEYBYTES, refusal);
         return refuse(sk, RLWE512_SECRETKEYBYTES, refusal);
@@ -225,6 +227,8 @@ SECTION(encrypt_derand) int rlwe512_encrypt_derand(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encrypt_derand);
+    if (ct == msg || ct == pk || ct == seed)
+        refusal = RLWE_ERR_USAGE;
     if (!pk)
         refusal = RLWE_ERR_KEY;
     if (refusal) {
@@ -256,6 +260,8 @@ SECTION(decrypt) int rlwe512_decrypt(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decrypt);
+    if (msg == ct || msg == sk)
+        refusal = RLWE_ERR_USAGE;
     if (!sk)
         refusal = RLWE_ERR_KEY;
     if (refusal) {
@@ -297,6 +303,8 @@ SECTION(encrypt_derand_P) int rlwe512_encrypt_derand_P(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_encrypt_derand_P);
+    if (ct == msg || ct == seed)
+        refusal = RLWE_ERR_USAGE;
     if (IS_OUT_OF_REACH(pk, RLWE512_PUBLICKEYBYTES))
         refusal = RLWE_ERR_KEY;
     if (refusal) {
@@ -328,6 +336,8 @@ SECTION(decrypt_P) int rlwe512_decrypt_P(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_decrypt_P);
+    if (msg == ct)
+        refusal = RLWE_ERR_USAGE;
     if (IS_OUT_OF_REACH(sk, RLWE512_SECRETKEYBYTES))
         refusal = RLWE_ERR_KEY;
     if (refusal) {

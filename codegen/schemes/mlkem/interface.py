@@ -43,14 +43,13 @@ def kem(params: KemParams) -> Interface:
         (pk.written, sk.written, _KEYPAIR_SEED),
         label="keypair",
         comment="Makes a key pair.",
-        errors=((Result.ERR_USAGE, "pk and sk are one buffer"),),
     )
     encaps = Function(
         "encaps_derand",
         (ct.written, SS.written, pk, _ENCAPS_SEED),
         label="encaps",
         comment="Makes a new shared secret, and the ciphertext that carries it to the key's owner.",
-        errors=(_NO_PUBLIC_KEY, (Result.ERR_USAGE, "two arguments are one buffer")),
+        errors=(_NO_PUBLIC_KEY,),
     )
     decaps = Function(
         "decaps",
@@ -58,7 +57,7 @@ def kem(params: KemParams) -> Interface:
         label="decaps",
         comment="Recovers the shared secret from a ciphertext. No ciphertext is an error: a forged "
         "one gives a secret that nobody else has.",
-        errors=(_NO_SECRET_KEY, (Result.ERR_USAGE, "ss and ct are one buffer")),
+        errors=(_NO_SECRET_KEY,),
     )
     check = Function(
         "check_secret_key",

@@ -55,12 +55,12 @@ class Cases:
     def example(self, function: str) -> Case:
         some = self.session.random.randrange
         if function in STARTS:
-            return self.start(function, info=some(20), psk=SHORTEST_PSK, psk_id=some(1, 9))
+            return self.start(function, info=some(1, 20), psk=SHORTEST_PSK, psk_id=some(1, 9))
         if function in REPLY_STARTS:
             return self.reply_start(function)
         if function == "export":
-            return self.export(some(1, 65), some(20))
-        return self.message(some(1, 100), some(40), some(NUMBERS))[function == "open"]
+            return self.export(some(1, 65), some(1, 20))
+        return self.message(some(1, 100), some(1, 40), some(NUMBERS))[function == "open"]
 
     def rare(self) -> Iterator[Case]:
         yield self.start("sender_start").having({NULL + "exporter": 1})

@@ -51,13 +51,14 @@ def _starting() -> tuple[Function, ...]:
     salt = Buffer(
         "salt", READ, _SALT, PUBLIC, about="a public value that makes the replies' key new"
     )
+    exporter, salt, ss = (replace(arg, refuses_null=True) for arg in (exporter, salt, SS))
     members = (
         *_text("info", PUBLIC, "the name of your protocol"),
         *_text("psk", SECRET, f"a pre-shared key of at least {SHORTEST_PSK} random bytes, or NULL"),
         *_text("psk_id", PUBLIC, "its name, given exactly when psk is"),
     )
     options = Record("options", "rlwe_hpke_options", members, "what both ends must agree on")
-    start = (replace(exporter.written, may_be_null=True), SS.updated, options)
+    start = (replace(exporter.written, may_be_null=True, refuses_null=False), ss.updated, options)
     blank = (Result.ERR_USAGE, "exporter is one repeated byte")
 
     sender = Function(
@@ -96,7 +97,9 @@ def _starting() -> tuple[Function, ...]:
             "receiver_start", "it is for the end that decapsulated", (_R.written, *start)
         ),
         *(export, reply, reply_receiver),
-        reply.randomised("salt", args=(_S.written, salt.written, exporter)),
+        reply.randomised(
+            "salt", args=(_S.written, replace(salt.written, refuses_null=False), exporter)
+        ),
     )
 
 

@@ -1,7 +1,7 @@
 """HPKE's part in `verify`. ML-KEM's hands it the functions of `scheme.messages`."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from codegen.interface import Result
 from codegen.kernels import chacha20, poly1305
@@ -42,6 +42,7 @@ class MessagesVerification:
         return {
             "key schedule": _schedule,
             "message lengths": _lengths,
+            "long inputs": _long_inputs,
             "Poly1305 carries": _carries,
             "forged messages": _forgeries,
             "message numbers": _numbers,
@@ -74,7 +75,6 @@ def _schedule(session: Session) -> str:
             cases.start(function, info=info - SHORTEST_PSK - 1, psk=SHORTEST_PSK, psk_id=1)
         )
         calls.append(cases.export(_RATE + step, spread + step))
-    calls += [cases.start(STARTS[0], info=257, psk=258, psk_id=259), cases.export(257, 258)]
     calls.append(cases.export(0, 0))
     return f"{session.against_model(calls)} starts and exports, around the end of a SHAKE block"
 
@@ -89,6 +89,24 @@ def _lengths(session: Session) -> str:
         seal, opening = cases.message(length, lengths[-1 - index] % (2 * block), index)
         calls += [seal, opening, *map(in_place, cases.message(length) if length else ())]
     return f"{session.against_model(calls)} calls of seal and open, in place and not"
+
+
+def _long_inputs(session: Session) -> str:
+    """Each length alone passes one byte: at 256 its low byte is 0, and at 257 it is not."""
+    cases, calls = Cases(session), list[Case]()
+    shortest = {"info": 1, "psk": SHORTEST_PSK, "psk_id": 1}
+    for length in (256, 257, 513)[: session.effort.count(2, 3)]:
+        calls += (cases.start(f, **shortest | {name: length}) for f in STARTS for name in shortest)
+        calls += (cases.export(length, 1), cases.export(1, length))
+        calls += map(in_place, (*cases.message(length, 1), *cases.message(1, length)))
+    opening = cases.message(1, 256)[1]
+    calls.append(opening.having({"aad": cases.drawn(256)}))
+    said = "calls with each length past 255"
+    if session.effort is not Effort.QUICK and session.library.target.can_have_all_ram:
+        past_carry = cases.message(256 * chacha20.BLOCK_BYTES + 1)
+        calls += (replace(in_place(case), all_ram=True) for case in past_carry)
+        said += ", and with ChaCha20's counter past its first carry"
+    return f"{session.against_model(calls)} {said}"
 
 
 def _carries(session: Session) -> str:
