@@ -1,4 +1,4 @@
-"""A linked program as the proofs read it: instructions, symbols and source lines."""
+"""The proofs read a linked program's instructions, symbols and source lines from here."""
 
 from bisect import bisect_right
 from functools import cached_property
@@ -18,21 +18,21 @@ class Program:
         self._decoded: dict[int, Decoded] = {}
 
     def at(self, address: int) -> Decoded:
-        if address not in self._decoded:
+        if (found := self._decoded.get(address)) is None:
             found = decode(self.image.flash, address) if address >= 0 else None
             if found is None or not self.device.has(found.instruction):
                 raise NotProven(f"it reaches what is no instruction of {self.device.name}", address)
             self._decoded[address] = found
-        return self._decoded[address]
+        return found
 
     def entry(self, name: str) -> int:
-        """The address of one of the folder's global functions, named without the prefix."""
+        """Gives the address of one of the folder's global functions, named without the prefix."""
         if (symbol := self.image.symbols.get(f"{self.prefix}_{name}")) is None:
             raise NotProven(f"the program has no function {self.prefix}_{name}")
         return symbol.address
 
     def named(self, name: str) -> list[Symbol]:
-        """With or without the prefix, and with any suffix that an optimiser has added."""
+        """Finds symbols with or without the prefix, and with any suffix from an optimiser."""
         names = (name, f"{self.prefix}_{name}")
         return [
             symbol for symbol in self.image.every_symbol if symbol.name.partition(".")[0] in names

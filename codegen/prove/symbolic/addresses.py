@@ -4,6 +4,7 @@ The two bytes of a pointer travel apart. They, and the carry between them, are v
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import NamedTuple
 
 from codegen.prove.symbolic.semantics import Op, Output, computed
@@ -18,7 +19,7 @@ class Address(NamedTuple):
 
     @property
     def pair(self) -> tuple["Low", "High"]:
-        return Low(self.base, self.offset % 256), High(self.base, self.offset)
+        return _pair(self.base, self.offset)
 
     def plus(self, distance: int) -> "Address":
         return Address(self.base, self.offset + distance)
@@ -56,6 +57,11 @@ class ReturnByte:
 PARTS = (Low, High, Carry, ReturnByte)
 
 
+@lru_cache(maxsize=1 << 14)
+def _pair(base: str, offset: int) -> tuple[Low, High]:
+    return Low(base, offset % 256), High(base, offset)
+
+
 def return_bytes(target: int, count: int) -> list[ReturnByte]:
     """In the order in which they are pushed."""
     return [ReturnByte(target, index) for index in range(count)]
@@ -68,9 +74,10 @@ def return_target(pushed: list[Value]) -> int | None:
 
 
 def address_in(low: Value, high: Value) -> Address | None:
-    if type(high) is High and low == Low(high.base, high.offset % 256):
-        return Address(high.base, high.offset)
-    return None
+    if type(high) is not High or type(low) is not Low:
+        return None
+    is_pair = low.base == high.base and low.offset == high.offset % 256
+    return Address(high.base, high.offset) if is_pair else None
 
 
 def output(step: Step, wanted: Output) -> Value:

@@ -1,7 +1,7 @@
 """The registers, flags and stack pointer, and the instructions that touch nothing else."""
 
-from collections.abc import Callable
 from functools import partial
+from typing import cast
 
 from codegen.chips.decoder import Decoded
 from codegen.chips.instructions import FLAGS
@@ -12,12 +12,10 @@ from codegen.prove.symbolic.semantics import Op, Output, computed
 from codegen.prove.symbolic.values import Domain, Step, Unknown, Value
 
 C, Z, T = (FLAGS.index(letter) for letter in "czt")
+_LETTERS = cast(tuple[Output, ...], tuple(FLAGS))
 SPL, SPH, _SREG = 0x3D, 0x3E, 0x3F  # ports
-_LOGIC: tuple[Output, ...] = ("z", "n", "v", "s")
-_SHIFT: tuple[Output, ...] = ("c", *_LOGIC)
-_SUM: tuple[Output, ...] = ("h", *_SHIFT)
-_PRODUCT: tuple[Output, ...] = ("c", "z")
-_INDEX = {letter: index for index, letter in enumerate(FLAGS)}
+# The flags that an instruction sets lie side by side in SREG: "znvs", "cznvs", "cznvsh" or "cz".
+_LOGIC, _SHIFT, _SUM, _PRODUCT, _NONE = slice(1, 5), slice(5), slice(6), slice(2), slice(0)
 
 # The operation and the flags that it sets.
 _SPELLING = {
@@ -28,50 +26,63 @@ _SPELLING = {
     **dict.fromkeys(("eor", "com"), (Op.EOR, _LOGIC)),
     **dict.fromkeys(("lsr", "ror"), (Op.ROR, _SHIFT)),
     **{"inc": (Op.ADD, _LOGIC), "dec": (Op.SUB, _LOGIC), "asr": (Op.ASR, _SHIFT)},
-    **{"swap": (Op.SWAP, ()), "bld": (Op.PUT_BIT, ())},
+    **{"swap": (Op.SWAP, _NONE), "bld": (Op.PUT_BIT, _NONE)},
     **{m: (Op[m.upper()], _PRODUCT) for m in ("mul", "muls", "mulsu", "fmul", "fmuls", "fmulsu")},
 }
 _IMPLIED = {"inc": 1, "dec": 1, "com": 0xFF}
-_TAKE_CARRY = ("adc", "sbc", "sbci", "cpc", "ror")
-_COMPARE = ("cp", "cpi", "cpc")
+_TAKE_CARRY = {"adc", "sbc", "sbci", "cpc", "ror"}
+_COMPARE = {"cp", "cpi", "cpc"}
 
 
 class SavedFlags(tuple[Value, ...]):
     """SREG in a register."""
 
 
+_NOT_DATA = frozenset((Unknown, SavedFlags, *addresses.PARTS))
+
+
 class Core:
     def __init__(self, domain: Domain) -> None:
         self.domain = domain
         self.registers: list[Value] = [domain.junk(8) for _ in range(32)]
-        self.flags: list[Value] = [domain.junk(1) for _ in FLAGS]  # or a function that gives it
+        # Few flags are ever read, so one may also be the step or the function that gives it.
+        self.flags: list[Value] = [domain.junk(1) for _ in FLAGS]
         self.stack_pointer: list[Value] = list(Address(STACK, 0).pair)
         self.pc = 0
 
     def flag(self, index: int) -> Value:
-        value = self.flags[index] = forced(self.flags[index])
+        value = self.flags[index] = self.forced(self.flags[index], index)
         return value
 
+    def forced(self, flag: Value, index: int) -> Value:
+        """Works out what is, or once was, at that index of `flags`."""
+        if type(flag) is Step:
+            return self.output(flag, _LETTERS[index])
+        return flag() if type(flag) is partial else flag
+
     def output(self, step: Step, wanted: Output) -> Value:
-        a, b, c = operands = step.a, step.b, step.c
-        if type(a) is int and type(b) is int and type(c) is int:
-            return computed(step.op, wanted, a, b, c)
-        for operand in operands:
+        a, b, c = type(step.a), type(step.b), type(step.c)
+        if a is int and b is int and c is int:
+            return computed(step.op, wanted, step.a, step.b, step.c)
+        if a not in _NOT_DATA and b not in _NOT_DATA and c not in _NOT_DATA:
+            return self.domain.output(step, wanted)
+        for operand in (step.a, step.b, step.c):
             if type(operand) is Unknown:
                 return operand.another()
             if type(operand) is SavedFlags:
                 return Unknown("it is computed from SREG", step.address)
-        if any(type(operand) in addresses.PARTS for operand in operands):
-            return addresses.output(step, wanted)
-        return self.domain.output(step, wanted)
+        return addresses.output(step, wanted)
 
     def result(self, op: Op, a: Value, b: Value, wanted: Output = "result") -> Value:
         return self.output(Step(op, a, b, 0, self.pc), wanted)
 
     def compute(self, found: Decoded) -> None:
         """An instruction of the kinds PLAIN and SLOW."""
-        registers, d = self.registers, found.d
-        match found.mnemonic:
+        registers, d, name = self.registers, found.d, found.instruction.mnemonic
+        if name in _SPELLING:
+            self._operate(name, found)
+            return
+        match name:
             case "nop":
                 pass
             case "mov":
@@ -87,27 +98,27 @@ class Core:
             case "adiw" | "sbiw":
                 self._add_to_pair(Op.ADD if found.mnemonic == "adiw" else Op.SUB, d, found.K)
             case _:
-                self._operate(found)
+                raise NotProven(f"`{found}` cannot be followed", self.pc)
 
-    def _operate(self, found: Decoded) -> None:
-        name, registers, operands = found.mnemonic, self.registers, found.instruction.operands
+    def _operate(self, name: str, found: Decoded) -> None:
+        registers, has_register = self.registers, "Rr" in found.instruction.operands
         op, flags = _SPELLING[name]
-        a = registers[found.d]
-        b = registers[found.r] if "Rr" in operands else _IMPLIED.get(name, found.K | found.b)
-        c = self.flag(C) if name in _TAKE_CARRY else self.flag(T) if name == "bld" else 0
+        takes_carry, a = name in _TAKE_CARRY, registers[found.d]
+        b = registers[found.r] if has_register else _IMPLIED.get(name, found.K | found.b)
+        c = self.flag(C) if takes_carry else self.flag(T) if name == "bld" else 0
         if name == "neg":
             a, b = 0, a
-        elif "Rr" in operands and a is b and type(a) is not int:
+        elif a is b and has_register and type(a) is not int:
             if op is Op.ADD:
                 op, b = Op.ROL, 0
             elif op in (Op.SUB, Op.EOR):
                 a = b = 0
         step, old_zero = Step(op, a, b, c, self.pc), self.flags[Z]
-        self._set_flags(step, flags)
+        self.flags[flags] = [step] * len(FLAGS[flags])
         if name == "com":
             self.flags[C] = 1
-        if op is Op.SUB and name in _TAKE_CARRY:
-            self.flags[Z] = self._both(old_zero, self.flags[Z])
+        elif takes_carry and op is Op.SUB:
+            self.flags[Z] = partial(self._both_zero, old_zero, step)
         if flags is _PRODUCT:
             registers[0:2] = self.output(step, "result"), self.output(step, "high")
         elif name not in _COMPARE:
@@ -117,19 +128,12 @@ class Core:
         first = Step(op, self.registers[low], amount, 0, self.pc)
         second = Step(op, self.registers[low + 1], 0, self.output(first, "c"), self.pc)
         self.registers[low : low + 2] = self.output(first, "result"), self.output(second, "result")
-        self._set_flags(second, _SHIFT)
-        self.flags[Z] = self._both(partial(self.output, first, "z"), self.flags[Z])
+        self.flags[_SHIFT] = [second] * len(FLAGS[_SHIFT])
+        self.flags[Z] = partial(self._both_zero, first, second)
 
-    def _set_flags(self, step: Step, flags: tuple[Output, ...]) -> None:
-        for letter in flags:
-            self.flags[_INDEX[letter]] = partial(self.output, step, letter)
-
-    def _both(self, first: Value, second: Value) -> Callable[[], Value]:
-        def both() -> Value:
-            a, b = forced(first), forced(second)
-            return 0 if 0 in (a, b) else self.result(Op.AND, a, b)
-
-        return partial(both)
+    def _both_zero(self, first: Value, second: Value) -> Value:
+        a, b = self.forced(first, Z), self.forced(second, Z)
+        return 0 if 0 in (a, b) else self.result(Op.AND, a, b)
 
     def condition(self, found: Decoded) -> tuple[Value, int]:
         """What a branch or a skip tests, and the value at which it is taken."""
@@ -183,7 +187,3 @@ class Core:
 
     def move_top(self, distance: int) -> None:
         self.stack_pointer = list(self.top.plus(distance).pair)
-
-
-def forced(flag: Value) -> Value:
-    return flag() if type(flag) is partial else flag

@@ -10,7 +10,7 @@ from codegen.prove.findings import NotProven
 from codegen.prove.program import Program
 from codegen.prove.symbolic import addresses
 from codegen.prove.symbolic.addresses import STACK, Address
-from codegen.prove.symbolic.core import Core, forced
+from codegen.prove.symbolic.core import Core
 from codegen.prove.symbolic.values import Domain, Unknown, Value
 from codegen.sim.arguments import Byte
 
@@ -18,6 +18,7 @@ FIRST_ARGUMENT = 24  # its lower register, which is also that of the result
 INTERRUPTS = FLAGS.index("i")
 _CALLER = -1  # no instruction has an odd address
 _INSTRUCTIONS_A_BYTE = 5000  # of its buffers; beyond that a kernel hangs
+_ON_REGISTERS = (Kind.PLAIN, Kind.SLOW)  # each is one word long
 _TICK = 4096  # instructions between two reports of progress
 
 # An int takes a pair of registers, a `Byte` just one of its pair, and a list one for each value.
@@ -79,10 +80,12 @@ class Machine(Core):
 
     def execute(self, found: Decoded) -> int:
         """Returns the address of the next instruction."""
+        kind = found.instruction.kind
+        if kind in _ON_REGISTERS:  # most instructions, so they take the shortest way
+            self.compute(found)
+            return self.pc + 2
         following, registers = self.pc + found.size, self.registers
-        match found.instruction.kind:
-            case Kind.PLAIN | Kind.SLOW:
-                self.compute(found)
+        match kind:
             case Kind.LOAD:
                 registers[found.d] = self.load(self._operand_address(found, found.d))
             case Kind.STORE:
@@ -202,7 +205,7 @@ class Machine(Core):
         if type(condition) is int:
             return target if condition == when else following
         optional = self.program.at(following)
-        if target != following + 2 or optional.instruction.kind not in (Kind.PLAIN, Kind.SLOW):
+        if target != following + 2 or optional.instruction.kind not in _ON_REGISTERS:
             if type(condition) is Unknown:
                 raise NotProven(condition.reason, condition.address or self.pc)
             return target if self._outcome(found, condition) == when else following
@@ -220,7 +223,8 @@ class Machine(Core):
             if run is not skipped:
                 self.registers[number] = merge(skipped, run)
         for index, (skipped, run) in enumerate(zip(flags, if_run, strict=True)):
-            self.flags[index] = skipped if run is assumed[index] else partial(merge, skipped, run)
+            is_kept = run is assumed[index]
+            self.flags[index] = skipped if is_kept else partial(merge, skipped, run, index)
         self._last_skip = (condition, when), list(self.flags), if_run
         return target
 
@@ -228,8 +232,11 @@ class Machine(Core):
         """Gives the value of a condition that depends on data, if this machine can choose one."""
         raise NotProven(f"`{found}` depends on data", self.pc)
 
-    def _merged(self, condition: Value, when: int, at: int, skipped: Value, run: Value) -> Value:
-        ways = (forced(skipped), forced(run))
+    def _merged(
+        self, condition: Value, when: int, at: int, skipped: Value, run: Value, flag: int = -1
+    ) -> Value:
+        """`flag` is the index of the flag that is merged, unless it is a register."""
+        ways = (self.forced(skipped, flag), self.forced(run, flag))
         for value in (condition, *ways):
             if type(value) is Unknown:
                 return value.another()

@@ -32,6 +32,8 @@ class Op(Enum):
     FMULS = "2 a b, both signed"
     FMULSU = "2 a b, with a signed"
 
+    __hash__ = object.__hash__  # Enum's own is written in Python, and every step takes several
+
 
 def _signed(byte: Any) -> Any:
     return (byte ^ 0x80) - 0x80

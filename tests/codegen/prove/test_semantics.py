@@ -12,7 +12,7 @@ from codegen.chips.decoder import decode, fixed_bits
 from codegen.chips.instructions import INSTRUCTIONS, Kind
 from codegen.prove.secrets.follower import Follower
 from codegen.prove.symbolic.addresses import Address, High, Low
-from codegen.prove.symbolic.core import Core, SavedFlags, forced
+from codegen.prove.symbolic.core import Core, SavedFlags
 from codegen.prove.symbolic.machine import Machine
 from codegen.prove.symbolic.semantics import Op, computed
 from codegen.prove.symbolic.values import Opaque, Unknown
@@ -84,7 +84,7 @@ def test_an_instruction_does_what_it_does_in_simavr(row, operands, seed):
         machine.call(program.entry("probe"), Address("state", 0))
         *registers, flags = machine.buffers["state"]
         assert isinstance(flags, SavedFlags)
-        sreg = sum(forced(flag) << index for index, flag in enumerate(flags))
+        sreg = sum(machine.forced(flag, index) << index for index, flag in enumerate(flags))
         assert bytes([*registers, sreg]) == simulated(state), decode(code)
 
 
