@@ -1,17 +1,16 @@
-"""Folders that have been edited by hand, and what `prove` says of them."""
+"""Edits folders as a user would by hand, and asks what `prove` says of them."""
 
 import re
 import shutil
 from dataclasses import replace
 
-from codegen.prove.findings import Part
 from codegen.prove.program import Program
 from tests.engines import prove
 from tests.simulated import folder_of
 
 
 def edited(folder, params, profile, suffix, *replacements):
-    """A copy in `folder`, in whose file each pattern is replaced once."""
+    """Makes a copy in `folder`, in whose file each pattern is replaced once."""
     shutil.copytree(folder_of(params, profile), folder, dirs_exist_ok=True)
     (path,) = folder.glob(f"*{suffix}")
     text = path.read_text()
@@ -28,9 +27,9 @@ def line_of(folder, suffix, text):
 
 
 def failures(folder, *parts, **options):
-    """By subject. A proof without findings counts as a failure."""
-    proofs = list(prove(folder, parts=parts or tuple(Part), **options))
-    assert any(proof.findings for proof in proofs)
+    """Gives them by subject. Each part must have a finding, or it would pass by proving nothing."""
+    proofs = list(prove(folder, parts=parts, **options))
+    assert [proof.part for proof in proofs if not proof.findings] == []
     return {finding.subject: finding for proof in proofs for finding in proof.failures}
 
 

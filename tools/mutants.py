@@ -22,8 +22,9 @@ from codegen.prove.arithmetic.bench import Bench
 from codegen.prove.arithmetic.kernels import Kernel
 from codegen.prove.arithmetic.proving import prove_kernel
 from codegen.prove.arithmetic.search import failing_input
+from codegen.prove.claims import reaches_of
 from codegen.prove.contract import Provable
-from codegen.prove.findings import NotProven
+from codegen.prove.findings import NotProven, Part
 from codegen.prove.program import Program
 from codegen.sim import Library
 from codegen.sim.avr import AvrTarget
@@ -110,7 +111,7 @@ def verdict_on(library: Library, kernel: Kernel, mutant: Mutant) -> str:
 
 
 def kernels_of(library: Provable) -> list[Kernel]:
-    claims = library.proofs.arithmetic(library.target.objects.folder.design, True).claims
+    claims = reaches_of(library)[Part.ARITHMETIC].claims
     return [
         k
         for claim in claims

@@ -1,4 +1,4 @@
-"""What `prove` asks of a scheme. The calls that it follows are those of its `Verification`."""
+"""This is what `prove` asks of a scheme. It follows the calls of the scheme's `Verification`."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -6,13 +6,14 @@ from typing import NamedTuple, Protocol
 
 from codegen.emit.scheme import Design
 from codegen.prove.arithmetic.bench import Claim
+from codegen.prove.findings import Part
 from codegen.verify.contract import Verification
 from codegen.verify.subject import Subject
 
 
 @dataclass(frozen=True)
 class Disclosure:
-    """Something computed from a secret that the scheme lets be known."""
+    """It is computed from a secret, and the scheme lets it be known."""
 
     meaning: str
     most_bits: int | None = None  # in one call
@@ -23,35 +24,37 @@ class Disclosure:
 
 
 class Reach(NamedTuple):
-    """What the arithmetic proof covers of a build, and in words what it does not."""
+    """It lists what one part proves of a build, and says in words what that leaves out."""
 
-    claims: Sequence[Claim]
+    claims: Sequence[Claim]  # each is proven alone, perhaps in a process of its own
     not_covered: Sequence[str]
+    assumptions: Sequence[str] = ()
 
 
 class Proofs(Protocol):
     @property
     def disclosures(self) -> Mapping[str, Disclosure]:
-        """What a mark may declassify, by its name."""
+        """These are what a mark may declassify, by its name."""
 
     @property
     def published(self) -> Mapping[str, str]:
-        """What each output is, by name, whose public bytes may be computed from a secret."""
+        """These outputs' public bytes may be computed from a secret. Each is described by name."""
 
     @property
     def secret_tables(self) -> tuple[str, ...]:
-        """The tables that a secret may index: symbols in flash without the prefix, or marks."""
+        """A secret may index these tables: symbols in flash without the prefix, or marks."""
 
     @property
     def linked_tables(self) -> tuple[str, ...]:
-        """Further such symbols, whose entries say where to read next, so that no mask bounds it."""
+        """So may these, whose entries say where to read next, so that no mask bounds it."""
 
-    def arithmetic(self, design: Design, runs_assembly: bool) -> Reach: ...
+    def reaches(self, design: Design, runs_assembly: bool) -> Mapping[Part, Reach]:
+        """Lists the claims of each part that the scheme has besides secrets and stack."""
 
 
 @dataclass(frozen=True)
 class Provable(Subject):
-    """A built folder, with what its scheme says of it."""
+    """It is a built folder, with what its scheme says of it."""
 
     model: Verification = field(kw_only=True)
     proofs: Proofs = field(kw_only=True)

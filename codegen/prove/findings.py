@@ -1,4 +1,4 @@
-"""What a proof gives: findings, and what they rest on."""
+"""A proof gives findings, and says what they rest on."""
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,11 +12,12 @@ class Part(Enum):
     SECRETS = "secrets"
     STACK = "stack"
     ARITHMETIC = "arithmetic"
+    VERDICTS = "verdicts"
 
 
 @dataclass(frozen=True)
 class Place:
-    """An instruction of the linked program."""
+    """It names an instruction of the linked program."""
 
     address: int
     function: str
@@ -45,13 +46,16 @@ class Declassified:
     places: tuple[str, ...]
 
 
+def unreported(subject: str, done: int, total: int) -> None:
+    """This `Progress` shows nothing."""
+
+
 @dataclass
 class Proof:
-    """One part's outcome. It fills up as the part runs."""
+    """It is the outcome of a part, or of one of its units, and fills up as that runs."""
 
     part: Part
-    on_finding: Callable[[Part, Finding], None] = lambda *_: None
-    progress: Progress = lambda *_: None
+    progress: Progress = unreported
     findings: list[Finding] = field(default_factory=list)
     declassified: list[Declassified] = field(default_factory=list)
     assumptions: list[str] = field(default_factory=list)
@@ -59,7 +63,12 @@ class Proof:
 
     def add(self, finding: Finding) -> None:
         self.findings.append(finding)
-        self.on_finding(self.part, finding)
+
+    def extend(self, other: "Proof") -> None:
+        self.findings += other.findings
+        self.declassified += other.declassified
+        self.assumptions += other.assumptions
+        self.not_covered += other.not_covered
 
     @property
     def failures(self) -> list[Finding]:

@@ -1,4 +1,4 @@
-"""The proofs as text for people, and as JSON."""
+"""Writes the proofs as text for people, and as JSON."""
 
 import textwrap
 from collections.abc import Iterator, Sequence
@@ -27,7 +27,7 @@ def finding_text(finding: Finding) -> str:
 
 
 def grounds_text(proof: Proof) -> str:
-    """What the findings rest on, and what they leave out."""
+    """Says what the findings rest on, and what they leave out."""
     return "\n".join(_grounds(proof))
 
 

@@ -1,4 +1,4 @@
-"""rlwe-avr prove"""
+"""This is the command `rlwe-avr prove`."""
 
 import json
 from pathlib import Path
@@ -12,11 +12,17 @@ from codegen.console import FAILED_CHECK
 from codegen.errors import GeneratorError
 from codegen.prove.findings import Finding, Part
 
+_MOST_WORKERS = 4  # each takes some hundred megabytes at n = 2048
+
 
 def run(
     path: Annotated[Path, typer.Argument(metavar="DIR", help="A folder made by `generate`.")],
     mcu: Annotated[str, typer.Option("--mcu", metavar="MCU", help="An AVR device.")] = DEFAULT_MCU,
     only: Annotated[Part | None, typer.Option(help="Run just one of the proofs.")] = None,
+    functions: Annotated[
+        list[str] | None,
+        typer.Option("--function", metavar="NAME", help="Prove just this function. Repeatable."),
+    ] = None,
     cc: CompilerOption = None,
     cflags: FlagsOption = "",
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
@@ -26,6 +32,7 @@ def run(
     from codegen.progress import Progress
     from codegen.prove.folder import prove
     from codegen.prove.summary import Summary, finding_text, grounds_text
+    from codegen.workers import cores
 
     compiler, progress, begun = compiler_of(cc, cflags), Progress(), set[Part]()
 
@@ -39,10 +46,17 @@ def run(
         show(part, finding_text(finding))
 
     library = provable(path, mcu, compiler)
-    parts, proofs = [only] if only else list(Part), []
+    parts, proofs = [only] if only else [], []
     try:
-        for proof in prove(library, parts, progress=progress.update, on_finding=on_finding):
-            if only and not proof.findings:
+        for proof in prove(
+            library,
+            parts,
+            functions or (),
+            workers=min(cores(), _MOST_WORKERS),
+            progress=progress.update,
+            on_finding=on_finding,
+        ):
+            if (only or functions) and not proof.findings:
                 raise GeneratorError(
                     f"nothing can be proven of {proof.not_covered[0]}; use `verify`"
                 )

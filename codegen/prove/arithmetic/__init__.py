@@ -1,1 +1,1 @@
-"""The proof that the linked kernels equal the model."""
+"""This package proves that the linked kernels equal the model."""

@@ -1,4 +1,4 @@
-"""What a claim is checked with."""
+"""A claim is a named statement about one function, and a bench is what it is checked with."""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -25,11 +25,11 @@ class Bench:
 class Claim(Protocol):
     @property
     def subject(self) -> str:
-        """The function, without the prefix."""
+        """It names the function, without the prefix."""
 
     @property
     def statement(self) -> str:
-        """What it computes, and from which inputs."""
+        """It says what the function computes, and from which inputs."""
 
     def check(self, bench: Bench) -> None:
-        """Raises NotProven."""
+        """Raises NotProven unless the statement holds."""

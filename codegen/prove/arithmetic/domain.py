@@ -1,17 +1,19 @@
-"""Arithmetic modulo q as a `Domain`: it picks among tables, XOR and sums for each step."""
+"""This `Domain` computes modulo q. It picks among tables, XOR and sums for each step."""
 
 from contextlib import suppress
-from fractions import Fraction
 
 from codegen.prove.arithmetic import sums, tables
-from codegen.prove.arithmetic.lifting import Wrong, variable_of
-from codegen.prove.arithmetic.sums import Carry, Digit, Expression
-from codegen.prove.arithmetic.tables import Mixed, Table, Variable, entries_of, interval, table_of
+from codegen.prove.arithmetic.lifting import Wrong, lifted_sum
+from codegen.prove.arithmetic.polynomials import symbol
+from codegen.prove.arithmetic.sums import Carry, Digit, Expression, is_wide
+from codegen.prove.arithmetic.tables import Mixed, Table, entries_of, table_of
+from codegen.prove.arithmetic.variables import Entries, Variable, interval
 from codegen.prove.findings import NotProven
 from codegen.prove.symbolic.semantics import Op, Output, computed
 from codegen.prove.symbolic.values import Step, Unknown, Value
 
 _UNRELATED = "it combines values of different variables in a way that cannot be followed"
+_SUMS = (Op.ADD, Op.SUB)
 
 
 class Modular:
@@ -21,12 +23,14 @@ class Modular:
 
     def junk(self, bits: int) -> Value:
         values = interval(0, (1 << bits) - 1)
-        return table_of(Variable(values, None), values.bytes[0])
+        return table_of(Variable(values, None), values.byte(0))
 
     def output(self, step: Step, output: Output) -> Value:
         if step.note is None:
+            if (found := _over_one_variable(step, output, step.a, step.b, step.c)) is not None:
+                return found
             step.note = self._worked_out(step)
-        if isinstance(step.note, dict):  # the bytes and the carry of a sum or a product
+        if step.note:  # the bytes and the carry of a sum or a product
             if output == "n":
                 return self._bitwise(
                     Step(Op.BIT, step.note["result"], 7, 0, step.address), "result"
@@ -53,12 +57,12 @@ class Modular:
         return table_of(variable, entries, address)
 
     def tabled(self, value: Value) -> Value:
-        """A table, a `Mixed`, an int or an `Unknown`."""
-        if isinstance(value, Carry):
+        """Gives a table, a `Mixed`, an int or an `Unknown`."""
+        if type(value) is Carry:
             op = Op.SUB if value.is_borrow else Op.ADD
             top, _ = sums.added(op, 0, 0, value, value.out_of.made_at)
             return self._bitwise(Step(Op.AND, top, 1, 0, top.made_at), "result")
-        if not isinstance(value, Digit):
+        if type(value) is not Digit:
             return value
         try:
             return self._table_of(value)
@@ -67,42 +71,40 @@ class Modular:
             return Unknown(str(reason), reason.address)
 
     def _worked_out(self, step: Step) -> dict[Output, Value] | bool:
-        """False for a step that tables can do."""
-        if step.op in (Op.ADD, Op.SUB):
-            is_foreign = isinstance(step.c, Carry) and step.c.is_borrow != (step.op is Op.SUB)
+        """Gives False for a step that tables can do."""
+        op = step.op
+        if op in _SUMS:
+            is_foreign = type(step.c) is Carry and step.c.is_borrow != (op is Op.SUB)
             carry_in = self.tabled(step.c) if is_foreign else step.c
-            a, b, c = operands = [self._addend(value) for value in (step.a, step.b, carry_in)]
-            step.c = c
-            if any(isinstance(value, Mixed | Unknown) for value in operands):
+            a, b, c = self._addend(step.a), self._addend(step.b), self._addend(carry_in)
+            step.c, kinds = c, {type(a), type(b), type(c)}
+            if Mixed in kinds or Unknown in kinds:
                 return False
-            if any(isinstance(v, Digit | Carry) for v in operands) or _are_unrelated(operands):
-                digit, carry = sums.added(step.op, a, b, c, step.address)
+            if Digit in kinds or Carry in kinds or _are_unrelated([a, b, c]):
+                digit, carry = sums.added(op, a, b, c, step.address)
                 return {"result": digit, "c": carry}
-        elif step.op in sums.EXACT_PRODUCTS:
-            a, b = factors = [self.tabled(step.a), self.tabled(step.b)]
-            if isinstance(a, Table) and isinstance(b, Table) and _are_unrelated(factors):
-                low, high, sign = sums.multiplied(step.op, a, b, step.address)
+        elif op in sums.EXACT_PRODUCTS:
+            a, b = self.tabled(step.a), self.tabled(step.b)
+            if type(a) is Table and type(b) is Table and a.variable is not b.variable:
+                low, high, sign = sums.multiplied(op, a, b, step.address)
                 return {"result": low, "high": high, "c": sign}
         return False
 
     def _addend(self, value: Value) -> Value:
         """A wide word may still be half built, so it is left as it is."""
-        if not isinstance(value, Digit):
+        if type(value) is not Digit:
             return value
-        if value.table is None and not _is_wide(value.word):
+        if value.table is None and not is_wide(word := value.word):
             with suppress(NotProven):
-                self._settle(value.word)
+                self._settle(word)
         return value if value.table is None else value.table
 
     def _bitwise(self, step: Step, output: Output) -> Value:
-        a, b, c = operands = [self.tabled(value) for value in (step.a, step.b, step.c)]
-        if unknown := _unknown_among(operands):
+        a, b, c = self.tabled(step.a), self.tabled(step.b), self.tabled(step.c)
+        if (found := _over_one_variable(step, output, a, b, c)) is not None:
+            return found
+        if unknown := _unknown_among([a, b, c]):
             return unknown
-        if all(isinstance(value, int) for value in operands):
-            return computed(step.op, output, a, b, c)
-        if variable := _shared_variable(operands):
-            entries = tables.tabled(step.op, output, *map(entries_of, operands))
-            return table_of(variable, entries, step.address)
         found = tables.bitwise(step.op, output, a, b, c, step.address)
         return Unknown(_UNRELATED, step.address) if found is None else found
 
@@ -113,7 +115,7 @@ class Modular:
                 self._settle_longest(word, word.index(digit) + 1)
             except NotProven:
                 # The low byte of a wide product, which a Montgomery step is about to clear.
-                if digit is not word[0] or not _is_wide(word):
+                if digit is not word[0] or not is_wide(word):
                     raise
                 self._set_apart(digit)
         assert digit.table is not None
@@ -121,8 +123,9 @@ class Modular:
 
     def _set_apart(self, digit: Digit) -> None:
         """Makes it a variable with a symbol of its own, which has to cancel before the end."""
-        variable = Variable(interval(0, 255), {(-1 - digit.serial,): 1})
-        digit.settle(table_of(variable, variable.values.bytes[0], digit.made_at))
+        values = interval(0, 255)
+        variable = Variable(values, symbol(-1 - digit.serial))
+        digit.settle(table_of(variable, values.byte(0), digit.made_at))
 
     def _settle_longest(self, word: list[Digit], fewest: int) -> None:
         """A last carry may mean nothing, as after signed values. Then the word ends below it."""
@@ -144,32 +147,48 @@ class Modular:
             terms = self._without_digits(sums.value_of(word))
         finally:
             self._settling.remove(top)
-        variable = variable_of(terms, len(word), self.q, word[-1].made_at)
-        for digit, entries in zip(word, variable.values.bytes, strict=False):
-            digit.settle(table_of(variable, entries, digit.made_at))
+        values, meaning = lifted_sum(terms, len(word), self.q, top.made_at)
+        variable = Variable(values, meaning, top.made_at)
+        for index, digit in enumerate(word):
+            digit.settle(table_of(variable, values.byte(index), digit.made_at))
 
     def _without_digits(self, expression: Expression) -> Expression:
         """Digits are left where a carry was thrown away, or a byte was used on its own."""
-        while digits := [term for term in expression if isinstance(term, Digit)]:
+        while digits := [term for term in expression if type(term) is Digit]:
             digit = max(digits, key=lambda term: term.serial)  # the others may cancel with its past
             if digit.table is None and sums.is_whole(digit):
                 value = digit.expression
-            elif digit.table is not None or not _is_wide(digit.word):
+            elif digit.table is not None or not is_wide(digit.word):
                 value = sums.exactly(self._table_of(digit))
             elif digit.above and digit.word[-1] not in self._settling:
                 self._set_apart(digit)
                 continue
             else:
                 raise NotProven("overflow: a carry out of this sum is lost", digit.made_at)
-            weight = expression[digit]
-            expression = sums.weighted(
-                (1, expression), (-weight, {digit: Fraction(1)}), (weight, value)
-            )
+            expression = sums.substituted(expression, digit, value)
         return expression
 
 
-def _is_wide(word: list[Digit]) -> bool:
-    return len(word) > 2 or any(sums.products_in(sums.value_of(word)))
+def _over_one_variable(step: Step, output: Output, a: Value, b: Value, c: Value) -> Value:
+    """Computes on ints and on tables that share their variable, and gives None for other operands.
+
+    Most instructions take this path, so it is written for speed.
+    """
+    variable: Variable | None = None
+    operands: list[Entries] = []
+    for operand in (a, b, c):
+        if type(operand) is Digit:
+            operand = operand.table
+        if type(operand) is int:
+            operands.append(operand)
+        elif type(operand) is Table and (variable is None or variable is operand.variable):
+            variable = operand.variable
+            operands.append(operand.column)
+        else:
+            return None
+    if variable is None:
+        return computed(step.op, output, *operands)
+    return table_of(variable, tables.tabled(step.op, output, *operands), step.address)
 
 
 def _unknown_among(values: list[Value]) -> Unknown | None:
@@ -184,4 +203,4 @@ def _shared_variable(values: list[Value]) -> Variable | None:
 
 
 def _are_unrelated(values: list[Value]) -> bool:
-    return len({value.variable for value in values if isinstance(value, Table)}) > 1
+    return len({value.variable for value in values if type(value) is Table}) > 1

@@ -48,7 +48,7 @@ _TRIES = 8  # for a failing input. A wrong bit spreads, so the first one nearly 
 def standard_round(
     bits: Sequence[Form], index: int, times: Callable[[Form, Form], Form]
 ) -> list[Form]:
-    """FIPS 202, Algorithms 1 to 6. Bit z of lane (x, y) is number 64 (x + 5 y) + z."""
+    """Follows FIPS 202, Algorithms 1 to 6. Bit z of lane (x, y) is number 64 (x + 5 y) + z."""
     xs, zs = range(SIDE), range(LANE_BITS)
     a = [bits[LANE_BITS * lane : LANE_BITS * (lane + 1)] for lane in range(LANES)]
     c = [[reduce(xor, (a[lane][z] for lane in column(x))) for z in zs] for x in xs]
@@ -66,7 +66,7 @@ def standard_round(
 
 
 def permuted(state: bytes) -> bytes:
-    """The same rounds on constants."""
+    """Runs the same rounds on constants."""
     bits = [byte >> i & 1 for byte in state for i in range(8)]
     for index in range(ROUNDS):
         bits = standard_round(bits, index, int.__and__)
@@ -85,9 +85,10 @@ class _Standard:
         self._advance()
 
     def variable_of(self, factors: Factors) -> Form:
-        for age, products in enumerate(reversed(self._products)):
+        # Hashing a form is slow, so the round that the program is in comes first.
+        for products in (*self._products[-2::-1], self._products[-1]):
             if variable := products.get(factors):
-                if age == 0:
+                if products is self._products[-1]:
                     self._reached = self._rounds
                     self._advance()
                 return variable

@@ -1,4 +1,4 @@
-"""Bits as sums over GF(2), for code that multiplies only what a standard multiplies.
+"""Treats bits as sums over GF(2), for code that multiplies only what a standard multiplies.
 
 A *form* is a sum of variables, held as the set bits of an integer. Bit 0 stands for the constant
 one, so the forms 0 and 1 are those constants, and adding is XOR. A product of two forms has degree
@@ -24,7 +24,7 @@ class UnknownProductError(Exception):
 
 @dataclass(frozen=True, eq=False)
 class Bits:
-    """A byte or a flag that depends on data."""
+    """It is a byte or a flag that depends on data."""
 
     forms: Forms
 

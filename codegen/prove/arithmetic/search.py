@@ -6,7 +6,7 @@ from itertools import count, islice
 import numpy as np
 
 from codegen.prove.arithmetic.bench import Bench
-from codegen.prove.arithmetic.kernels import Kernel
+from codegen.prove.arithmetic.specification import Specification
 from codegen.prove.findings import Inputs
 from codegen.prove.symbolic.addresses import Address
 from codegen.sim import Flash, InOut, Library, SimulationError
@@ -16,7 +16,7 @@ from rlwe_ref.ntt import Vector
 _MOST_CYCLES = 300_000_000  # a bound in simulated time, so that the outcome repeats
 
 
-def failing_input(kernel: Kernel, bench: Bench, attempts: int = 4000) -> Inputs | None:
+def failing_input(kernel: Specification, bench: Bench, attempts: int = 4000) -> Inputs | None:
     is_linked = bench.library.symbol(kernel.function) in bench.program.image.symbols
     if not is_linked or any(isinstance(argument, Address) for argument in kernel.arguments):
         return None
@@ -31,8 +31,8 @@ def failing_input(kernel: Kernel, bench: Bench, attempts: int = 4000) -> Inputs 
     return None
 
 
-def _attempts(kernel: Kernel) -> Iterator[dict[str, Vector]]:
-    """Values from all over their range, from its two ends, and from near its middle or one end."""
+def _attempts(kernel: Specification) -> Iterator[dict[str, Vector]]:
+    """Draws values from all over their range, from its two ends, and from a mix of both."""
     random = np.random.default_rng(0)
     for number in count():
         attempt = {}
@@ -45,8 +45,8 @@ def _attempts(kernel: Kernel) -> Iterator[dict[str, Vector]]:
         yield attempt
 
 
-def tried(kernel: Kernel, library: Library, held: dict[str, Vector]) -> tuple[bool, int]:
-    """Whether the kernel is right on this input, and the cycles that it takes."""
+def tried(kernel: Specification, library: Library, held: dict[str, Vector]) -> tuple[bool, int]:
+    """Says whether the kernel is right on this input, and how many cycles it takes."""
     data = {name: bytearray(size) for name, size in kernel.sizes.items()}
     for given in kernel.inputs:
         stored = given.storage.stored(held[given.name])

@@ -1,7 +1,7 @@
-"""Where in a buffer the bits of each value lie."""
+"""A storage says where in a buffer the bits of each value lie."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache, cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -10,16 +10,15 @@ from codegen.kernels.contract import Layout, Ring
 from rlwe_ref.ntt import Vector
 from rlwe_ref.storage import GROUP, PackedStorage
 
+Moves = tuple[tuple[int, int], ...]  # each bit of the value, and the bit of the byte
+
 
 class Piece(NamedTuple):
-    """What one byte holds of a value."""
+    """It is what one byte holds of a value."""
 
     byte: int
-    moves: tuple[tuple[int, int], ...]  # each bit of the value, and the bit of the byte
-
-    @property
-    def mask(self) -> int:
-        return sum(1 << position for _, position in self.moves)
+    moves: Moves
+    mask: int  # the bits of the byte that it takes
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,11 +34,10 @@ class Storage:
     def bits(self) -> int:
         return int(self.positions.shape[1])
 
-    def pieces(self, index: int) -> Iterator[Piece]:
-        moves: dict[int, list[tuple[int, int]]] = {}
-        for bit, position in enumerate(self.positions[index].tolist()):
-            moves.setdefault(position // 8, []).append((bit, position % 8))
-        return (Piece(byte, tuple(pairs)) for byte, pairs in moves.items())
+    @cached_property
+    def pieces(self) -> list[list[Piece]]:
+        """Each value has a list of its own."""
+        return [_pieces(positions) for positions in self.positions.tolist()]
 
     def stored(self, values: Vector) -> bytes:
         bits = np.zeros(8 * self.size, np.uint8)
@@ -47,12 +45,23 @@ class Storage:
         return np.packbits(bits, bitorder="little").tobytes()
 
     def loaded(self, data: bytes) -> Vector:
-        """Unsigned."""
+        """Reads the values as unsigned."""
         bits = np.unpackbits(np.frombuffer(data, np.uint8), bitorder="little")
         values: Vector = bits[self.positions] @ (1 << np.arange(self.bits))
         return values
 
 
+def _pieces(positions: list[int]) -> list[Piece]:
+    moves: dict[int, list[tuple[int, int]]] = {}
+    for bit, position in enumerate(positions):
+        moves.setdefault(position // 8, []).append((bit, position % 8))
+    return [
+        Piece(byte, tuple(pairs), sum(1 << position for _, position in pairs))
+        for byte, pairs in moves.items()
+    ]
+
+
+@cache
 def packed(count: int, bits: int, stride: int | None = None) -> Storage:
     stride = stride or bits
     return Storage(np.arange(count)[:, None] * stride + np.arange(bits), count * stride // 8)
@@ -62,6 +71,7 @@ def words(count: int) -> Storage:
     return packed(count, 16)
 
 
+@cache
 def storage_of(layout: Layout, ring: Ring) -> Storage:
     if layout is Layout.ROWS:
         rows = PackedStorage(ring.bits)

@@ -1,21 +1,24 @@
-"""Bytes of sums and products across variables, kept as exact expressions until they are needed.
+"""Bytes of sums and products across variables stay exact expressions until they are needed.
 
 An `add` leaves a byte r and the carry (a + b - r) / 256. When the bytes of a word are put together,
 the r's and the carries cancel, and what remains is the sum of the operands.
 """
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
-from fractions import Fraction
 from itertools import count
 
 from codegen.prove.arithmetic.tables import Table
+from codegen.prove.findings import NotProven
 from codegen.prove.symbolic.semantics import Op
 
+# A weight is a fraction, held as a multiple of 1 / UNIT. Each carry in a row takes eight bits.
+_FRACTION_BITS = 128
+UNIT = 1 << _FRACTION_BITS
 
-@dataclass(frozen=True)
+
+@dataclass(eq=False, slots=True)
 class Product:
-    """Of two bytes over different variables."""
+    """It multiplies two bytes over different variables."""
 
     left: Table
     right: Table
@@ -23,9 +26,9 @@ class Product:
     right_is_signed: bool
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Digit:
-    """An expression modulo 256. As a term of another expression, it stands for that byte."""
+    """It is an expression modulo 256. As a term of another expression, it stands for that byte."""
 
     expression: "Expression"
     made_at: int
@@ -41,7 +44,7 @@ class Digit:
 
     @property
     def word(self) -> list["Digit"]:
-        """The digits that carries link it with, as far as they have no table yet."""
+        """These are the digits that carries link it with, as far as they have no table yet."""
         digits = [self]
         while (lower := digits[0].below) and lower.table is None:
             digits.insert(0, lower)
@@ -56,9 +59,9 @@ class Digit:
             self.below = self.above = None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Carry:
-    """0 or 1."""
+    """It is 0 or 1."""
 
     expression: "Expression"
     out_of: Digit
@@ -66,66 +69,94 @@ class Carry:
 
 
 Term = Table | Product | Digit | None  # None stands for 1
-Expression = dict[Term, Fraction]
+Expression = dict[Term, int]  # the weight of each term, which is never 0
 Addend = Table | Digit | Carry | int
 _SIGNS = {Op.MUL: (False, False), Op.MULSU: (True, False), Op.MULS: (True, True)}
 EXACT_PRODUCTS = tuple(_SIGNS)
 
 
-def weighted(*parts: tuple[Fraction | int, Expression]) -> Expression:
-    total: Expression = {}
-    for weight, expression in parts:
-        for term, coefficient in expression.items():
-            total[term] = total.get(term, 0) + weight * coefficient
-    return {term: coefficient for term, coefficient in total.items() if coefficient}
+def _add_to(total: Expression, factor: int, expression: Expression) -> None:
+    for term, weight in expression.items():
+        if weight := total.get(term, 0) + factor * weight:
+            total[term] = weight
+        else:
+            del total[term]
+
+
+def _shifted_down(expression: Expression, bits: int, at: int) -> Expression:
+    """Divides by a power of two, and refuses to round."""
+    lost = (1 << bits) - 1
+    quotient = {term: weight >> bits for term, weight in expression.items() if not weight & lost}
+    if len(quotient) < len(expression):
+        raise NotProven("this sum has more bytes than can be followed", at)
+    return quotient
 
 
 def exactly(value: Addend) -> Expression:
-    if isinstance(value, Carry) or (isinstance(value, Digit) and value.is_exact):
+    if type(value) is int:
+        return {None: value * UNIT} if value else {}
+    if type(value) is Carry or (type(value) is Digit and value.is_exact):
         return value.expression
-    return {None: Fraction(value)} if isinstance(value, int) else {value: Fraction(1)}
+    assert isinstance(value, (Table, Digit))
+    return {value: UNIT}
 
 
 def _congruent(value: Addend) -> Expression:
-    """Modulo 256. That keeps a word's top byte whole, though its carries are thrown away."""
-    if not isinstance(value, Digit):
+    """It equals the value modulo 256. So a top byte stays whole, though its carries are dropped."""
+    if type(value) is not Digit:
         return exactly(value)
     return value.expression if value.table is None else exactly(value.table)
 
 
+def substituted(expression: Expression, digit: Digit, value: Expression) -> Expression:
+    """Puts `value` in the place of `digit`."""
+    total = dict(expression)
+    weight = total.pop(digit)
+    scaled = {term: weight * inner for term, inner in value.items()}
+    _add_to(total, 1, _shifted_down(scaled, _FRACTION_BITS, digit.made_at))
+    return total
+
+
 def added(op: Op, a: Addend, b: Addend, c: Addend, at: int) -> tuple[Digit, Carry]:
     sign = 1 if op is Op.ADD else -1
-    signed = ((1, a), (sign, b), (sign, c))
-    below = c.out_of if isinstance(c, Carry) else None
-    digit = Digit(weighted(*((s, _congruent(value)) for s, value in signed)), at, below)
-    parts = ((Fraction(sign * s, 256), exactly(value)) for s, value in (*signed, (-1, digit)))
-    return digit, Carry(weighted(*parts), digit, op is Op.SUB)
+    congruent, excess = dict(_congruent(a)), dict[Term, int]()
+    _add_to(excess, sign, exactly(a))
+    for value in (b, c):
+        if value:
+            _add_to(congruent, sign, _congruent(value))
+            _add_to(excess, 1, exactly(value))
+    digit = Digit(congruent, at, c.out_of if type(c) is Carry else None)
+    excess[digit] = -sign * UNIT
+    return digit, Carry(_shifted_down(excess, 8, at), digit, sign < 0)
 
 
 def multiplied(op: Op, a: Table, b: Table, at: int) -> tuple[Digit, Digit, Carry | None]:
-    """The two bytes, and the sign of a signed product."""
-    low = Digit({Product(a, b, *_SIGNS[op]): Fraction(1)}, at)
-    part = Fraction(1, 256)
-    high = Digit(weighted((part, low.expression), (-part, exactly(low))), at, low)
-    high.is_exact = op is Op.MUL
-    sign = Carry(weighted((part, exactly(high)), (-part, high.expression)), high, True)
-    return low, high, None if op is Op.MUL else sign
+    """Gives the two bytes, and the sign of a signed product."""
+    product = Product(a, b, *_SIGNS[op])
+    low = Digit({product: UNIT}, at)
+    high = Digit({product: UNIT >> 8, low: -UNIT >> 8}, at, low)
+    if op is Op.MUL:
+        high.is_exact = True
+        return low, high, None
+    return low, high, Carry({high: UNIT >> 8, product: -UNIT >> 16, low: UNIT >> 16}, high, True)
 
 
 def value_of(word: list[Digit]) -> Expression:
-    """What the word equals, modulo 256 to the power of its length."""
-    *lower, top = word
-    parts = [(256**index, exactly(digit)) for index, digit in enumerate(lower)]
-    return weighted(*parts, (256 ** len(lower), _congruent(top)))
+    """Gives what the word equals, modulo 256 to the power of its length."""
+    total: Expression = {}
+    for index, digit in enumerate(word):
+        _add_to(total, 1 << 8 * index, _congruent(digit) if digit is word[-1] else exactly(digit))
+    return total
 
 
 def is_whole(digit: Digit) -> bool:
-    """Whether its expression stays inside a byte, so that its carries were all zero."""
-    low = high = Fraction(0)
+    """Says whether its expression stays inside a byte, so that its carries were all zero."""
+    low = high = 0
     for term, weight in digit.expression.items():
-        least, most = sorted(weight * bound for bound in _bounds(term))
-        low, high = low + least, high + most
-    return low > -1 and high < 256
+        least, most = _bounds(term)
+        low += weight * (least if weight > 0 else most)
+        high += weight * (most if weight > 0 else least)
+    return low > -UNIT and high < 256 * UNIT
 
 
 def _bounds(term: Term) -> tuple[int, int]:
@@ -136,5 +167,6 @@ def _bounds(term: Term) -> tuple[int, int]:
     return term.column.bounds() if isinstance(term, Table) else (0, 255) if term else (1, 1)
 
 
-def products_in(expression: Expression) -> Iterator[Product]:
-    return (term for term in expression if isinstance(term, Product))
+def is_wide(word: list[Digit]) -> bool:
+    """Says whether it has more than two bytes, or holds a product of two variables."""
+    return len(word) > 2 or Product in map(type, value_of(word))

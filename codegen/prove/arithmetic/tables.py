@@ -1,79 +1,29 @@
-"""Bytes as tables: what a byte holds for every value of one variable.
+"""A table says what a byte holds for every value of one variable.
 
-A variable is an input or a sum. An instruction whose operands share their variable is computed for
-all its values at once, so products by constants and reductions need no rules of their own.
+An instruction whose operands share their variable is computed for all its values at once, so
+products by constants and reductions need no rules of their own. The result is remembered by the
+operands' columns, so a loop whose values keep their ranges pays for its body once.
 """
 
 from dataclasses import dataclass, field
-from functools import cached_property, lru_cache
+from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
-from codegen.prove.arithmetic.polynomials import Polynomial
+from codegen.prove.arithmetic.variables import Column, Entries, Variable, column_of
 from codegen.prove.symbolic.semantics import Op, Output, computed
-from rlwe_ref.ntt import Vector
 
 
-@dataclass(frozen=True, eq=False)
-class Column:
-    """A table's entries. Variables with the same values share columns, and the work on them."""
-
-    entries: NDArray[np.uint8]
-
-    @cached_property
-    def support(self) -> int:
-        """The bits that are set in any entry."""
-        return int(np.bitwise_or.reduce(self.entries))
-
-    def read(self, is_signed: bool = False) -> NDArray[np.integer]:
-        return self.entries.view(np.int8) if is_signed else self.entries
-
-    def bounds(self, is_signed: bool = False) -> tuple[int, int]:
-        return int(self.read(is_signed).min()), int(self.read(is_signed).max())
-
-
-Entries = Column | int  # an int where they are all the same
-
-
-def column_of(entries: NDArray[np.integer]) -> Entries:
-    narrow = entries.astype(np.uint8)
-    return int(narrow[0]) if narrow.min() == narrow.max() else Column(narrow)
-
-
-@dataclass(frozen=True, eq=False)
-class Values:
-    """The integers that a variable runs through."""
-
-    integers: Vector
-
-    @cached_property
-    def bytes(self) -> list[Entries]:
-        return [column_of(self.integers >> shift) for shift in range(0, 56, 8)]
-
-
-@lru_cache(maxsize=64)
-def interval(low: int, high: int) -> Values:
-    return Values(np.arange(low, high + 1, dtype=np.int64))
-
-
-@dataclass(frozen=True, eq=False)
-class Variable:
-    values: Values
-    meaning: Polynomial | None  # what it equals modulo q; None for what the caller left
-    made_at: int | None = None  # the instruction that completed the sum
-
-
-@dataclass(frozen=True, slots=True)
+@dataclass(unsafe_hash=True, slots=True)  # nothing changes one, but a frozen one is slow to make
 class Table:
     variable: Variable
     column: Column
     made_at: int | None = field(default=None, compare=False)
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)
 class Mixed:
-    """The XOR of tables over several variables, as in a byte of packed coefficients."""
+    """It is the XOR of tables over several variables, as in a byte of packed coefficients."""
 
     columns: dict[Variable, Column]
     constant: int
@@ -87,17 +37,27 @@ def entries_of(value: Table | int) -> Entries:
     return value if isinstance(value, int) else value.column
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=2048)
 def tabled(op: Op, output: Output, a: Entries, b: Entries, c: Entries) -> Entries:
-    operands = (x if isinstance(x, int) else x.entries.astype(np.int32) for x in (a, b, c))
-    result = computed(op, output, *operands)
-    return result if isinstance(result, int) else column_of(result)
+    kind = _narrowest_type(op, output)
+    operands = [
+        np.array([x], kind) if isinstance(x, int) else x.entries.astype(kind, copy=False)
+        for x in (a, b, c)
+    ]
+    return column_of(computed(op, output, *operands))
+
+
+def _narrowest_type(op: Op, output: Output) -> type[np.unsignedinteger]:
+    """The formulas may wrap round above the highest bit that the output reads."""
+    if output in ("result", "n"):
+        return np.uint8
+    return np.uint32 if op in (Op.FMUL, Op.FMULS, Op.FMULSU) else np.uint16
 
 
 @lru_cache(maxsize=256)
 def selected(condition: Column, if_set: Entries, if_clear: Entries) -> Entries:
-    ways = (x if isinstance(x, int) else x.entries for x in (if_set, if_clear))
-    return column_of(np.where(condition.entries, *ways))
+    ones, zeros = (np.uint8(x) if isinstance(x, int) else x.entries for x in (if_set, if_clear))
+    return column_of((condition.entries != 0) * (ones ^ zeros) ^ zeros)  # np.where is far slower
 
 
 Bits = Mixed | Table | int
@@ -111,7 +71,7 @@ def support(value: Bits) -> int:
 
 
 def bitwise(op: Op, output: Output, a: Bits, b: Bits, c: Bits, at: int) -> Bits | None:
-    """Operands over several variables, if the operation is linear over XOR. Else None."""
+    """Computes on operands over several variables. Gives None unless that is linear over XOR."""
     if op in (Op.AND, Op.OR, Op.MUL) and isinstance(a, int):
         a, b = b, a
     if op is Op.OR and isinstance(b, int):

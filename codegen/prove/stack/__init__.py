@@ -1,5 +1,7 @@
 """Bounds each call's stack from the linked program, and checks what relies on that bound."""
 
+from collections.abc import Container
+
 from codegen.interface import Callback, Function
 from codegen.prove.findings import Finding, NotProven, Proof
 from codegen.prove.program import Program
@@ -17,8 +19,11 @@ _NOT_COVERED = (
 )
 
 
-def prove_stack(library: Library, program: Program, proof: Proof) -> None:
-    walker, functions = Walker(program), library.interface.functions
+def prove_stack(
+    library: Library, program: Program, proof: Proof, only: Container[str] | None = None
+) -> None:
+    walker = Walker(program)
+    functions = [f for f in library.interface.functions if only is None or f.name in only]
     for done, function in enumerate(functions):
         proof.progress(function.name, done, len(functions))
         try:

@@ -1,14 +1,16 @@
-"""The scheme's part in `prove`."""
+"""This is the scheme's part in `prove`."""
+
+from collections.abc import Mapping
 
 from codegen.emit.scheme import Design
 from codegen.prove.contract import Reach
+from codegen.prove.findings import Part
 from codegen.schemes.lpr.proofs import LprProofs
 
 
 class BinaryLweProofs(LprProofs):
     secret_tables = (*LprProofs.secret_tables, "comb_rows")
 
-    def arithmetic(self, design: Design, runs_assembly: bool) -> Reach:
-        return Reach(
-            (), ("the binary scheme's product, whose coefficients share bytes and carries",)
-        )
+    def reaches(self, design: Design, runs_assembly: bool) -> Mapping[Part, Reach]:
+        product = "the binary scheme's product, whose coefficients share bytes and carries"
+        return {Part.ARITHMETIC: Reach([], [product])}

@@ -1,4 +1,4 @@
-"""What both papers' schemes disclose of their secrets."""
+"""States what both papers' schemes disclose of their secrets."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

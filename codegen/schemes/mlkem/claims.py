@@ -14,7 +14,8 @@ from codegen.kernels.module.sizes import PACKED_BITS, SMALL_BITS
 from codegen.kernels.parts import plan_among
 from codegen.prove.arithmetic.bench import Claim
 from codegen.prove.arithmetic.keccak import PermutationClaim
-from codegen.prove.arithmetic.kernels import Factors, Input, Kernel, Result, Variants
+from codegen.prove.arithmetic.kernels import ASSUMPTIONS, Kernel, Variants
+from codegen.prove.arithmetic.specification import Factors, Input, Result
 from codegen.prove.arithmetic.storage import Storage, packed, words
 from codegen.prove.contract import Reach
 from codegen.prove.symbolic.addresses import Address
@@ -38,7 +39,9 @@ def reach_of(design: Design, runs_assembly: bool) -> Reach:
     claims = _Claims(plan)
     chunk = design.workspace.chunk
     kernels = [*claims.transforms(), *claims.products(chunk), *claims.encodings(chunk)]
-    return Reach([PermutationClaim(keccak.layout(design.profile)), *kernels], [_OTHERS])
+    return Reach(
+        [PermutationClaim(keccak.layout(design.profile)), *kernels], [_OTHERS], ASSUMPTIONS
+    )
 
 
 @dataclass(frozen=True)

@@ -1,10 +1,11 @@
-"""The scheme's part in `prove`."""
+"""This is the scheme's part in `prove`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
 
 from codegen.emit.scheme import Design
 from codegen.prove.contract import Disclosure, Reach
+from codegen.prove.findings import Part
 from codegen.schemes.mlkem import MlKem
 from codegen.schemes.mlkem.claims import reach_of
 
@@ -37,5 +38,5 @@ class MlKemProofs:
     def published(self) -> Mapping[str, str]:
         return _PUBLISHED
 
-    def arithmetic(self, design: Design, runs_assembly: bool) -> Reach:
-        return reach_of(design, runs_assembly)
+    def reaches(self, design: Design, runs_assembly: bool) -> Mapping[Part, Reach]:
+        return {Part.ARITHMETIC: reach_of(design, runs_assembly)}

@@ -1,4 +1,4 @@
-"""What each assembly kernel of a Ring-LWE folder computes, as claims for `prove`."""
+"""States what each assembly kernel of a Ring-LWE folder computes, as claims for `prove`."""
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
@@ -12,7 +12,8 @@ from codegen.kernels.contract import Contract, Form, Range, Ring
 from codegen.kernels.fast import FastPlan
 from codegen.kernels.parts import plan_among
 from codegen.prove.arithmetic.bench import Claim
-from codegen.prove.arithmetic.kernels import AnyTable, Factors, Input, Kernel, Result, Variants
+from codegen.prove.arithmetic.kernels import ASSUMPTIONS, Kernel, Variants
+from codegen.prove.arithmetic.specification import AnyTable, Factors, Input, Result
 from codegen.prove.arithmetic.storage import packed, storage_of, words
 from codegen.prove.contract import Reach
 from codegen.prove.symbolic.addresses import Address
@@ -36,12 +37,12 @@ def reach_of(params: Params, design: Design, runs_assembly: bool) -> Reach:
         packing = claims.key_packing() if in_words else claims.stashing()
         steps = claims.word_factor() if in_words else claims.packed_factor()
         kernels = [*claims.transforms(), *packing, *claims.elementwise(), *claims.products()]
-        return Reach([*kernels, *steps], [_OTHERS])
+        return Reach([*kernels, *steps], [_OTHERS], ASSUMPTIONS)
     if plan := plan_among(sources, liu.LiuPlan):
         claims = _Claims(params, liu.part(plan).contracts, is_fused=False)
         products = "the products: pointwise, public_key, mul_add, unmask and their like"
         kernels = [*claims.transforms(), *claims.stashing(), *claims.elementwise()]
-        return Reach(kernels, [products, _OTHERS])
+        return Reach(kernels, [products, _OTHERS], ASSUMPTIONS)
     return Reach([], ["the portable C"])
 
 
@@ -225,7 +226,7 @@ class _Claims:
         return Result(buffer, packed(self.params.n, self.params.bits), form.values, form.scales)
 
     def _bits(self) -> Vector:
-        """What the model decodes each value to."""
+        """Lists the bit that the model decodes each value to."""
         n, q = self.params.n, self.params.q
         batches = (Poly(self.params, range(start, start + n)) for start in range(0, q, n))
         return np.array(unpack(b"".join(map(decode, batches)), 1))

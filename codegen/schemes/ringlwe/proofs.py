@@ -1,10 +1,11 @@
-"""The scheme's part in `prove`."""
+"""This is the scheme's part in `prove`."""
 
 from collections.abc import Mapping
 
 from codegen.emit.scheme import Design
 from codegen.kernels.sampler import PAPER_PROFILES
 from codegen.prove.contract import Disclosure, Reach
+from codegen.prove.findings import Part
 from codegen.schemes.lpr.proofs import LprProofs
 from codegen.schemes.ringlwe.claims import reach_of
 from rlwe_ref import Gaussian
@@ -36,5 +37,5 @@ class RingLweProofs(LprProofs):
         walks = _WALKS if isinstance(self.scheme.params.noise, Gaussian) else {}
         return {**super().disclosures, **walks}
 
-    def arithmetic(self, design: Design, runs_assembly: bool) -> Reach:
-        return reach_of(self.scheme.params, design, runs_assembly)
+    def reaches(self, design: Design, runs_assembly: bool) -> Mapping[Part, Reach]:
+        return {Part.ARITHMETIC: reach_of(self.scheme.params, design, runs_assembly)}

@@ -1,10 +1,14 @@
 """`rlwe-avr prove`, and the presets that it must hold for."""
 
 import json
+import multiprocessing
+import re
 
 import pytest
 
+from codegen.checking import provable
 from codegen.prove.findings import Part
+from codegen.prove.folder import prove
 from codegen.schemes import ALL_PRESETS, scheme_of
 from codegen.sim.compiler import Compiler, unpacked_avr_gcc
 from rlwe_ref import PRESETS, Binary, Gaussian, Params
@@ -19,7 +23,7 @@ def test_a_folder_is_proven_with_its_grounds():
     result = run_cli("prove", folder_of(TOY, "fast"))
     assert result.status == 0, result.out
     lines = result.out.splitlines()
-    assert [line for line in lines if line[:1].isalpha()] == [part.value for part in Part]
+    assert [line for line in lines if line[:1].isalpha()] == ["secrets", "stack", "arithmetic"]
     for expected in ("declassified: key_validity", "may index rlwe_ky_pages", "not covered:"):
         assert expected in result.out
     assert "walk" not in result.out
@@ -46,6 +50,41 @@ def test_a_leak_has_status_1_and_json_says_where(tmp_path):
     )
 
 
+def subjects_of(document):
+    return {name: [f["subject"] for f in p["findings"]] for name, p in document["parts"].items()}
+
+
+def test_named_functions_are_proven_alone_by_each_part_that_covers_them():
+    folder = folder_of(TOY, "fast")
+    result = run_cli("prove", folder, "--function", "rlwe_ntt", "--function", "decode", "--json")
+    document = json.loads(result.out)
+    assert (result.status, document["proven"]) == (0, True)
+    wanted = {"secrets": ["ntt"], "stack": ["ntt"], "arithmetic": ["ntt", "decode"]}
+    assert subjects_of(document) == wanted
+    assert "every function but ntt, decode" in document["parts"]["arithmetic"]["not_covered"]
+    document = json.loads(run_cli("prove", folder, "--function", "decode", "--json").out)
+    assert subjects_of(document) == {"arithmetic": ["decode"]}
+
+
+def test_an_unknown_function_is_refused_with_the_choices():
+    folder = folder_of(TOY, "fast")
+    assert re.search(
+        "'nt'; choose from .*decrypt.* ntt,", refusal("prove", folder, "--function=nt")
+    )
+    message = refusal("prove", folder, "--only", "arithmetic", "--function", "decrypt")
+    assert "decode" in message
+    assert "keypair" not in message
+
+
+def test_workers_give_the_findings_of_one_process_in_the_same_order(tmp_path):
+    edited(tmp_path, TOY, "fast", "_ntt.S", (r"\n    movw    data, r24\n", r"\g<0> adiw YL, 2\n"))
+    library, names = provable(tmp_path), ["ntt", "intt", "poly_add"]
+    alone, shared = (list(prove(library, (), names, workers=count)) for count in (1, 2))
+    assert shared == alone
+    assert [finding.subject for finding in shared[-1].failures] == ["ntt"]
+    assert not multiprocessing.active_children()
+
+
 def test_bad_input_is_refused(tmp_path):
     folder = folder_of(TOY, "fast")
     assert "manifest.json" in refusal("prove", tmp_path)
@@ -59,6 +98,9 @@ def test_bad_input_is_refused(tmp_path):
 def test_a_proof_of_nothing_is_no_success():
     folder = folder_of(Params(16, 256, Binary()), "fast")
     assert "nothing can be proven" in refusal("prove", folder, "--only", "arithmetic")
+    assert "choose from secrets, stack" in refusal("prove", folder, "--only", "verdicts")
+    with pytest.raises(AssertionError):
+        failures(folder, Part.STACK, Part.ARITHMETIC)
 
 
 @pytest.mark.slow
