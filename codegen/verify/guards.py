@@ -91,16 +91,20 @@ def stack_guards(part: Verification, session: Session) -> str:
 
 def _check_stack(call: _Call) -> None:
     function, library = call.function, call.library
-    room = library.constant(function.stack.name) + (_HARNESS_FRAME if function.draws else 0)
-    run = call.run({}, replace(_USUAL, stack_room=room))
-    if run.result != Result.OK:
+    bound = library.constant(function.stack.name) + (_HARNESS_FRAME if function.draws else 0)
+    taken = call.run({}, _USUAL).stack_bytes
+    short = replace(_USUAL, stack_room=taken - 1)
+    call.refuses(f"{taken - 1} bytes of stack", Result.ERR_STACK, {}, short)
+    # A refusal costs a few cycles, so the least room that will do is found by counting up.
+    results = (
+        (n, call.run({}, replace(_USUAL, stack_room=n)).result) for n in range(taken, bound + 1)
+    )
+    least = next((room for room, result in results if result == Result.OK), None)
+    if least is None:
         symbol = library.symbol(function.name)
-        raise CheckFailed(f"{symbol} returns {run.result} with {function.stack.name} of stack")
-    for interrupts in (False, True):
-        room = run.stack_bytes - 1 + _INTERRUPT_ROOM * interrupts
-        mistake = f"{room} bytes of stack{' with interrupts on' * interrupts}"
-        how = replace(_USUAL, stack_room=room, interrupts=interrupts)
-        call.refuses(mistake, Result.ERR_STACK, {}, how)
+        raise CheckFailed(f"{symbol} refuses to run with {function.stack.name} of stack")
+    short = replace(_USUAL, stack_room=least + _INTERRUPT_ROOM - 1, interrupts=True)
+    call.refuses("no room for a handler with interrupts on", Result.ERR_STACK, {}, short)
 
 
 def argument_guards(part: Verification, session: Session) -> str:
