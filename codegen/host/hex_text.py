@@ -74,7 +74,7 @@ def parse_hex(text: str) -> bytes:
 def _separate_bytes(words: list[str]) -> bytes:
     """Where bytes keep their leading zero, one without it has lost a digit."""
     kinds = Counter("lone" if len(word) == 1 else word[0] for word in words)
-    if len(words) >= _MANY_BYTES and 0 < kinds["lone"] < kinds["0"]:
+    if len(words) >= _MANY_BYTES and 0 < kinds["lone"] <= kinds["0"]:
         raise NotHexError("a byte has one digit, though others keep their leading zero")
     return bytes(int(word, 16) for word in words)
 

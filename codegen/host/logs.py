@@ -49,11 +49,13 @@ class _Stretch(NamedTuple):
 
 
 class Log:
+    """A text, split into stretches once for all the questions that are asked of it."""
+
     def __init__(self, text: str) -> None:
         lines = plain_lines(text)
         self._lines = _searchable(lines)
         self._stretches = {n: _stretches(n, line) for n, line in self._lines.items()}
-        self._last_line = len(lines)  # empty if the log ends with a line break
+        self._last_line = len(lines)  # if it holds anything, the log was cut within it
         self.has_swappable_hex = False  # known once `values` has been called
 
     def values(self, sizes: Sequence[int] | None = None) -> list[Value]:
@@ -73,30 +75,43 @@ class Log:
         found += [value for stretch in alone for value in self._value([stretch], sizes)]
         return sorted(found)
 
+    @property
+    def long_digits(self) -> int:
+        """Counts the hex digits that are not part of a timestamp or a reading."""
+        counts = (stretch.digits for line in self._stretches.values() for stretch in line)
+        return sum(count for count in counts if count >= _LONG_STRETCH)
+
     def damaged_rival(self, value: Value, other_sizes: Collection[int]) -> int | None:
         """Returns a line that may hold another such value, which has lost or gained something.
 
-        That is a line with about as many digits, or a later one with half of them or with the same
-        label. A log may well start in the middle of a value, so earlier lines count for less.
+        That is a line with about as many digits, or a later one that starts as the value does or
+        has half its digits. A log may start in the middle of a value, so earlier lines count less.
         """
-        explained = {}
+        is_other_item = {}
         for other in sorted(self.values(), key=lambda other: len(other.data)):
             lines = range(other.first_line, other.last_line + 1)
-            explained.update(dict.fromkeys(lines, len(other.data) in other_sizes))
-        label = self._label(max(self._stretches[value.first_line], key=lambda s: len(s.text)))
+            is_other_item.update(dict.fromkeys(lines, len(other.data) in other_sizes))
+        opening = self._opening(value.first_line)
+        label, is_wrapped = opening[0][0], value.first_line < value.last_line
         for number, stretches in self._stretches.items():
-            if explained.get(number) or value.first_line <= number <= value.last_line:
+            is_later = number > value.last_line
+            if is_later and is_wrapped and self._opening(number) == opening:
+                return number
+            if is_other_item.get(number) or value.first_line <= number <= value.last_line:
                 continue
             long = [stretch for stretch in stretches if stretch.digits >= _LONG_STRETCH]
             share = sum(stretch.digits for stretch in long) / (2 * len(value.data))
-            if number < value.first_line:
-                is_rival = 0.9 < share < 1.1
-            else:
-                starts = long[:1] or (stretches[-1:] if number == self._last_line else [])
-                is_rival = 0.5 < share < 1.1 or any(self._label(s) == label for s in starts)
-            if is_rival:
+            starts = long[:1] or (stretches[-1:] if number == self._last_line else [])
+            is_alike = any(self._label(stretch) == label for stretch in starts)
+            if (0.5 if is_later else 0.9) < share < 1.1 or (is_later and is_alike):
                 return number
         return None
+
+    def _opening(self, first: int) -> list[tuple[str, int]]:
+        """Returns the label and the length of the longest stretch, in this line and the next."""
+        lines = (self._stretches[n] for n in (first, first + 1) if n in self._stretches)
+        longest = (max(stretches, key=lambda stretch: len(stretch.text)) for stretches in lines)
+        return [(self._label(stretch), len(stretch.text)) for stretch in longest]
 
     def _label(self, stretch: _Stretch) -> str:
         return _margin(self._lines[stretch.line][: stretch.stop - len(stretch.text)])

@@ -10,6 +10,7 @@ from codegen.host.contract import Item
 from codegen.host.diagnosis import remedy_for_text
 from codegen.host.hex_text import hex_or_none, is_text
 from codegen.host.inputs import Inputs
+from codegen.host.logs import Log
 from rlwe_ref import RlweError
 from rlwe_ref.hpke.schedule import LONGEST_FIELD, SHORTEST_PSK
 from rlwe_ref.text import decoded_text
@@ -43,7 +44,13 @@ def psk_in(inputs: Inputs, source: Source) -> bytes:
     if psk := hex_or_none(contents, LONGEST_FIELD):
         say("note", f"read the PSK in {source.shown} as {len(psk)} bytes of hex")
         return psk
-    if psk := inputs.in_log(source, "PSK", range(SHORTEST_PSK, LONGEST_FIELD + 1), None, None):
+    # A PSK has no fixed size, so a part of a garbled one could pass for a whole one.
+    psk = inputs.in_log(
+        source, "PSK", range(SHORTEST_PSK, LONGEST_FIELD, 2 * _USUAL_STEP), None, None
+    )
+    if psk and Log(text).long_digits > 2 * len(psk):
+        raise GeneratorError(f"{source.shown} holds more hex than that PSK; keep only the PSK")
+    if psk:
         _check_no_key(inputs, source, psk, [])
         return psk
     raise GeneratorError(
@@ -57,7 +64,8 @@ def _check_no_key(inputs: Inputs, source: Source, data: bytes, keys: list[bytes]
     for item in (Item.PUBLIC_KEY, Item.SECRET_KEY):
         with suppress(RlweError):
             is_key |= host.unwrapped(item, data) is not None
-    if is_key or any(0 <= len(data) - size <= len(b"\r\n") for size in host.sizes[Item.PUBLIC_KEY]):
+    sizes = (len(data), len(data.removesuffix(b"\n").removesuffix(b"\r")))
+    if is_key or any(size in host.sizes[Item.PUBLIC_KEY] for size in sizes):
         raise GeneratorError(
             f"{source.shown} is a key of the pair, and no PSK; give {SHORTEST_PSK} random bytes "
             "that only the two ends have"

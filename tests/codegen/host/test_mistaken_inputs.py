@@ -63,6 +63,7 @@ NO_PSKS = {
     "base64": (base64.encodebytes(PSK), "base64"),
     "lost digit": (PSK.hex()[1:].encode(), "spells no PSK"),
     "lost digit in a row": (f"{PSK.hex()[1:]}\n{SS.hex()}\n".encode(), "damaged one on line 1"),
+    "garbled": (f"{PSK.hex()}{SS.hex()[:20]}?{SS.hex()[21:]}".encode(), "spells no PSK"),
     "password": (b"correct horse battery staple, twice over\n", "spells no PSK"),
     "Greek password": ("ένα πολύ μακρύ συνθηματικό".encode(), "spells no PSK"),
     "public key": (PK, "key of the pair"),
@@ -79,10 +80,15 @@ def test_what_spells_no_psk_is_refused(case):
     assert phrase in refusal(*OPEN, *WITH_PSK, stdin=sealed)
 
 
-def test_the_public_key_in_a_log_is_no_psk_either():
-    Path("psk").write_text(f"pk: {PK.hex()}")
+@pytest.mark.parametrize(
+    ("text", "phrase"),
+    [(f"pk: {PK.hex()}", "key of the pair"), (f"{PSK.hex()}?{SS.hex()[1:]}", "holds more hex")],
+    ids=["public key", "half of one"],
+)
+def test_nor_is_every_value_in_a_text_a_psk(text, phrase):
+    Path("psk").write_text(text)
     result = run_cli(*SEAL, *WITH_PSK)
-    assert (result.status, "key of the pair" in result.err) == (2, True)
+    assert (result.status, result.data, phrase in result.err) == (2, b"", True)
 
 
 LATER = NEWER.hex()
@@ -110,6 +116,13 @@ def test_nor_does_a_damaged_sealed_message_or_a_wrapped_value():
     assert "damaged one on line 2" in refusal(*OPEN, stdin=(line + line[1:]).encode())
     Path("ct").write_text("ct:\n".join(textwrap.fill(x, 64) + "\n" for x in (CT.hex(), LATER[64:])))
     assert "on line 1-24, and what may be a damaged one on line 26" in refusal(*DECAPS)
+
+
+@pytest.mark.parametrize(("label", "width"), [("ct: ", 64), ("", 2)])
+def test_nor_does_a_value_whose_lines_are_each_too_short_to_notice(label, width):
+    values = (label + textwrap.fill(digits, width) for digits in (CT.hex(), LATER[:900]))
+    Path("ct").write_text("\nready\n".join(values) + "\n")
+    assert "what may be a damaged one" in refusal(*DECAPS)
 
 
 def test_other_values_and_the_tail_of_an_earlier_one_are_passed_over():
