@@ -124,7 +124,8 @@ class KemVerification:
         inputs, params, effort = self._inputs(session), self.scheme.params, session.effort
         functions, length = (*ENCAPS, *DECAPS, *CHECKS), params.k * params.n
         cases = [c for f in functions for c in islice(inputs.bad_keys(f), effort.count(3, 7))]
-        cases += map(inputs.secret_for_public, ENCAPS[:-1])
+        cases += map(inputs.secret_for_public, ENCAPS)
+        cases += map(inputs.zero_secret_vector, ENCAPS)
         cases += map(inputs.cut_short, STREAMED)
         for function in ENCAPS[: effort.count(1, len(ENCAPS))]:
             cases += inputs.nearly_bad_keys(function)
