@@ -51,6 +51,8 @@ void bus_attach(machine *m)
             own(f, p->outliers[n], i, OUTLIER + n);
     }
     hook_registers(m);
+    if (!m->part.is_modelled)
+        list_vectors(m);
 }
 
 void bus_reset(machine *m, uint8_t flags)

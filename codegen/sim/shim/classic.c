@@ -4,8 +4,6 @@
  */
 #include "firmware.h"
 
-enum { PORT_COUNT = 0x40 };
-
 /* On a modelled core, simavr still finds the ports at PORTS. */
 static uint32_t address_on_chip(const machine *m, avr_io_addr_t address)
 {
@@ -27,10 +25,10 @@ static void on_write(avr_t *avr, avr_io_addr_t address, uint8_t value, void *m)
 void hook_registers(machine *m)
 {
     struct firmware *f = m->firmware;
-    uint64_t count = m->part.is_modelled ? PORT_COUNT : earlier(m->part.ram_start - PORTS, MAX_IOs);
+    uint64_t count = m->part.is_modelled ? PORT_COUNT : earlier(m->part.ram_start - PORTS, HOOKS);
     for (unsigned i = 0; i < count; i++) {
         uint32_t address = address_on_chip(m, (avr_io_addr_t)(PORTS + i));
-        if (!f->owners[address].unit && f->session->roles[address] == SETTING)
+        if (m->part.is_modelled ? is_core_port(m, address) : address >= RAMPZ && address <= SREG)
             continue;
         f->simavrs[i].read = m->avr->io[i].r.c, f->simavrs[i].reader = m->avr->io[i].r.param;
         f->simavrs[i].write = m->avr->io[i].w.c, f->simavrs[i].writer = m->avr->io[i].w.param;
@@ -46,6 +44,11 @@ uint8_t simavr_read(machine *m, uint32_t address)
     return read ? read(m->avr, (avr_io_addr_t)address, reader) : m->avr->data[address];
 }
 
+static void look_for_requests(machine *m)
+{
+    m->firmware->bus.simavrs_pending |= avr_has_pending_interrupts(m->avr) != 0;
+}
+
 void simavr_write(machine *m, uint32_t address, uint8_t value)
 {
     avr_io_write_t write = m->firmware->simavrs[address - PORTS].write;
@@ -53,35 +56,51 @@ void simavr_write(machine *m, uint32_t address, uint8_t value)
         write(m->avr, (avr_io_addr_t)address, value, m->firmware->simavrs[address - PORTS].writer);
     else
         m->avr->data[address] = value;
+    look_for_requests(m);
 }
 
-static int is_replaced(const machine *m, const avr_int_vector_t *v)
+void list_vectors(machine *m)
 {
-    const struct firmware *f = m->firmware;
-    unsigned number = f->owners[v->enable.reg].unit;
-    return number && f->peripherals[number - 1].model != SIMAVRS_OWN;
+    struct firmware *f = m->firmware;
+    for (unsigned i = 0; i < MOST_VECTORS; i++) {
+#ifdef MAX_VECTOR_COUNT /* versions after 1.7 */
+        avr_int_vector_t *vector = m->avr->interrupts.vectors[i];
+#else
+        avr_int_vector_t *vector = m->avr->interrupts.vector[i];
+#endif
+        unsigned owner = vector ? f->owners[vector->enable.reg].unit : 0;
+        if (vector && (!owner || f->peripherals[owner - 1].model == SIMAVRS_OWN))
+            f->simavrs_vectors[f->vector_count++] = vector;
+    }
 }
 
 /* A bit for each vector that simavr's remaining peripherals ask for. */
 uint64_t simavr_requests(machine *m)
 {
+    struct firmware *f = m->firmware;
     uint64_t requests = 0;
-    m->firmware->bus.simavrs_pending = 0;
-    for (int i = 0; i < m->avr->interrupts.vector_count; i++) {
-        const avr_int_vector_t *v = m->avr->interrupts.vector[i];
-        if (v->pending && !is_replaced(m, v)) {
-            m->firmware->bus.simavrs_pending = 1;
-            requests |= (uint64_t)avr_regbit_get(m->avr, v->enable) << v->vector;
+    f->bus.simavrs_pending = 0;
+    for (int i = 0; i < f->vector_count; i++) {
+        const avr_int_vector_t *vector = f->simavrs_vectors[i];
+        if (vector->pending) {
+            f->bus.simavrs_pending = 1;
+            requests |= (uint64_t)avr_regbit_get(m->avr, vector->enable) << vector->vector;
         }
     }
     return requests;
 }
 
-void simavr_acknowledge(machine *m, unsigned vector)
+void simavr_acknowledge(machine *m, unsigned number)
 {
-    for (int i = 0; i < m->avr->interrupts.vector_count; i++)
-        if (m->avr->interrupts.vector[i]->vector == vector)
-            avr_clear_interrupt(m->avr, m->avr->interrupts.vector[i]);
+    for (int i = 0; i < m->firmware->vector_count; i++)
+        if (m->firmware->simavrs_vectors[i]->vector == number)
+            avr_clear_interrupt(m->avr, m->firmware->simavrs_vectors[i]);
+}
+
+void simavr_run_events(machine *m)
+{
+    avr_cycle_timer_process(m->avr);
+    look_for_requests(m);
 }
 
 uint64_t simavr_next_event(const machine *m)
@@ -93,16 +112,4 @@ void simavr_postpone(machine *m, uint64_t cycles)
 {
     for (avr_cycle_timer_slot_p slot = m->avr->cycle_timers.timer; slot; slot = slot->next)
         slot->when += cycles;
-}
-
-/* Its queue of interrupts only tells that one has come, since they are taken in interrupts.c. */
-void simavr_settle(machine *m)
-{
-    avr_t *avr = m->avr;
-    if (avr->cycle >= simavr_next_event(m))
-        avr_cycle_timer_process(avr);
-    if (avr->interrupts.pending.read != avr->interrupts.pending.write) {
-        avr->interrupts.pending.read = avr->interrupts.pending.write;
-        m->firmware->bus.simavrs_pending = 1;
-    }
 }

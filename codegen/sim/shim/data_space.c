@@ -3,14 +3,7 @@
 
 #include "firmware.h"
 
-enum { CCP = 0x34, UNLOCKED_INSTRUCTIONS = 4, PORT_COUNT = 0x40 };
-
-/* simavr holds these, so that `in` and `out` reach them without a detour. */
-static int is_core_port(const machine *m, uint32_t address)
-{
-    return address < PORT_COUNT && !m->firmware->owners[address].unit &&
-        m->firmware->session->roles[address] == SETTING;
-}
+enum { CCP = 0x34, UNLOCKED_INSTRUCTIONS = 4 };
 
 static uint8_t load(machine *m, uint32_t address)
 {

@@ -6,6 +6,9 @@
 #include "unit.h"
 
 #define MOST_UNITS 32
+#define HOOKS 280 /* simavr has handlers for so many addresses, from PORTS on */
+#define MOST_VECTORS 64
+#define PORT_COUNT 0x40 /* the registers that `in` and `out` reach */
 #define REGISTER_SPACE (sizeof ((session *)0)->roles)
 
 /* All of the peripherals and the interrupt logic that a reset clears. */
@@ -49,7 +52,9 @@ struct firmware {
         avr_io_read_t read;
         avr_io_write_t write;
         void *reader, *writer;
-    } simavrs[MAX_IOs]; /* its own handlers, on a classic chip */
+    } simavrs[HOOKS]; /* its own handlers, on a classic chip */
+    avr_int_vector_t *simavrs_vectors[MOST_VECTORS];
+    int vector_count;
     bus bus;
     anchor anchor;
     uint16_t noticed[REGISTER_SPACE]; /* a bit for each finding */
@@ -114,16 +119,24 @@ void sleep_on(machine *m);
 
 /* classic.c: what remains of simavr's peripherals. */
 void hook_registers(machine *m);
+void list_vectors(machine *m);
+void simavr_run_events(machine *m);
 uint8_t simavr_read(machine *m, uint32_t address);
 void simavr_write(machine *m, uint32_t address, uint8_t value);
-void simavr_settle(machine *m);
 uint64_t simavr_requests(machine *m);
-void simavr_acknowledge(machine *m, unsigned vector);
+void simavr_acknowledge(machine *m, unsigned number);
 uint64_t simavr_next_event(const machine *m);
 void simavr_postpone(machine *m, uint64_t cycles);
 
 /* data_space.c: of a modelled core. */
 uint32_t modelled_step(machine *m, instruction next);
+
+/* simavr holds these, so that `in` and `out` reach them without a detour. */
+static inline int is_core_port(const machine *m, uint32_t address)
+{
+    return address < PORT_COUNT && !m->firmware->owners[address].unit &&
+        m->firmware->session->roles[address] == SETTING;
+}
 
 /* Whether CCP has just been given this key. A protected register ignores any other write. */
 enum { FOR_NVMCTRL = 0x9d, FOR_REGISTERS = 0xd8 };

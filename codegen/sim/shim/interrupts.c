@@ -5,7 +5,7 @@
 #include "firmware.h"
 
 enum { RETI = 0x9518, SLEEP = 0x9588, WDR = 0x95a8 };
-enum { MODELLED_ENTRY_CYCLES = 2, CLASSIC_ENTRY_CYCLES = 2, WAKING_CYCLES = 4 };
+enum { ENTRY_CYCLES = 2, WAKING_CYCLES = 4 };
 
 /* On a modelled core a handler runs with the flag I set, and keeps others out until its `reti`. */
 static int accepts_interrupts(const machine *m)
@@ -77,10 +77,10 @@ static void enter_handler(machine *m, unsigned vector)
     int pushed = _avr_push_addr(avr, avr->pc);
     avr->pc = avr->vector_size * vector;
     if (m->part.is_modelled) {
-        avr->cycle += MODELLED_ENTRY_CYCLES;
+        avr->cycle += ENTRY_CYCLES;
         b->in_handler = 1;
     } else {
-        avr->cycle += (uint64_t)(CLASSIC_ENTRY_CYCLES + pushed);
+        avr->cycle += (uint64_t)(ENTRY_CYCLES + pushed);
         avr->sreg[S_I] = 0;
         acknowledge(m, vector);
     }
@@ -111,8 +111,8 @@ void settle(machine *m)
         b->unlocked_for -= b->unlocked_for > 0;
         b->held_off -= b->held_off > 0;
     }
-    if (!m->part.is_modelled)
-        simavr_settle(m);
+    if (m->avr->cycle >= simavr_next_event(m))
+        simavr_run_events(m);
     if (m->avr->cycle >= b->next_event)
         refresh_due(m);
     if (b->pending | b->simavrs_pending | b->reset_cause | (b->sleep_mode ^ AWAKE))

@@ -101,8 +101,9 @@ def test_an_interrupt_that_already_waits_ends_any_sleep_even_if_its_flag_came_fi
 
 
 def test_a_pin_change_that_the_program_makes_itself_is_taken():
-    body = "PCMSK0 = 1; PCICR = 1; DDRB = 1; sei(); PORTB = 1; PAUSE(9); PORTB = 0; PAUSE(9)"
-    assert logged(finished(body, UNO, "ISR(PCINT0_vect) { log[0]++; }"), 1) == [2]
+    toggles = "for (int n = 0; n < 200; n++) { PINB = 1; PAUSE(9); }"
+    body = f"DDRB = 1; PCMSK0 = 1; PCICR = 1; sei(); {toggles}"
+    assert logged(finished(body, UNO, "ISR(PCINT0_vect) { log[0]++; }"), 1) == [200]
 
 
 @pytest.mark.parametrize(
@@ -152,8 +153,10 @@ def test_a_wait_on_a_unit_that_stands_is_named_although_interrupts_go_on(seconds
     assert firmware.is_stalled == (seconds > 1 and not is_rescued)
 
 
-def test_spi_still_finishes_a_transfer_and_is_named():
-    firmware = finished("SPCR = 0x50; SPDR = 0; UNTIL(SPSR & _BV(SPIF))")
+def test_spi_still_finishes_a_transfer_wakes_the_chip_and_is_named():
+    polled = "SPCR = 0x50; SPDR = 0; UNTIL(SPSR & _BV(SPIF)); seen = SPDR"
+    body = f"{polled}; SPCR = 0xd0; SPDR = 0; sei(); SLEEP_IN(0); for (;;)"
+    firmware = finished(body, UNO, ANY_INTERRUPT_ENDS_IT)
     assert firmware.unmodelled == ["SPCR", "SPDR", "SPSR"]
 
 
