@@ -10,7 +10,7 @@ READY := $(VENV)/ready
 HPKE_PEER := $(VENV)/hpke-peer/ready
 PYTEST := $(BIN)/pytest --numprocesses auto --dist worksteal
 
-.PHONY: all test test-all lint sweep generated benchmarks avr-tools avr-gcc-14 all-tools clean
+.PHONY: all test test-all lint sweep generated frames benchmarks avr-tools avr-gcc-14 all-tools clean
 .NOTPARALLEL:
 
 all: avr-tools $(READY)
@@ -35,6 +35,10 @@ sweep: all-tools $(READY)
 	$(BIN)/python -m tools.sweep
 
 generated: $(READY)
+	$(BIN)/python -m tools.checked_in
+
+frames: avr-tools avr-gcc-14 $(READY)
+	$(BIN)/python -m tools.frames
 	$(BIN)/python -m tools.checked_in
 
 benchmarks: all-tools $(READY)

@@ -11,7 +11,9 @@ from codegen.emit.manifest import Manifest, digest
 from codegen.emit.render import render_sources
 from codegen.kernels import prg, sampler
 from codegen.kernels.contract import LEAST_PAIRED_N, Layout, Ring
-from codegen.kernels.parts import StackNeed, Techniques
+from codegen.kernels.parts import Techniques
+from codegen.kernels.stack import Counted
+from codegen.profiles import Profile
 from codegen.schemes import scheme_of
 from codegen.schemes.lpr.design import Build, LprDesign
 from codegen.sim import Byte, In, Out
@@ -27,6 +29,7 @@ def layout_of(params, profile):
 
 
 def build_of(params, profile, techniques=ALL_TECHNIQUES):
+    profile, scheme = Profile(profile), scheme_of(params)
     streams = prg.part(params.seed_bytes, profile)
     noise = sampler.part(
         Ring(params.n, params.q), params.noise, profile, layout_of(params, profile), techniques
@@ -35,10 +38,10 @@ def build_of(params, profile, techniques=ALL_TECHNIQUES):
         streams.sources + noise.sources,
         prg.state_bytes(params.seed_bytes, profile),
     )
-    needs = scheme_of(params).design("portable").portable.stack_needs | {
-        "sample": StackNeed(prg_bytes, streams.stack_bytes + noise.stack_bytes)
+    counted = scheme.design("portable").portable.counted | {
+        "sample": Counted(prg_bytes, streams.stack_bytes + noise.stack_bytes)
     }
-    return Build(sources, 2 * params.n, prg_bytes, params.seed_bytes, needs)
+    return Build(scheme.interface, f"ringlwe {profile}", counted, sources, 2 * params.n, prg_bytes)
 
 
 @cache
@@ -47,7 +50,7 @@ def rig(params, profile, mcu=MEGA, techniques=ALL_TECHNIQUES, flags=()):
     design = LprDesign(
         scheme_of(params),
         params,
-        profile,
+        Profile(profile),
         "schemes/ringlwe",
         assembly,
         build_of(params, "portable"),

@@ -11,7 +11,7 @@ from typing import Any
 
 from codegen.emit.naming import checked_identifier
 from codegen.errors import GeneratorError
-from codegen.profiles import check_profile
+from codegen.profiles import Profile, check_profile
 from codegen.version import __version__
 
 MANIFEST_NAME = "manifest.json"
@@ -24,7 +24,7 @@ _RELATIVE_NAME = re.compile(r"\w[\w.-]*(/\w[\w.-]*)*", re.ASCII)
 @dataclass(frozen=True)
 class Manifest:
     parameters: Mapping[str, Any]  # as the scheme's `to_json` gives them
-    profile: str
+    profile: Profile
     prefix: str
     files: Mapping[str, str]  # SHA-256 by relative name
     format: str = "plain"
@@ -81,7 +81,7 @@ def blamed_on_manifest(folder: Path) -> Iterator[None]:
 
 
 def _from_json(document: dict[str, Any]) -> Manifest:
-    check_profile(document["profile"])
+    profile = check_profile(document["profile"])
     files = dict(document["files"])
     texts = (document["format"], document["generator_version"], *files.values())
     if not all(isinstance(text, str) for text in texts):
@@ -91,7 +91,7 @@ def _from_json(document: dict[str, Any]) -> Manifest:
             raise ValueError(f"{name!r:.60} is not a name inside the folder")
     return Manifest(
         dict(document["parameters"]),
-        document["profile"],
+        profile,
         checked_identifier(document["prefix"]),
         files,
         document["format"],

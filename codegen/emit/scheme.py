@@ -7,6 +7,7 @@ from typing import Any, Protocol
 
 from codegen.interface import Interface
 from codegen.kernels.parts import Source, Techniques
+from codegen.profiles import Profile
 from rlwe_ref import Params
 from rlwe_ref.mlkem import KemParams
 
@@ -42,7 +43,7 @@ class Design(Protocol):
     def scheme(self) -> "Scheme": ...
 
     @property
-    def profile(self) -> str: ...
+    def profile(self) -> Profile: ...
 
     @property
     def sources(self) -> tuple[Source, ...]: ...

@@ -5,12 +5,12 @@ from dataclasses import dataclass
 from codegen.kernels.comb import Comb
 from codegen.kernels.contract import Ring
 from codegen.kernels.parts import Part, Source
+from codegen.profiles import Profile
 
 COMB_MODULI = (128, 256)  # byte arithmetic reduces modulo these by itself
-_LANES = {"fast": 16, "me": 4}
+_MANY_LANES, _FEW_LANES = 16, 4
 _WORD_BITS = 32
-_PORTABLE_FRAMES = 200  # three nested calls at -O0, with the totals of a product
-_UNROLLED_RUN, _UNROLLED_SPILLS = 16, 56  # -O3 writes out a loop this short, and then spills more
+UNROLLED_RUN = 16  # -O3 writes out a loop of this many rows, and then spills more
 
 
 @dataclass(frozen=True)
@@ -49,19 +49,23 @@ class CombPlan:
     unrolled: bool  # whether the passes before and after the product handle a byte of bits in line
 
 
-def comb_part(ring: Ring, decoder: Decoder, profile: str) -> Part:
+def comb_part(ring: Ring, decoder: Decoder, profile: Profile) -> Part:
     if ring.q not in COMB_MODULI:
         raise ValueError(f"the comb works modulo 256, which q = {ring.q} does not divide")
-    comb = Comb(ring.n, min(_LANES[profile], ring.n // Comb.TEETH))
-    plan = CombPlan(ring, decoder, comb, unrolled=profile == "fast")
+    lanes = _FEW_LANES if profile.saves_memory else _MANY_LANES
+    comb = Comb(ring.n, min(lanes, ring.n // Comb.TEETH))
+    plan = CombPlan(ring, decoder, comb, unrolled=profile.spends_flash)
     return Part((Source("_binary.S", "kernels/binary/kernels.S.j2", plan),), comb.stack_bytes)
 
 
 def paired_part(ring: Ring, decoder: Decoder) -> Part:
-    plan = PairedPlan(ring, decoder, min(_WORD_BITS, ring.n // 2), ring.n * ring.q)
+    plan = PairedPlan(ring, decoder, run_of(ring), ring.n * ring.q)
     source = Source("_portable.c", "kernels/binary/portable.c.j2", plan)
-    spills = _UNROLLED_SPILLS if plan.run <= _UNROLLED_RUN else 0
-    return Part((source,), window_bytes(ring) + _PORTABLE_FRAMES + spills)
+    return Part((source,), window_bytes(ring))
+
+
+def run_of(ring: Ring) -> int:
+    return min(_WORD_BITS, ring.n // 2)
 
 
 def window_bytes(ring: Ring) -> int:

@@ -6,9 +6,9 @@ from typing import ClassVar, NamedTuple
 
 from codegen.chips.abi import RETURN_ADDRESS
 from codegen.kernels.parts import Part, Source
+from codegen.profiles import Profile
 
 BLOCK_BYTES, KEY_BYTES, POSITION_BYTES = 64, 32, 16
-_PORTABLE_FRAMES = 100  # two nested calls at -O0
 
 
 class QuarterRound(NamedTuple):
@@ -32,10 +32,10 @@ class ChaCha20:
     diagonals: ClassVar[tuple[QuarterRound, ...]] = tuple(map(_diagonal, reversed(range(4))))
 
 
-def part(profile: str) -> Part:
-    if profile == "portable":
+def part(profile: Profile) -> Part:
+    if not profile.has_assembly:
         source = Source("_portable_chacha20.c", "kernels/chacha20/portable.c.j2", ChaCha20())
-        return Part((source,), _PORTABLE_FRAMES)
+        return Part((source,))
     source = Source("_chacha20.S", "kernels/chacha20/block.S.j2", ChaCha20())
     pointers = 4  # the key's and the position's wait on the stack during the rounds
     return Part((source,), 3 * RETURN_ADDRESS + len(ChaCha20.saves) + pointers)

@@ -10,7 +10,9 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from codegen.errors import GeneratorError
+from codegen.kernels.stack import Row, frames_of
 
+FILLING, WIPING, ENTERING = (Row("eeprom", f) for f in ("fill", "wipe_stack", "rlwe_randombytes"))
 _ADDRESS_SPACE = 1 << 16
 _BLOCK_BYTES = 64
 
@@ -31,9 +33,9 @@ class Region:
     least_slots: ClassVar[int] = 2  # the new secret is written before the old one is erased
     most_slots: ClassVar[int] = 255
     most_remnants: ClassVar[int] = 8  # bytes of an old secret in a worn slot: 192 bits stay unknown
-    frame_bytes: ClassVar[int] = 240  # of the calls that hold secrets, at -O0
-    checked_bytes: ClassVar[int] = frame_bytes + 24  # with the function that wipes them
-    stack_bytes: ClassVar[int] = checked_bytes + 24  # with rlwe_randombytes itself
+    frame_bytes: ClassVar[int] = max(frames_of(*FILLING))  # of the calls that hold secrets
+    checked_bytes: ClassVar[int] = frame_bytes + max(frames_of(*WIPING))
+    stack_bytes: ClassVar[int] = checked_bytes + max(frames_of(*ENTERING))
 
     def __post_init__(self) -> None:
         if not self.least_slots <= self.slots <= self.most_slots:

@@ -9,7 +9,6 @@ from rlwe_ref.mistaken_keys import MOST_WITNESSES, SHORTEST_TEXT, witness_groups
 from rlwe_ref.ntt import Transform, bit_reverse
 
 _SAVED = 4
-_PORTABLE_FRAMES = 80  # three nested calls at -O0
 
 
 @dataclass(frozen=True)
@@ -61,9 +60,7 @@ class KeyChecks:
 
 def part(plan: KeyChecks, *, portable: bool) -> Part:
     if portable:
-        return Part(
-            (Source("_portable_keys.c", "kernels/keys/portable.c.j2", plan),), _PORTABLE_FRAMES
-        )
+        return Part((Source("_portable_keys.c", "kernels/keys/portable.c.j2", plan),))
     # The name sorts after the page-aligned tables, so that these add nothing to their padding.
     source = Source("_wrong_keys.S", "kernels/keys/checks.S.j2", plan)
     return Part((source,), 3 * RETURN_ADDRESS + (_SAVED if plan.probe else 0))

@@ -4,13 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import Field, dataclass, field
 from typing import Any, ClassVar, Protocol, TypeVar
 
-from codegen.chips.abi import RETURN_ADDRESS
 from codegen.kernels.contract import Contract
-
-# A public function around its body, at -O0: it saves up to twelve registers, and keeps its
-# arguments and its result in a frame.
-_GUARD_FRAME = RETURN_ADDRESS + 12 + 22
-_ROUNDING = 3  # the wipe works in fours
 
 
 class Plan(Protocol):
@@ -38,30 +32,15 @@ def plan_among(sources: Iterable[Source], kind: type[Kind]) -> Kind | None:
 
 @dataclass(frozen=True)
 class Part:
-    """Some files, and what their functions take of the stack on AVR."""
+    """Some files, and what their deepest call takes of the stack on AVR, without other parts.
+
+    Assembly counts all of it, with the return address. C counts only the arrays that grow with
+    the parameters, since its frames are measured (see stack.py).
+    """
 
     sources: tuple[Source, ...]
-    stack_bytes: int  # the deepest call, return address included, without the other parts' share
+    stack_bytes: int = 0
     contracts: Mapping[str, Contract] = field(default_factory=dict)  # by function
-
-
-@dataclass(frozen=True)
-class StackNeed:
-    """The bytes of AVR stack below a public function: what it checks for, and then wipes."""
-
-    buffers: int  # arrays, which are as large on any machine
-    frames: int  # return addresses, saved registers and spills, which grow with its width
-    unoptimised: int = 0  # what -O0 adds to those
-
-    @property
-    def frame_words(self) -> int:
-        """What the frames may take of another machine: a word for every two bytes of an AVR."""
-        return (self.frames + self.unoptimised + 1) // 2
-
-    @property
-    def bound(self) -> int:
-        """On the whole call, however it is compiled."""
-        return self.buffers + self.frames + self.unoptimised + _ROUNDING + _GUARD_FRAME
 
 
 @dataclass(frozen=True)

@@ -10,13 +10,13 @@ from typing import ClassVar
 
 from codegen.chips.abi import CALL_SAVED, RETURN_ADDRESS
 from codegen.kernels.parts import Part, Source
+from codegen.profiles import Profile
 
 BLOCK_BYTES = 16
 PRIME_BITS, PRIME_GAP = 130, 5
 PRIME = 2**PRIME_BITS - PRIME_GAP
 CLAMP = 0x0FFFFFFC_0FFFFFFC_0FFFFFFC_0FFFFFFF  # the bits that r may have
 _WORD = 2**32
-_PORTABLE_FRAMES = 130  # three nested calls at -O0, with a block and a product
 
 
 @dataclass(frozen=True)
@@ -75,13 +75,13 @@ class StateLayout:
     assembly_bytes: int = sum(WordLimbs.fields.values())
     portable_limbs: int = ShortLimbs.count
 
-    def size(self, profile: str) -> int:
-        return 4 + 2 * 2 * self.portable_limbs if profile == "portable" else self.assembly_bytes
+    def size(self, profile: Profile) -> int:
+        return self.assembly_bytes if profile.has_assembly else 4 + 2 * 2 * self.portable_limbs
 
 
-def part(profile: str) -> Part:
-    if profile == "portable":
+def part(profile: Profile) -> Part:
+    if not profile.has_assembly:
         source = Source("_portable_poly1305.c", "kernels/poly1305/portable.c.j2", ShortLimbs())
-        return Part((source,), _PORTABLE_FRAMES)
+        return Part((source,))
     source = Source("_poly1305.S", "kernels/poly1305/mac.S.j2", WordLimbs())
     return Part((source,), 3 * RETURN_ADDRESS + len(WordLimbs.saves))

@@ -9,7 +9,6 @@ from rlwe_ref.ntt import Transform
 
 RADIX = 1 << 16
 PUBLIC = ("ntt", "intt", "pointwise", "pointwise_add", "poly_add", "poly_sub", "poly_pack")
-_FRAMES = 128  # three nested calls at -O0, with two blocks of four coefficients
 
 
 @dataclass(frozen=True)
@@ -43,4 +42,4 @@ def plan_of(transform: Transform) -> PortablePlan:
 def part(transform: Transform) -> Part:
     plan = plan_of(transform)
     source = Source("_portable.c", "kernels/portable/arithmetic.c.j2", plan)
-    return Part((source,), _FRAMES, all_in(plan.ring.canonical))
+    return Part((source,), contracts=all_in(plan.ring.canonical))

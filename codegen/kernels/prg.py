@@ -7,11 +7,11 @@ from codegen.chips.abi import RETURN_ADDRESS, SAVED_BELOW_Y
 from codegen.kernels.aes import Aes
 from codegen.kernels.aes_registers import StateRegisters, state_registers
 from codegen.kernels.parts import Part, Source
+from codegen.profiles import Profile
 from rlwe_ref.streams import BLOCK_BYTES
 
 SAMPLER_CALL_BYTES = RETURN_ADDRESS + 3  # a block costs one more call, or three saved registers
 
-_PORTABLE_FRAMES = 120  # five nested calls at -O0, with a copy of the block
 _PORTABLE_COUNTER = 3
 _HEADER = {"BLOCK": BLOCK_BYTES, "SENTINEL": 1, "STREAM": 1, "COUNTER_HIGH": 1, "COUNTER_LOW": 1}
 _SEED_POINTER = {"SEED": 2}
@@ -39,10 +39,10 @@ class PrgPlan:
         return math.gcd(sum(self.fields.values()), 8)
 
 
-def plan_of(key_bytes: int, profile: str, *, rounds_in_ram: int = 0) -> PrgPlan:
+def plan_of(key_bytes: int, profile: Profile, *, rounds_in_ram: int = 0) -> PrgPlan:
     aes = Aes(key_bytes)
     engine_fields = _HEADER | _SEED_POINTER if aes.key_bytes == _ENGINE_KEY_BYTES else None
-    if profile == "me":
+    if profile.saves_memory:
         return PrgPlan(aes, None, _HEADER | _SEED_POINTER | {"KEY": aes.key_bytes}, engine_fields)
     schedule = {
         "EARLY_KEYS": _EARLY_KEYS * BLOCK_BYTES,
@@ -57,12 +57,12 @@ def plan_of(key_bytes: int, profile: str, *, rounds_in_ram: int = 0) -> PrgPlan:
 
 
 def part(
-    key_bytes: int, profile: str, *, called_from_c: bool = False, rounds_in_ram: int = 0
+    key_bytes: int, profile: Profile, *, called_from_c: bool = False, rounds_in_ram: int = 0
 ) -> Part:
     """A sampler in assembly spares the fast AES the registers that C has it save."""
-    if profile == "portable":
+    if not profile.has_assembly:
         source = Source("_portable_aes.c", "kernels/aes/portable.c.j2", Aes(key_bytes))
-        return Part((source,), _PORTABLE_FRAMES + key_bytes)
+        return Part((source,), key_bytes)
     plan = plan_of(key_bytes, profile, rounds_in_ram=rounds_in_ram)
     wrapper = RETURN_ADDRESS + len(SAVED_BELOW_Y) if plan.registers and called_from_c else 0
     # The name sorts next to the sampler's, so their page-aligned tables need padding only once.
@@ -70,8 +70,8 @@ def part(
     return Part((source,), SAMPLER_CALL_BYTES + wrapper)
 
 
-def state_bytes(key_bytes: int, profile: str, *, rounds_in_ram: int = 0) -> int:
+def state_bytes(key_bytes: int, profile: Profile, *, rounds_in_ram: int = 0) -> int:
     """The size of the C type `prg`."""
-    if profile == "portable":
+    if not profile.has_assembly:
         return BLOCK_BYTES + _PORTABLE_COUNTER + key_bytes
     return sum(plan_of(key_bytes, profile, rounds_in_ram=rounds_in_ram).fields.values())

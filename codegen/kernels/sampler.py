@@ -11,11 +11,12 @@ from codegen.kernels.parts import Part, Source, Techniques
 from codegen.kernels.prg import SAMPLER_CALL_BYTES
 from codegen.kernels.walk_budget import RUN_OUT_LOG2, blocks_for
 from codegen.kernels.walk_tables import Levels, Pages, levels_of, pages_of
+from codegen.profiles import Profile
 from rlwe_ref import Binomial, Gaussian
 
-PAPER_PROFILES = ("hs", "me")  # their assembly has Liu et al.'s Gaussian sampler, whose time leaks
+# Their assembly has Liu et al.'s Gaussian sampler, whose time leaks.
+PAPER_PROFILES = tuple(profile for profile in Profile if profile.follows_paper)
 
-_PORTABLE_FRAMES = 88  # six nested calls at -O0
 _WALK_BYTES = 2 * RETURN_ADDRESS + 2  # a walk that fetches a block, with its place in the matrix
 _FIXED_TIME_FRAME = 32 + 2  # two groups in the making, and the polynomial's address
 _LARGEST_DOUBLED = 63
@@ -111,7 +112,7 @@ class SamplerPlan:
 def plan_of(
     ring: Ring,
     noise: Gaussian | Binomial,
-    profile: str,
+    profile: Profile,
     layout: Layout,
     techniques: Techniques,
     *,
@@ -122,10 +123,10 @@ def plan_of(
     if doubled and noise.bound > _LARGEST_DOUBLED:
         raise ValueError(f"twice {noise.bound} does not fit a signed byte")
     tables = walks = None
-    if isinstance(noise, Gaussian) and profile in PAPER_PROFILES:
+    if isinstance(noise, Gaussian) and profile.follows_paper:
         tables = tables_of(noise, techniques)
     elif isinstance(noise, Gaussian):
-        pages = pages_of(noise) if profile == "fast" else None
+        pages = pages_of(noise) if profile.spends_flash else None
         walks = FixedWalks(blocks_for(noise, ring.n), pages or levels_of(noise))
     return SamplerPlan(
         ring,
@@ -146,17 +147,17 @@ def plan_of(
 def part(
     ring: Ring,
     noise: Gaussian | Binomial,
-    profile: str,
+    profile: Profile,
     layout: Layout,
     techniques: Techniques,
     *,
     borrows: bool = False,
 ) -> Part:
     plan = plan_of(ring, noise, profile, layout, techniques, borrows=borrows)
-    if profile == "portable":
+    if not profile.has_assembly:
         template = "fixed_time" if plan.walks else "binomial"
         source = Source("_portable_sampler.c", f"kernels/sampler/{template}.c.j2", plan)
-        return Part((source,), _PORTABLE_FRAMES, plan.contracts)
+        return Part((source,), contracts=plan.contracts)
     if plan.walks:
         template, below = "fixed_time", _FIXED_TIME_FRAME
     elif plan.tables:

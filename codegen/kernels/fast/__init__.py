@@ -35,7 +35,6 @@ from rlwe_ref.ntt import Transform
 # A transform saves every register and a table pointer. The decoder's frame comes on top.
 _KERNEL_STACK = RETURN_ADDRESS + len(CALL_SAVED) + 2
 _PRECISION_IN_REACH = 3  # up to which a branch reaches back over two decoded coefficients
-_GROUP_STACK = 100  # two unpacked groups and their C frames at -O0
 # What takes transformed noise, by the form in which the factor of the products waits.
 _PACKED_FACTOR_STEPS = ("store", "mul_add", "mul_add_global", "public_key")
 WORD_FACTOR_STEPS = ("store_key", "make_pk", "make_c1", "make_c2")
@@ -118,10 +117,9 @@ def part(plan: FastPlan) -> Part:
         Source("_products.S", "kernels/fast/products.S.j2", plan.products),
         Source("_message.S", "kernels/fast/message.S.j2", plan),
     ]
-    if plan.products.is_fused:
-        return Part(tuple(sources), _KERNEL_STACK, plan.contracts)
-    sources.append(Source("_groups.c", "kernels/fast/groups.c.j2", plan.products))
-    return Part(tuple(sources), _KERNEL_STACK + _GROUP_STACK, plan.contracts)
+    if not plan.products.is_fused:
+        sources.append(Source("_groups.c", "kernels/fast/groups.c.j2", plan.products))
+    return Part(tuple(sources), _KERNEL_STACK, plan.contracts)
 
 
 @cache

@@ -13,21 +13,20 @@ from codegen.kernels.keccak.samplers import SamplerPlan
 from codegen.kernels.keccak.sponge import SpongePlan, sponge_plan
 from codegen.kernels.keccak.standard import STATE_BYTES
 from codegen.kernels.parts import Part, Source
+from codegen.profiles import Profile
 
 _TEMPLATES = "kernels/keccak"
 _PORTABLE_FIELDS = 3
-_PORTABLE_FRAMES = 175  # from squeezing down to a parity, at -O0
-_PORTABLE_SAMPLER_FRAMES = 45
 _SPONGE_SAVES = 5
 _SAMPLE_NTT_SAVES = 10  # on interleaved lanes
 _KEPT_POINTER = 2
 
 
-def part(profile: str) -> Part:
+def part(profile: Profile) -> Part:
     """The permutation and the sponge."""
-    if profile == "portable":
+    if not profile.has_assembly:
         source = Source("_portable_keccak.c", f"{_TEMPLATES}/portable.c.j2", portable_plan())
-        return Part((source,), _PORTABLE_FRAMES)
+        return Part((source,))
     plan = sponge_plan(profile)
     style = "interleaved" if plan.is_interleaved else "compact"
     sources = (
@@ -38,27 +37,27 @@ def part(profile: str) -> Part:
     return Part(sources, _stack_bytes(plan, _SPONGE_SAVES + RETURN_ADDRESS * plan.is_interleaved))
 
 
-def sampler_part(profile: str, q: int, etas: Iterable[int]) -> Part:
+def sampler_part(profile: Profile, q: int, etas: Iterable[int]) -> Part:
     """Its stack includes the sponge's."""
     etas = tuple(sorted(set(etas)))
-    if profile == "portable":
+    if not profile.has_assembly:
         template, plan = f"{_TEMPLATES}/portable_samplers.c.j2", SamplerPlan(q, etas, None)
         source = Source("_portable_samplers.c", template, plan)
-        return Part((source,), _PORTABLE_FRAMES + _PORTABLE_SAMPLER_FRAMES)
+        return Part((source,))
     sponge = sponge_plan(profile)
     source = Source("_samplers.S", f"{_TEMPLATES}/samplers.S.j2", SamplerPlan(q, etas, sponge))
     saves = _SAMPLE_NTT_SAVES if sponge.is_interleaved else _SPONGE_SAVES
     return Part((source,), max(_stack_bytes(sponge, saves), part(profile).stack_bytes))
 
 
-def layout(profile: str) -> Layout:
+def layout(profile: Profile) -> Layout:
     """Of the C type `keccak`, in a profile with assembly."""
     return sponge_plan(profile).layout
 
 
-def state_bytes(profile: str) -> int:
+def state_bytes(profile: Profile) -> int:
     """The size of the C type `keccak` on AVR."""
-    return STATE_BYTES + _PORTABLE_FIELDS if profile == "portable" else layout(profile).size
+    return layout(profile).size if profile.has_assembly else STATE_BYTES + _PORTABLE_FIELDS
 
 
 def _stack_bytes(plan: SpongePlan, saves: int) -> int:

@@ -9,6 +9,7 @@ from codegen.kernels.keccak.compact import CompactPlan, compact_plan
 from codegen.kernels.keccak.interleaved import InterleavedPlan, interleaved_plan
 from codegen.kernels.keccak.layout import Field, Layout, interleaved_places, standard_places
 from codegen.kernels.keccak.standard import LANE_BYTES, LANES
+from codegen.profiles import Profile
 
 _LEFT = Field("LEFT", "bytes of the window that are not used yet")
 _HELD = Field("HELD", "what a sampler is in the middle of")
@@ -59,8 +60,8 @@ SpongePlan = CompactSponge | InterleavedSponge
 
 
 @cache
-def sponge_plan(profile: str) -> SpongePlan:
-    if profile != "fast":
+def sponge_plan(profile: Profile) -> SpongePlan:
+    if not profile.spends_flash:
         return CompactSponge(compact_plan(), Layout(_COMPACT_FIELDS, standard_places()))
     plan = interleaved_plan()
     complemented = plan.chi.complemented

@@ -4,15 +4,15 @@ from dataclasses import dataclass
 from functools import cache
 
 from codegen.chips.abi import CALL_SAVED, RETURN_ADDRESS
-from codegen.kernels.contract import Contract, Form, Range, Ring
+from codegen.kernels.contract import Contract, Range
 from codegen.kernels.fast.ranges import Barrett, barrett_of, centred, hull
 from codegen.kernels.module.compression import CompressionPlan, compression_plan
+from codegen.kernels.module.contracts import Ranges, contracts_of
 from codegen.kernels.module.looped import LoopedPlan, looped_plan
 from codegen.kernels.module.products import ProductPlan, product_plan
 from codegen.kernels.module.sizes import Sizes
 from codegen.kernels.module.transforms import Inputs, MergedPlan, merged_plan
 from codegen.kernels.parts import Part, Source
-from codegen.kernels.portable import RADIX
 
 _STACK = RETURN_ADDRESS + len(CALL_SAVED) + 2  # a pass also saves its table pointer
 
@@ -31,24 +31,15 @@ class ModulePlan:
 
     @property
     def contracts(self) -> dict[str, Contract]:
-        """A sum's scale counts from the true sum of products."""
-        sizes, inputs = self.sizes, self.inputs
-        reduced = Ring(sizes.n, sizes.q).canonical
-        scales = (pow(RADIX, -1, sizes.q),)
-        sums = Form(self.products.sums, scales)
-        noise = Form(Range(-sizes.noise_bound, sizes.noise_bound))
-        compressible = Contract(Form(self.compression.inputs), None)
-        return {
-            "ntt": Contract(Form(inputs.whole), reduced),
-            "make_small": Contract(noise, None),
-            "split_small": Contract(None, Form(inputs.half)),
-            "ntt_half": Contract(Form(inputs.half), reduced),
-            "multiply": Contract(reduced, sums),
-            "intt": Contract(Form(inputs.inverse, scales), Form(self.transforms.inverse_outputs)),
-            "add_rescaled": Contract(sums, reduced),
-            "encode": Contract(reduced, None),
-            **{f"compress{width}": compressible for width in sizes.widths},
-        }
+        ranges = Ranges(
+            whole=self.inputs.whole,
+            half=self.inputs.half,
+            sums=self.products.sums,
+            inverse=self.inputs.inverse,
+            inverted=self.transforms.inverse_outputs,
+            compressible=self.compression.inputs,
+        )
+        return contracts_of(self.sizes, ranges)
 
 
 @cache

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from codegen.kernels.poly1305 import ShortLimbs, StateLayout, WordLimbs
+from codegen.profiles import Profile
 from codegen.prove.arithmetic.bench import Bench, Claim
 from codegen.prove.ciphers.running import Runner
 from codegen.prove.findings import Inputs, NotProven
@@ -86,7 +87,7 @@ def _portable_layout() -> Layout:
     overflow = Limb(0, 4, bits * count, 2 ** (32 - bits) - 1)
     first = overflow.size + 2 * count
     limbs = (Limb(first + 2 * i, 2, bits * i, 2**bits - 1) for i in range(count))
-    return Layout(StateLayout().size("portable"), (*limbs, overflow))
+    return Layout(StateLayout().size(Profile.PORTABLE), (*limbs, overflow))
 
 
 @dataclass(frozen=True)

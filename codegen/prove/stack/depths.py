@@ -19,8 +19,13 @@ class Depths:
     used_at: int = 0  # the instruction that gets there
     wiped: set[int] = field(default_factory=set)  # the reach of each call of the wipe
     checked: set[int] = field(default_factory=set)  # the room that each check has made sure of
+    guarded_at: set[int] = field(default_factory=set)  # where it calls a guard itself
     indirect_call: int | None = None
     returned: Known | None = None  # None if it never returns
+
+    @property
+    def deepest(self) -> int:
+        return max([self.used, *self.wiped])
 
 
 class Context(NamedTuple):

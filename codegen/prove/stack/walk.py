@@ -5,12 +5,13 @@ are followed, since frames are made with them.
 """
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from codegen.chips.abi import CALL_SAVED
 from codegen.chips.decoder import Decoded
 from codegen.chips.instructions import FLAGS, Kind, X, Z
 from codegen.prove.findings import NotProven
+from codegen.prove.program import Program
 from codegen.prove.stack.bits import data
 from codegen.prove.stack.depths import (
     KEPT,
@@ -30,15 +31,22 @@ from codegen.prove.symbolic.addresses import (
     return_target,
 )
 
-if TYPE_CHECKING:
-    from codegen.prove.stack.walker import Walker
-
 _MOST_UNROLLED = 5000  # states
+_COUNTING = ("dec", "lsr")  # these set Z if they leave zero in their register
 _MOST_DEPTHS = 4  # of one branch on data, which shared code may reach with several
 
 
+class Callees(Protocol):
+    """What a walk asks about the functions that it calls."""
+
+    program: Program
+    guards: dict[int, str]  # by address
+
+    def depths(self, entry: int, constants: dict[int, int]) -> Depths: ...
+
+
 class Walk(Frame):
-    def __init__(self, walker: "Walker") -> None:
+    def __init__(self, walker: Callees) -> None:
         super().__init__(walker.program)
         self._walker, self._unrolls = walker, False
         self._undecided_at: dict[int, set[int]] = {}  # the depths at each branch on data
@@ -89,8 +97,8 @@ class Walk(Frame):
 
     def _branch(self, found: Decoded, previous: Decoded | None) -> Iterator[int]:
         ways = self._either(found, found.target(self.pc))
-        if len(ways) == 2 and previous and previous.mnemonic == "dec" and FLAGS[found.s] == "z":
-            # libgcc counts in r1, which is zero again when the loop ends.
+        if len(ways) == 2 and previous and previous.mnemonic in _COUNTING and FLAGS[found.s] == "z":
+            # libgcc and long shifts count in r1, which is zero again when the loop ends.
             if_zero, otherwise = ways if found.mnemonic == "brbs" else ways[::-1]
             yield otherwise
             self.registers[previous.d] = 0
@@ -144,6 +152,8 @@ class Walk(Frame):
         below = above + return_address_bytes
         constants = {n: value for n, value in enumerate(self.registers) if isinstance(value, int)}
         callee, guard = self._walker.depths(entry, constants), self._walker.guards.get(entry)
+        if guard:
+            own.guarded_at.add(above)
         if guard == WIPE:
             own.wiped.add(below + callee.used)
         else:

@@ -1,9 +1,12 @@
 """Walks each function once, with no more of its caller's constants than it needs."""
 
+from codegen.emit.manifest import Manifest
+from codegen.interface import Function
 from codegen.prove.findings import NotProven
 from codegen.prove.program import Program
 from codegen.prove.stack.depths import ROOM_CHECK, WIPE, Context, Depths, Imprecise
 from codegen.prove.stack.walk import Walk
+from codegen.sim.harness import harness_symbol
 
 
 class Walker:
@@ -22,6 +25,12 @@ class Walker:
             except Imprecise as failure:
                 reason = failure
         raise reason
+
+    def depths_of(self, function: Function, manifest: Manifest) -> Depths:
+        # Unless the compiler has kept an inline function apart, it is inside the harness's.
+        names = f"{manifest.prefix}_{function.name}", harness_symbol(manifest, function.name)
+        symbols = self.program.image.symbols
+        return self.depths(next(symbols[name].address for name in names if name in symbols), {1: 0})
 
     def _walked(self, context: Context) -> Depths:
         if context not in self._done:

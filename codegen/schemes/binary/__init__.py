@@ -23,5 +23,4 @@ class BinaryLwe(Lpr):
     def design(self, profile: str, techniques: Techniques = ALL_TECHNIQUES) -> Design:
         from codegen.schemes.binary.design import design_of
 
-        check_profile(profile, self.profiles, "binary noise")
-        return design_of(self, self.params, profile)
+        return design_of(self, self.params, check_profile(profile, self.profiles, "binary noise"))

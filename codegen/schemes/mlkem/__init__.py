@@ -57,8 +57,7 @@ class MlKem:
     def design(self, profile: str, techniques: Techniques = ALL_TECHNIQUES) -> Design:
         from codegen.schemes.mlkem.design import design_of
 
-        check_profile(profile, self.profiles, "ML-KEM")
-        return design_of(self, self.params, profile)
+        return design_of(self, self.params, check_profile(profile, self.profiles, "ML-KEM"))
 
     @property
     def traits(self) -> tuple[Trait, ...]:

@@ -5,13 +5,16 @@ from dataclasses import dataclass
 from codegen.emit.scheme import Scheme
 from codegen.interface import Interface
 from codegen.kernels import keccak
+from codegen.kernels.contract import check_chain
 from codegen.kernels.module import assembly, portable
 from codegen.kernels.module.sizes import Sizes
-from codegen.kernels.parts import Part, Source, StackNeed
-from codegen.kernels.portable import RADIX
+from codegen.kernels.parts import Part, Source
+from codegen.kernels.stack import StackPlan
+from codegen.profiles import Profile
 from codegen.schemes.mlkem.interface import LONGEST_PIECE
+from codegen.schemes.mlkem.keys import NoiseTest
 from codegen.schemes.mlkem.messages.design import Messages
-from codegen.schemes.mlkem.stack import Workspace, stack_bounds
+from codegen.schemes.mlkem.stack import Workspace
 from rlwe_ref.mlkem import KemParams
 from rlwe_ref.mlkem.params import RING
 from rlwe_ref.ntt import transform_of
@@ -22,12 +25,10 @@ _SHORT_CHUNK, _LONG_CHUNK = 32, 128
 
 
 @dataclass(frozen=True)
-class Build:
+class Build(StackPlan):
     """One way to compile a folder: with its assembly, or as plain C."""
 
     parts: tuple[Part, ...]
-    stack_needs: dict[str, StackNeed]  # by function
-    stack_bounds: dict[str, int]  # by macro
 
     @property
     def sources(self) -> tuple[Source, ...]:
@@ -38,7 +39,7 @@ class Build:
 class MlKemDesign:
     scheme: Scheme
     params: KemParams
-    profile: str
+    profile: Profile
     sizes: Sizes
     workspace: Workspace
     assembly: Build | None
@@ -48,8 +49,8 @@ class MlKemDesign:
     longest_piece = LONGEST_PIECE
 
     @property
-    def q_inverse(self) -> int:
-        return pow(self.sizes.q, -1, RADIX)
+    def noise_test(self) -> NoiseTest:
+        return NoiseTest.of(self.params)
 
     @property
     def keccak_bytes(self) -> int:
@@ -75,30 +76,48 @@ def sizes_of(params: KemParams) -> Sizes:
     return Sizes(transform_of(RING), params.k, params.eta1, params.eta2, params.du, params.dv)
 
 
-def design_of(scheme: Scheme, params: KemParams, profile: str) -> MlKemDesign:
+def design_of(scheme: Scheme, params: KemParams, profile: Profile) -> MlKemDesign:
     sizes = sizes_of(params)
-    chunk = _LONG_CHUNK if profile == "fast" else _SHORT_CHUNK
-    workspace = Workspace(sizes, chunk, keeps_transforms=profile != "me")
+    chunk = _LONG_CHUNK if profile.spends_flash else _SHORT_CHUNK
+    workspace = Workspace(sizes, chunk, keeps_transforms=not profile.saves_memory)
     sponge = keccak.state_bytes(profile)  # the type is the same in both builds
-    fallback = _build(scheme.interface, params, "portable", workspace, portable.part(sizes), sponge)
-    if profile == "portable":
+    fallback = _build(
+        scheme.interface, params, Profile.PORTABLE, workspace, portable.part(sizes), sponge
+    )
+    if not profile.has_assembly:
         return MlKemDesign(scheme, params, profile, sizes, workspace, None, fallback)
-    arithmetic = assembly.part(assembly.module_plan(sizes, is_compact=profile == "me"))
+    arithmetic = assembly.part(assembly.module_plan(sizes, is_compact=profile.saves_memory))
     tuned = _build(scheme.interface, params, profile, workspace, arithmetic, sponge)
     return MlKemDesign(scheme, params, profile, sizes, workspace, tuned, fallback)
+
+
+def _chains(params: KemParams) -> tuple[tuple[str, ...], ...]:
+    """Lists the ways that a polynomial takes through scheme.c.j2."""
+    return (
+        ("sample_noise", "ntt", "encode"),
+        ("sample_noise", "make_small"),
+        ("split_small", "ntt_half", "encode"),
+        ("ntt_half", "multiply"),
+        ("sample_uniform", "multiply", "add_rescaled", "encode"),
+        ("multiply", "intt", "add_noise", f"compress{params.du}"),
+        ("add_noise", "add_decompressed", f"compress{params.dv}"),
+        ("decompress", "ntt", "multiply", "intt", "subtract_decompressed", "compress1"),
+    )
 
 
 def _build(
     interface: Interface,
     params: KemParams,
-    profile: str,
+    profile: Profile,
     workspace: Workspace,
     arithmetic: Part,
     sponge: int,
 ) -> Build:
+    for chain in _chains(params):
+        check_chain(arithmetic.contracts, *chain)
     samplers = keccak.sampler_part(profile, params.q, (params.eta1, params.eta2))
     parts = (keccak.part(profile), samplers, arithmetic)
-    needs = workspace.needs(sponge, max(part.stack_bytes for part in parts))
+    counted = workspace.counted(sponge, max(part.stack_bytes for part in parts))
     messages = Messages(params)
-    needs |= messages.stack_needs(profile)
-    return Build((*parts, *messages.parts(profile)), needs, stack_bounds(interface, needs))
+    counted |= messages.counted(profile)
+    return Build(interface, f"mlkem {profile}", counted, (*parts, *messages.parts(profile)))

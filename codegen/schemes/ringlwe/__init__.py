@@ -28,5 +28,4 @@ class RingLwe(Lpr):
     def design(self, profile: str, techniques: Techniques = ALL_TECHNIQUES) -> Design:
         from codegen.schemes.ringlwe.design import design_of
 
-        check_profile(profile, self.profiles)
-        return design_of(self, self.params, profile, techniques)
+        return design_of(self, self.params, check_profile(profile, self.profiles), techniques)

@@ -3,8 +3,10 @@
 from codegen.emit.scheme import Scheme
 from codegen.kernels import fast, key_checks, liu, portable, prg, sampler
 from codegen.kernels.contract import Layout, Ring, check_chain
-from codegen.kernels.parts import StackNeed, Techniques
-from codegen.schemes.lpr.design import Build, LprDesign, inline_bytes, key_checks_of, scheme_needs
+from codegen.kernels.parts import Techniques
+from codegen.kernels.stack import Counted
+from codegen.profiles import Profile
+from codegen.schemes.lpr.design import Build, LprDesign, key_checks_of, scheme_stack
 from rlwe_ref import Binomial, Gaussian, Params
 from rlwe_ref.ntt import transform_of
 from rlwe_ref.scheme import global_polynomial
@@ -19,17 +21,13 @@ _CHAINS = (
 )
 _STASHING_STEPS = ("store", "public_key", "stash", "mul_add", "mul_add_global")
 
-# The C functions of scheme.c.j2, with their return addresses and the registers that they save.
-_KEYPAIR_FRAMES = 28
-_ENCRYPT_FRAMES = 36
-_DECRYPT_FRAMES = 34  # with decode's own
-_UNOPTIMISED = 24
 
-
-def design_of(scheme: Scheme, params: Params, profile: str, techniques: Techniques) -> LprDesign:
-    assembly = None if profile == "portable" else _build(params, profile, techniques)
-    fallback = _build(params, "portable", techniques)
-    leaks = isinstance(params.noise, Gaussian) and profile in sampler.PAPER_PROFILES
+def design_of(
+    scheme: Scheme, params: Params, profile: Profile, techniques: Techniques
+) -> LprDesign:
+    assembly = _build(scheme, params, profile, techniques) if profile.has_assembly else None
+    fallback = _build(scheme, params, Profile.PORTABLE, techniques)
+    leaks = isinstance(params.noise, Gaussian) and profile.follows_paper
     warning = (
         f"the profile {profile} has the paper's Gaussian sampler, whose time leaks the secret "
         "noise; fast and portable give the same bytes in fixed time"
@@ -42,17 +40,18 @@ def fast_plan(params: Params) -> fast.FastPlan:
     return fast.plan_of(transform_of(params), params.noise.bound, tuple(global_polynomial(params)))
 
 
-def _build(params: Params, profile: str, techniques: Techniques) -> Build:
+def _build(scheme: Scheme, params: Params, profile: Profile, techniques: Techniques) -> Build:
     assert isinstance(params.noise, Gaussian | Binomial)
     transform, layout, poly_bytes = transform_of(params), Layout.WORDS, 2 * params.n
-    spill_bytes = 0
-    if profile == "portable":
+    spill_bytes, code = 0, f"ringlwe {profile}"
+    if not profile.has_assembly:
         arithmetic = portable.part(transform)
-    elif profile == "fast":
+    elif not profile.follows_paper:
         arithmetic, layout = fast.part(fast_plan(params)), fast_plan(params).noise_layout
         spill_bytes = fast_plan(params).products.spill_bytes
+        code += "" if fast_plan(params).products.is_fused else " with groups in C"
     else:
-        plan = liu.plan_of(transform, techniques, packed=profile == "me")
+        plan = liu.plan_of(transform, techniques, packed=profile.saves_memory)
         arithmetic, poly_bytes = liu.part(plan), plan.poly_bytes
         layout = Layout.ROWS if plan.packing else Layout.WORDS
     # Paired bytes leave the upper half of their polynomial empty while they are drawn.
@@ -70,21 +69,23 @@ def _build(params: Params, profile: str, techniques: Techniques) -> Build:
     assert not spill_bytes or min(2 * ring.packed_bytes - ring.n, poly_bytes) >= prg.ROOM_TO_BORROW
     workspace = poly_bytes + max(prg_bytes, spill_bytes)
     drawing = noise.stack_bytes + streams.stack_bytes
-    keys = key_checks.part(key_checks_of(params, profile), portable=profile == "portable")
+    keys = key_checks.part(key_checks_of(params, profile), portable=not profile.has_assembly)
     deepest = max(drawing, arithmetic.stack_bytes, keys.stack_bytes)
-    needs = scheme_needs(
-        keypair=StackNeed(workspace, deepest + _KEYPAIR_FRAMES, _UNOPTIMISED),
-        encrypt=StackNeed(workspace, deepest + _ENCRYPT_FRAMES, _UNOPTIMISED),
-        decrypt=StackNeed(poly_bytes, arithmetic.stack_bytes + _DECRYPT_FRAMES, _UNOPTIMISED),
-    )
-    needs["sample"] = StackNeed(prg_bytes, drawing + _KEYPAIR_FRAMES, _UNOPTIMISED)
-    for_c = prg.part(params.seed_bytes, profile, called_from_c=True).stack_bytes
-    needs["sample_uniform"] = StackNeed(prg_bytes, for_c + _KEYPAIR_FRAMES, _UNOPTIMISED)
-    needs["poly_unpack"] = StackNeed(0, arithmetic.stack_bytes + _KEYPAIR_FRAMES, _UNOPTIMISED)
-    if profile == "portable":
-        needs |= dict.fromkeys(portable.PUBLIC, StackNeed(0, arithmetic.stack_bytes))
+    counted = scheme_stack(Counted(workspace, deepest), Counted(poly_bytes, arithmetic.stack_bytes))
+    counted["sample"] = Counted(prg_bytes, drawing)
+    for_c = prg.part(params.seed_bytes, profile, called_from_c=True)
+    counted["sample_uniform"] = Counted(prg_bytes, for_c.stack_bytes)
+    in_c = ("poly_unpack", *(() if profile.has_assembly else portable.PUBLIC))
+    counted |= dict.fromkeys(in_c, Counted(0, arithmetic.stack_bytes))
     sources = (*streams.sources, *noise.sources, *arithmetic.sources, *keys.sources)
-    inline = inline_bytes(params, profile)
     return Build(
-        sources, poly_bytes, prg_bytes, inline, needs, borrows, half_holds_sbox, spill_bytes
+        scheme.interface,
+        code,
+        counted,
+        sources,
+        poly_bytes,
+        prg_bytes,
+        borrows,
+        half_holds_sbox,
+        spill_bytes,
     )

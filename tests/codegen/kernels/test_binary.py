@@ -11,6 +11,7 @@ from codegen.interface import Result
 from codegen.kernels import binary
 from codegen.kernels.comb import Comb
 from codegen.kernels.contract import Ring
+from codegen.profiles import Profile
 from codegen.schemes import scheme_of
 from codegen.sim import Conditions
 from rlwe_ref import PRESETS, Binary, Params, scheme
@@ -90,7 +91,7 @@ def test_the_steps_fill_each_row_with_its_subset(lanes):
 def test_other_moduli_have_no_comb():
     assert [q for q in range(128, 513) if scheme_of(ring(8, q)).design("me").assembly] == [128, 256]
     with pytest.raises(ValueError, match="q = 512"):
-        binary.comb_part(Ring(8, 512), binary.Decoder.of(512, 0), "fast")
+        binary.comb_part(Ring(8, 512), binary.Decoder.of(512, 0), Profile.FAST)
 
 
 @pytest.mark.parametrize(

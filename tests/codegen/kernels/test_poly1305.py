@@ -8,11 +8,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from codegen.kernels.poly1305 import PRIME, StateLayout, WordLimbs
+from codegen.profiles import Profile
 from codegen.sim.arguments import In, InOut, Out
 from rlwe_ref.mlkem import LEVELS
 from tests.simulated import MEGA, library_of
 
-each_profile = pytest.mark.parametrize("profile", ["fast", "portable"])
+each_profile = pytest.mark.parametrize("profile", [Profile.FAST, Profile.PORTABLE])
 ONES, ZEROS = b"\xff" * 16, bytes(16)
 
 
@@ -42,7 +43,7 @@ def test_extreme_keys_and_blocks(profile):
 
 def test_the_assembly_finishes_any_product_within_its_bounds():
     """No message can be chosen to leave these: a fold that is about to carry, and h near p."""
-    library, size = library_of(LEVELS["mlkem768"], "fast", MEGA), StateLayout().size("fast")
+    library, size = library_of(LEVELS["mlkem768"], "fast", MEGA), StateLayout().size(Profile.FAST)
     for quarter in (
         0,
         *((2**bits - 1) // 5 for bits in (8, 16, 24)),

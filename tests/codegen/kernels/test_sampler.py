@@ -185,6 +185,10 @@ def test_paired_bytes_leave_the_upper_half_alone():
 @pytest.mark.parametrize("params", [RLWE256, Params(16, 17, Binomial(5), aes_bits=256)], ids=str)
 def test_the_stack_stays_within_the_plan(params, profile):
     library = rig(params, profile, "atmega2560", flags=("-O0",) * (profile == "portable"))
-    need, rig_frame = build_of(params, profile).stack_needs["sample"], 16
+    plan, rig_frame = build_of(params, profile), 16
+    need = plan.stack_needs["sample"]
+    # Assembly is counted to the byte, and C has its row of frames on top.
+    of_c = need.buffers + need.frames
+    planned = of_c if profile == "portable" else sum(plan.counted["sample"])
     depths = [drawn(library, bytes([i]) * 32, 1, True)[1].stack_bytes for i in range(24)]
-    assert max(depths) <= need.buffers + need.frames + rig_frame
+    assert max(depths) <= planned + rig_frame

@@ -9,6 +9,7 @@ import pytest
 
 from codegen.checking import provable
 from codegen.kernels import keccak
+from codegen.profiles import Profile
 from codegen.prove.arithmetic.bench import Bench
 from codegen.prove.arithmetic.keccak import PermutationClaim, permuted
 from codegen.prove.findings import NotProven
@@ -151,7 +152,7 @@ def test_a_deleted_step_is_refused_with_a_line_and_an_input_that_fails(tmp_path,
         step = random.Random(seed).choice(list(steps))
         return text[: step.start()] + text[step.end() :]
 
-    library, layout = edited(tmp_path, profile, edit), keccak.layout(profile)
+    library, layout = edited(tmp_path, profile, edit), keccak.layout(Profile(profile))
     reason = refusal(library)
     assert program_of(library).place(reason.address).file == FILE
     stored = bytes(reason.failing_input["sponge"])

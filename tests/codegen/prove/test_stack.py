@@ -31,9 +31,16 @@ DEPTHS = {
     "rare_branch": ("cpi r24, 77 $ brne 1f $ cpi r25, 1 $ brne 1f $ rcall frame $ 1:", 306),
     "counted": ("ldi r24, 40 $ rcall pushes", 42),
     "shared_prologue": ("rcall prologue $ rcall leaf $ pop r0", 5),
+    "frame_by_r1": (
+        "in r30, 0x3d $ in r31, 0x3e $ "
+        "subi r30, 70 $ sbc r31, r1 $ out 0x3e, r31 $ out 0x3d, r30 $ " + FRAME.format(-70),
+        70,
+    ),
+    "after_shift": ("rcall long_shift $ rcall frame_by_r1", 72),
     "known_target": ("ldi r30, pm_lo8(leaf) $ ldi r31, pm_hi8(leaf) $ icall", 4),
 }
 HELPERS = {
+    "long_shift": "set $ bld r1, 3 $ 1: lsl r24 $ lsr r1 $ brne 1b",
     "prologue": "pop r26 $ pop r27 $ push r0 $ push r27 $ push r26",
     "pushes": "mov r25, r24 $ 1: push r1 $ dec r24 $ brne 1b $ 1: pop r0 $ dec r25 $ brne 1b",
 }

@@ -3,15 +3,14 @@
 from dataclasses import dataclass
 
 from codegen.kernels import chacha20, keccak, poly1305
-from codegen.kernels.parts import Part, Source, StackNeed
+from codegen.kernels.parts import Part, Source
+from codegen.kernels.stack import Counted
+from codegen.profiles import Profile
 from codegen.schemes.mlkem.messages import context
 from rlwe_ref.hpke import schedule
 from rlwe_ref.mlkem import KemParams
 
-# Its own C above the deepest kernel, when optimised, and what -O0 adds.
-_FRAMES, _UNOPTIMISED = 64, 130
 _OPTIONS_BYTES, _ARGUMENT_BYTES = 12, 16
-_GUARD_FRAMES = 8, 40  # of a sender's start, which a receiver's calls
 
 
 @dataclass(frozen=True)
@@ -40,22 +39,20 @@ class Messages:
     def export_label(self) -> bytes:
         return self._labelled(schedule.EXPORT_LABEL)
 
-    def parts(self, profile: str) -> tuple[Part, Part]:
+    def parts(self, profile: Profile) -> tuple[Part, Part]:
         return chacha20.part(profile), poly1305.part(profile)
 
-    def stack_needs(self, profile: str) -> dict[str, StackNeed]:
+    def counted(self, profile: Profile) -> dict[str, Counted]:
         sponge = keccak.state_bytes(profile) + _OPTIONS_BYTES
-        deriving = StackNeed(sponge, keccak.part(profile).stack_bytes + _FRAMES, _UNOPTIMISED)
+        deriving = Counted(sponge, keccak.part(profile).stack_bytes)
         cipher = (
             _ARGUMENT_BYTES + chacha20.POSITION_BYTES + schedule.TAG_BYTES + chacha20.BLOCK_BYTES
         )
         kernels = max(part.stack_bytes for part in self.parts(profile))
-        sealing = StackNeed(cipher + self.poly1305.size(profile), kernels + _FRAMES, _UNOPTIMISED)
-        frames, unoptimised = _GUARD_FRAMES
-        receiving = StackNeed(sponge, deriving.frames + frames, _UNOPTIMISED + unoptimised)
+        sealing = Counted(cipher + self.poly1305.size(profile), kernels)
         return {
             **dict.fromkeys(("sender_start", "export", "reply_sender_start_derand"), deriving),
-            **dict.fromkeys(("receiver_start", "reply_receiver_start"), receiving),
+            **dict.fromkeys(("receiver_start", "reply_receiver_start"), deriving),
             **dict.fromkeys(("seal", "open"), sealing),
         }
 

@@ -9,6 +9,7 @@ from codegen.kernels.keccak.candidates import CANDIDATES
 from codegen.kernels.keccak.chi import chi_plan
 from codegen.kernels.keccak.layout import interleave
 from codegen.kernels.keccak.standard import ROTATIONS, ROUND_CONSTANTS
+from codegen.profiles import Profile
 from rlwe_ref.packing import unpack
 
 STATES = st.binary(min_size=200, max_size=200)
@@ -27,7 +28,7 @@ def test_a_row_of_chi_takes_twelve_instructions_with_six_lanes_complemented():
     assert len(set(chi.inputs)) == len(set(chi.outputs)) == 25
 
 
-@pytest.mark.parametrize("profile", ["fast", "me"])
+@pytest.mark.parametrize("profile", [Profile.FAST, Profile.ME])
 @given(state=STATES)
 def test_a_layout_keeps_every_bit(profile, state):
     layout = keccak.layout(profile)
@@ -56,4 +57,4 @@ def test_three_lanes_hold_sixteen_candidates_in_order(stream):
 @pytest.mark.parametrize(("q", "etas", "cause"), [(7681, [2], "12 bits"), (3329, [4], "eta")])
 def test_the_samplers_refuse_what_they_cannot_draw(q, etas, cause):
     with pytest.raises(ValueError, match=cause):
-        keccak.sampler_part("fast", q, etas)
+        keccak.sampler_part(Profile.FAST, q, etas)

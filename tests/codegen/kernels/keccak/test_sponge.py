@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from codegen.checking import load
 from codegen.kernels import keccak
+from codegen.profiles import Profile
 from codegen.schemes.mlkem.verification.hashing import (
     SUFFIXES,
     DeviceSponge,
@@ -25,8 +26,8 @@ from rlwe_ref.mlkem.auxiliary import sample_ntt, xof_blocks
 from tests.simulated import MEGA, XMEGA, folder_of, library_of
 
 PARAMS = LEVELS["mlkem512"]  # the level with both kinds of noise
-ASSEMBLY = ["fast", "me"]
-PROFILES = [*ASSEMBLY, "portable"]
+ASSEMBLY = [Profile.FAST, Profile.ME]
+PROFILES = [*ASSEMBLY, Profile.PORTABLE]
 
 
 def library(profile, mcu=MEGA):
@@ -169,22 +170,21 @@ def test_wiping_zeroes_the_whole_sponge_and_no_more(profile):
     assert run.outputs[0] == bytes(size) + b"\xff"
 
 
-@pytest.mark.parametrize(("profile", "most"), [("fast", 62_000), ("me", 85_000)])
+@pytest.mark.parametrize(("profile", "most"), [(Profile.FAST, 62_000), (Profile.ME, 85_000)])
 def test_the_permutation_keeps_its_speed(profile, most):
     sponge = InOut(bytes(keccak.state_bytes(profile)))
     assert library(profile).call("keccak_permute", sponge).cycles <= most
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("profile", PROFILES)
+@pytest.mark.parametrize("profile", ASSEMBLY)
 def test_the_stack_is_what_the_parts_say(profile):
-    """On the device with the longest return address, and for the C without optimisation."""
-    built = load(folder_of(PARAMS, profile), "atmega2560", flags=["-O0"])
+    """On the device with the longest return address."""
+    built = load(folder_of(PARAMS, profile), "atmega2560")
     xof = DeviceSponge(built, "shake_128").absorb(bytes(34)).finish()
     xof.sample_ntt(1)
     runs = every_function(built, bytes(300))
     hashing = max(run.stack_bytes for run in runs[:7])
     sampling = max(run.stack_bytes for run in runs + xof.runs)
-    slack = 0 if profile in ASSEMBLY else 30
-    assert 0 <= keccak.part(profile).stack_bytes - hashing <= slack
-    assert 0 <= keccak.sampler_part(profile, PARAMS.q, [2, 3]).stack_bytes - sampling <= slack
+    assert keccak.part(profile).stack_bytes == hashing
+    assert keccak.sampler_part(profile, PARAMS.q, [2, 3]).stack_bytes == sampling

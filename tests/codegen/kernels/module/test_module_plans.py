@@ -3,12 +3,15 @@ from itertools import product
 
 import pytest
 
-from codegen.kernels.contract import Range, check_chain
+from codegen.kernels.contract import Range
 from codegen.kernels.fast.ranges import NoProofError
+from codegen.kernels.module import assembly, portable
 from codegen.kernels.module.assembly import module_plan
 from codegen.kernels.module.compression import fraction_of
+from codegen.kernels.module.contracts import contracts_of
 from codegen.kernels.module.looped import looped_plan
 from codegen.kernels.module.products import product_plan
+from codegen.schemes import scheme_of
 from codegen.schemes.mlkem.design import sizes_of
 from rlwe_ref import Binomial, Params
 from rlwe_ref.mlkem import LEVELS
@@ -19,16 +22,17 @@ SIZES = sizes_of(LEVELS["mlkem1024"])
 Q = SIZES.q
 
 
-@pytest.mark.parametrize("is_compact", [False, True])
-@pytest.mark.parametrize("name", LEVELS)
-def test_each_kernel_accepts_what_the_one_before_it_gives(name, is_compact):
-    params = LEVELS[name]
-    contracts = module_plan(sizes_of(params), is_compact=is_compact).contracts
-    check_chain(contracts, "ntt", "multiply", "intt", f"compress{params.du}")
-    check_chain(contracts, "split_small", "ntt_half", "multiply", "add_rescaled", "encode")
-    left, taken = contracts["intt"].gives.values, contracts[f"compress{params.dv}"].takes.values
-    assert taken.holds(left.plus(Range(-params.eta2, params.eta2 + (Q + 1) // 2)))
-    assert taken.holds(left.minus(Range(0, Q - 1)))
+@pytest.mark.parametrize("function", ["ntt", "intt", "compress1", "compress4", "compress10"])
+@pytest.mark.parametrize("profile", ["fast", "portable"])
+def test_a_kernel_that_refuses_what_it_is_given_stops_the_design(monkeypatch, profile, function):
+    def narrowed(sizes, ranges):
+        contracts = contracts_of(sizes, ranges)
+        takes = replace(contracts[function].takes, values=Range(0, Q - 2))
+        return contracts | {function: replace(contracts[function], takes=takes)}
+
+    monkeypatch.setattr(assembly if profile == "fast" else portable, "contracts_of", narrowed)
+    with pytest.raises(ValueError, match=f"but {function} takes"):
+        scheme_of(LEVELS["mlkem768"]).design(profile)
 
 
 @pytest.mark.parametrize("width", range(1, 12))

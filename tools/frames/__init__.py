@@ -1,0 +1,1 @@
+"""Measures the frames of compiled C, for the table that codegen/kernels/stack.py reads."""

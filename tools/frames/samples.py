@@ -1,0 +1,105 @@
+"""The builds that are measured. A new scheme or shape of C needs a set here, and nothing else."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import product
+from typing import NamedTuple
+
+import covertable  # type: ignore[import-untyped]
+
+from codegen.emit.scheme import ParameterSet
+from codegen.schemes import scheme_of
+from codegen.sim.compiler import Compiler, unpacked_avr_gcc
+from rlwe_ref import Binary, Binomial, Gaussian, Params, preset
+from rlwe_ref.mlkem import LEVELS
+
+EEPROM_HOST = Params(8, 128, Binary())  # the generator is the same in any folder
+# Between them they take each branch of the C templates, with short loops and with long ones.
+SETS: dict[str, tuple[ParameterSet, ...]] = {
+    "mlkem": tuple(LEVELS.values()),
+    "ringlwe": (
+        preset("rlwe256"),
+        Params(256, 3329, Binomial(2), aes_bits=256),
+        Params(64, 7681, Gaussian(sigma=4)),
+        Params(64, 97, Binomial(1)),
+        Params(16, 17, Binomial(5), aes_bits=256),
+        Params(512, 64513, Gaussian(sigma=20)),
+    ),
+    "binary": (
+        preset("binlwe1"),
+        preset("binlwe3"),
+        Params(64, 251, Binary()),
+        Params(32, 128, Binary()),
+        Params(16, 509, Binary(), aes_bits=256),
+        Params(8, 256, Binary()),
+    ),
+    "eeprom": (EEPROM_HOST,),
+}
+COMPILERS = {"5.4": "avr-gcc", "14": str(unpacked_avr_gcc())}
+UNOPTIMISED = "-O0"
+LEVELS_OF_OPTIMISATION = (UNOPTIMISED, "-Og", "-O1", "-Os", "-O2", "-O3")
+OPTIONS = ("", "-flto", "-mcall-prologues")
+# The first two have the longest return address, and the second an AES engine too. The last has
+# no multiplier, so it runs a folder's C and calls libgcc for products.
+DEVICES = ("atmega2560", "atxmega128a1", "at90usb162")
+_TURNS = tuple(product(OPTIONS, DEVICES))
+
+
+class Sample(NamedTuple):
+    params: ParameterSet
+    profile: str
+    version: str
+    level: str
+    option: str
+    mcu: str
+
+    @property
+    def compiler(self) -> Compiler:
+        return Compiler(COMPILERS[self.version], (self.level, *self.option.split()))
+
+    @property
+    def is_unoptimised(self) -> bool:
+        return self.level == UNOPTIMISED
+
+    def __str__(self) -> str:
+        flags = " ".join(self.compiler.flags)
+        arguments = f"{scheme_of(self.params).arguments} --profile {self.profile}"
+        return f"{arguments}, avr-gcc {self.version} {flags}, {self.mcu}"
+
+
+def folders(scheme: str) -> list[tuple[ParameterSet, str]]:
+    return [(params, profile) for params in SETS[scheme] for profile in scheme_of(params).profiles]
+
+
+def every_sample(scheme: str) -> Iterator[Sample]:
+    for folder, *build in product(
+        folders(scheme), COMPILERS, LEVELS_OF_OPTIMISATION, OPTIONS, DEVICES
+    ):
+        yield Sample(*folder, *build)
+
+
+def usual_samples(scheme: str) -> Iterator[Sample]:
+    """Builds each folder with each compiler and level. The sets take turns at the rest."""
+    for params, profile in folders(scheme):
+        start = SETS[scheme].index(params) + scheme_of(params).profiles.index(profile)
+        for turn, build in enumerate(product(COMPILERS, LEVELS_OF_OPTIMISATION), start):
+            option, mcu = _TURNS[turn % len(_TURNS)]
+            yield Sample(params, profile, *build, option, mcu)
+
+
+def quick_samples(scheme: str) -> Iterator[Sample]:
+    """Gives each row a first value, for the time while its C is being written."""
+    for folder, level in product(folders(scheme), (UNOPTIMISED, "-Os")):
+        yield Sample(*folder, "5.4", level, "", DEVICES[0])
+
+
+def paired_samples() -> Iterator[Sample]:
+    """Covers each pair of a scheme, profile, compiler, level, option and device."""
+    offered = {name: scheme_of(sets[0]).profiles for name, sets in SETS.items()}
+    profiles = sorted(set().union(*offered.values()))
+    factors = [list(SETS), profiles, list(COMPILERS), LEVELS_OF_OPTIMISATION, OPTIONS, DEVICES]
+    turns: dict[str, int] = defaultdict(int)
+    for scheme, profile, *build in covertable.make(factors):
+        turns[scheme] += 1
+        params = SETS[scheme][turns[scheme] % len(SETS[scheme])]
+        yield Sample(params, profile if profile in offered[scheme] else offered[scheme][0], *build)
