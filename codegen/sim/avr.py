@@ -16,7 +16,7 @@ from codegen.sim.arguments import Argument, Code, written
 from codegen.sim.avr_layout import LPM_REACH, Layout, StackOverflowError, bytes_of, in_flash, in_ram
 from codegen.sim.build import Objects
 from codegen.sim.compiler import Toolchain
-from codegen.sim.errors import DoesNotFitError, SimulationError
+from codegen.sim.errors import DoesNotFitError, HangError, SimulationError
 from codegen.sim.harness import harness_symbol
 from codegen.sim.image import read_image
 from codegen.sim.machine import DATA_SPACE, Machine
@@ -196,7 +196,7 @@ class AvrTarget(Target):
     def _error(self, symbol: str, request: Request) -> SimulationError:
         what, where = self.core.text(request.fault), self.locate(request.pc)
         if what == "hangs":
-            return SimulationError(f"{symbol} hangs: at {where} after {request.cycles:,} cycles")
+            return HangError(f"{symbol} hangs: at {where} after {request.cycles:,} cycles")
         kind = StackOverflowError if what == "overflows the stack" else SimulationError
         return kind(f"{symbol} {what} (0x{request.fault_address:04x}), at {where}")
 

@@ -7,6 +7,10 @@ class SimulationError(GeneratorError):
     """The code hung, crashed, or broke a rule that every call must keep."""
 
 
+class HangError(SimulationError):
+    """The code did not return within its limit of cycles."""
+
+
 class BuildError(GeneratorError):
     """The sources do not compile or link."""
 
