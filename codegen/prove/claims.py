@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from codegen.prove.arithmetic.bench import Bench, Claim
 from codegen.prove.contract import Provable, Reach
-from codegen.prove.findings import Finding, NotProven, Part, Proof
+from codegen.prove.findings import Finding, NotCovered, NotProven, Part, Proof
 from codegen.prove.program import Program
 
 
@@ -23,6 +23,8 @@ def prove_claim(claim: Claim, library: Provable, program: Program, proof: Proof)
         return
     try:
         claim.check(Bench(program, library, lambda: proof.progress(claim.subject, 0, 1)))
+    except NotCovered as what:
+        proof.not_covered.append(str(what))
     except NotProven as reason:
         proof.add(program.failure(claim.subject, reason))
     else:

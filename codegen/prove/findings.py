@@ -75,6 +75,10 @@ class Proof:
         return [finding for finding in self.findings if not finding.is_proven]
 
 
+class NotCovered(Exception):
+    """On this device a claim is beyond the proofs, whatever its code. The text says why."""
+
+
 class NotProven(Exception):
     """The code breaks a rule, or does something that the proof cannot follow."""
 

@@ -9,9 +9,6 @@ from codegen.prove.findings import NotProven
 
 Formula = Any  # z3 has no type annotations
 
-# z3 counts its own steps, so a question gets the same answer however busy the computer is.
-STEPS = 50_000_000
-
 
 @dataclass(frozen=True)
 class Example:
@@ -24,11 +21,14 @@ class Example:
 
 
 class Solver:
-    """Each has a context of its own, so that no earlier proof changes the course of a search."""
+    """It gives up after a number of z3's own steps, however fast or busy the computer is.
 
-    def __init__(self, logic: str) -> None:
+    Each has a context of its own, so that no earlier proof changes the course of a search.
+    """
+
+    def __init__(self, logic: str, steps: int) -> None:
         self.context = z3.Context()
-        self._logic = logic
+        self._logic, self._steps = logic, steps
 
     def example(self, *formulas: Formula) -> Example | None:
         """Gives values that satisfy all formulas, or None if there are none.
@@ -36,9 +36,9 @@ class Solver:
         Raises NotProven if the solver cannot tell.
         """
         solver = z3.SolverFor(self._logic, ctx=self.context)
-        solver.set(rlimit=STEPS, ctrl_c=False)
+        solver.set(rlimit=self._steps, ctrl_c=False)
         solver.add(*formulas)
         answer = solver.check()
         if answer == z3.unknown:
-            raise NotProven(f"the solver found no answer within {STEPS:,} steps")
+            raise NotProven(f"the solver found no answer within {self._steps:,} steps")
         return Example(solver.model()) if answer == z3.sat else None

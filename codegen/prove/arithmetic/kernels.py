@@ -8,11 +8,12 @@ from codegen.prove.arithmetic.proving import prove_kernel
 from codegen.prove.arithmetic.search import failing_input
 from codegen.prove.arithmetic.specification import Specification
 from codegen.prove.findings import NotProven
+from codegen.prove.symbolic.semantics import PROCESSOR
 
 ASSUMPTIONS = (
     "each caller keeps a kernel's inputs in the ranges stated",
     "tables in flash lie where this link put them; buffers and the stack may lie anywhere",
-    "the processor follows the instruction set manual, and interrupt handlers restore its state",
+    PROCESSOR,
 )
 
 

@@ -25,7 +25,7 @@ from codegen.prove.arithmetic.keccak_bits import (
 from codegen.prove.ciphers.running import Runner
 from codegen.prove.findings import Inputs, NotProven
 from codegen.prove.symbolic.values import Unknown, Value
-from codegen.sim import In, Out, SimulationError
+from codegen.sim import In, Library, Out, SimulationError
 
 # The standard's numbers stand here a second time, so that a mistake in the plan is not proven too.
 _CONSTANT = b"expand 32-byte k"
@@ -76,7 +76,7 @@ class BlockClaim:
         try:
             self._prove(bench)
         except NotProven as reason:
-            reason.failing_input = self._failing_input(bench)
+            reason.failing_input = self.failing_input(bench.library)
             raise
 
     def _prove(self, bench: Bench) -> None:
@@ -109,12 +109,13 @@ class BlockClaim:
             if type(ours) is not Bits or list(ours.forms) != list(standards.forms):
                 raise NotProven(f"byte {index} of the block is not the standard's")
 
-    def _failing_input(self, bench: Bench) -> Inputs | None:
+    def failing_input(self, library: Library) -> Inputs | None:
+        """Searches the simulator for a block that is wrong."""
         for seed in range(_TRIES):
             inputs = random.Random(seed).randbytes(KEY_BYTES + POSITION_BYTES)
             named = {"key": inputs[:KEY_BYTES], "position": inputs[KEY_BYTES:]}
             try:
-                run = bench.library.call(self.subject, Out(BLOCK_BYTES), *map(In, named.values()))
+                run = library.call(self.subject, Out(BLOCK_BYTES), *map(In, named.values()))
             except SimulationError:
                 return named
             if run.outputs[0] != bytes(standard_block(inputs, int.__and__)):

@@ -16,7 +16,7 @@ from codegen.kernels.poly1305 import ShortLimbs, StateLayout, WordLimbs
 from codegen.profiles import Profile
 from codegen.prove.arithmetic.bench import Bench, Claim
 from codegen.prove.ciphers.running import Runner
-from codegen.prove.findings import Inputs, NotProven
+from codegen.prove.findings import Inputs, NotCovered, NotProven
 from codegen.prove.symbolic.semantics import Op
 from codegen.prove.symbolic.terms import Terms
 from codegen.prove.symbolic.values import Step, Value
@@ -27,6 +27,8 @@ from codegen.sim import In, InOut, Library, Out, SimulationError
 _PRIME, _BLOCK_BYTES = 2**130 - 5, 16
 _CLAMP = 0x0FFFFFFC_0FFFFFFC_0FFFFFFC_0FFFFFFF.to_bytes(_BLOCK_BYTES, "little")
 _BLOCKS = 1 << 8 * _BLOCK_BYTES  # how many there are
+# A block of each length, a second block, and a count whose low byte passes through zero.
+_SHORT_LENGTHS, _LONG_LENGTH = range(_BLOCK_BYTES + 2), 256 + _BLOCK_BYTES
 _TRIES = 200  # for a failing input
 
 
@@ -105,8 +107,24 @@ class _MacClaim(ABC):
         try:
             self._prove(bench, wide, r, runner.output("poly1305_start", buffers, "mac", "r"))
         except NotProven as reason:
-            reason.failing_input = _failing_input(bench.library, self.layout.size)
+            reason.failing_input = self.failing_input(bench.library)
             raise
+
+    def failing_input(self, library: Library) -> Inputs | None:
+        """Searches the simulator for a tag that is wrong."""
+        for key, message in _hard_inputs():
+            r, s = In(key[:_BLOCK_BYTES]), In(key[_BLOCK_BYTES:])
+            try:
+                (mac,) = library.call("poly1305_start", Out(self.layout.size), r).outputs
+                (mac,) = library.call(
+                    "poly1305_absorb", InOut(mac), In(message), len(message)
+                ).outputs
+                tag = library.call("poly1305_finish", Out(_BLOCK_BYTES), InOut(mac), s).outputs[0]
+            except SimulationError:
+                tag = None
+            if tag != standard_tag(key, message):
+                return {"key": key, "message": message}
+        return None
 
     @abstractmethod
     def _prove(self, bench: Bench, wide: Wide, r: list[Value], started: list[Value]) -> None: ...
@@ -122,17 +140,14 @@ class _Start(_MacClaim):
 
 class _Absorb(_MacClaim):
     subject = "poly1305_absorb"
-
-    @property
-    def lengths(self) -> Sequence[int]:
-        """The C takes ten times the instructions for a block, so it gets fewer."""
-        return (*range(_BLOCK_BYTES), 17, 32, 257) if self.is_assembly else (0, 1, 15, 17, 32)
-
-    @property
-    def statement(self) -> str:
-        return "h = (h + block) r modulo 2^130 - 5 for each block, with r clamped"
+    statement = (
+        "h = (h + block) r modulo 2^130 - 5 for each block, of up to "
+        f"{_SHORT_LENGTHS[-1]} bytes or of {_LONG_LENGTH}"
+    )
 
     def _prove(self, bench: Bench, wide: Wide, r: list[Value], started: list[Value]) -> None:
+        if not bench.program.device.has_multiplier:  # bit by bit, the intervals grow too wide
+            raise NotCovered(f"{self.subject}, on a core without a multiplier")
         layout, block = self.layout, wide.inputs(_BLOCK_BYTES)
         before = layout.with_any_accumulator(started, wide)
         after = self._absorbed(Runner(bench, wide, self.is_assembly), before, block)
@@ -147,12 +162,12 @@ class _Absorb(_MacClaim):
     def _prove_lengths(self, bench: Bench) -> None:
         terms = Terms()
         runner, first = Runner(bench, terms, self.is_assembly), terms.inputs(self.layout.size)
-        message = terms.inputs(max(self.lengths))
+        message = terms.inputs(_LONG_LENGTH)
         after_blocks = [first]  # the state after each number of whole blocks
         for start in range(0, len(message) - _BLOCK_BYTES + 1, _BLOCK_BYTES):
             block = message[start : start + _BLOCK_BYTES]
             after_blocks.append(self._absorbed(runner, after_blocks[-1], block))
-        for length in self.lengths:
+        for length in (*_SHORT_LENGTHS, _LONG_LENGTH):
             whole, rest = divmod(length, _BLOCK_BYTES)
             wanted = after_blocks[whole]
             if rest:
@@ -195,20 +210,6 @@ def standard_tag(key: bytes, message: bytes) -> bytes:
     return ((h + s) % _BLOCKS).to_bytes(_BLOCK_BYTES, "little")
 
 
-def _failing_input(library: Library, mac_bytes: int) -> Inputs | None:
-    for key, message in _hard_inputs():
-        r, s = In(key[:_BLOCK_BYTES]), In(key[_BLOCK_BYTES:])
-        try:
-            (mac,) = library.call("poly1305_start", Out(mac_bytes), r).outputs
-            (mac,) = library.call("poly1305_absorb", InOut(mac), In(message), len(message)).outputs
-            tag = library.call("poly1305_finish", Out(_BLOCK_BYTES), InOut(mac), s).outputs[0]
-        except SimulationError:
-            tag = None
-        if tag != standard_tag(key, message):
-            return {"key": key, "message": message}
-    return None
-
-
 def _hard_inputs() -> Iterator[tuple[bytes, bytes]]:
     """With r = 1 the blocks just add up, so two can end near p. Bytes of 0xff make long carries."""
     for below in range(8):
@@ -216,6 +217,6 @@ def _hard_inputs() -> Iterator[tuple[bytes, bytes]]:
         yield b"\x01".ljust(2 * _BLOCK_BYTES, b"\0"), b"\xff" * _BLOCK_BYTES + last
     source = random.Random(0)
     for index in range(_TRIES):
-        size = 2 * _BLOCK_BYTES + (257 if index == _TRIES - 1 else 1 + index % 48)
+        size = 2 * _BLOCK_BYTES + (_LONG_LENGTH if index == _TRIES - 1 else 1 + index % 48)
         drawn = bytes(source.choice((0xFF, source.randrange(256))) for _ in range(size))
         yield drawn[: 2 * _BLOCK_BYTES], drawn[2 * _BLOCK_BYTES :]

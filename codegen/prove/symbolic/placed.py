@@ -19,9 +19,10 @@ from codegen.prove.symbolic.values import Domain, Unknown, Value
 # It does a function's work in Python, and returns the bytes of the result, if there is one.
 StandIn = Callable[[], Sequence[Value] | None]
 
+PLACES = "compiled C does the same for any buffers as for those at the addresses that were tried"
+
 _SPACE = 0x10000  # the addresses that a pointer can hold
 _STACK_TOP = _SPACE - 3
-_OVERHANG = 5  # each buffer starts this far below a multiple of 256, so that its pointer carries
 _CALL_CHANGES = tuple(number for number in range(32) if number not in (1, *CALL_SAVED))
 
 
@@ -50,7 +51,8 @@ class PlacedMachine(Machine):
             if name in in_flash:
                 self._starts[name] = flash_end = flash_end - len(values) - 1
             else:
-                self._starts[name] = (self._ram_end // 256 + 2) * 256 - _OVERHANG
+                # Just below a multiple of 256, so that a pointer carries, and each elsewhere.
+                self._starts[name] = (self._ram_end // 256 + 2) * 256 - 2 * len(self._starts)
                 self._ram_end = self._starts[name] + len(values)
 
     def argument(self, index: int, width: int = 2) -> int:

@@ -7,6 +7,10 @@ from collections.abc import Callable
 from enum import Enum
 from typing import Any, Literal
 
+# What every proof on these formulas assumes.
+PROCESSOR = (
+    "the processor follows the instruction set manual, and interrupt handlers restore its state"
+)
 # A byte, the upper byte of a product, or a flag.
 Output = Literal["result", "high", "c", "z", "n", "v", "s", "h"]
 

@@ -17,27 +17,40 @@ _MOST_NAMED = 8  # bytes in a message
 @dataclass(frozen=True)
 class Comparison:
     path: Path
-    what: str  # the two strings, in the plural
+    our_name: str
+    their_name: str
     ours: Sequence[Value]
     theirs: Sequence[Value]
+
+    @property
+    def _both(self) -> str:
+        return f"{self.our_name} and {self.their_name}"
 
     def refute_if_equal(self, mistake: str, *formulas: Formula) -> None:
         """Raises NotProven if the formulas, which describe a mistake, can hold of equal strings."""
         if self.path.example(*formulas, z3.Not(self.path.differ(self.ours, self.theirs))):
-            raise NotProven(f"{mistake} although {self.what} are equal", self._place([0]))
+            self._require_computed()
+            raise NotProven(f"{mistake} although {self._both} are equal", self._place([0]))
 
     def refute_if_different(self, mistake: str, *formulas: Formula) -> None:
         """Does the same for strings that differ, and names a few bytes that show the mistake."""
         formulas = (*formulas, self.path.differ(self.ours, self.theirs))
         if (example := self.path.example(*formulas)) is None:
             return
+        self._require_computed()
         flipped = self._fewest_differences(example, formulas)
         named = ", ".join(map(str, list(flipped)[:_MOST_NAMED]))
         where = f"byte {named}" if len(flipped) == 1 else f"bytes {named}"
         where += " and more" * (len(flipped) > _MOST_NAMED)
         failing = {"bytes that differ": list(flipped), "their XOR": list(flipped.values())}
-        reason = f"{mistake} although {self.what} differ, in {where}"
+        reason = f"{mistake} although {self._both} differ, in {where}"
         raise NotProven(reason, self._place(list(flipped)), failing)
+
+    def _require_computed(self) -> None:
+        """Blames a hash of other bytes than the standard's, rather than the comparison after it."""
+        for name, string in ((self.our_name, self.ours), (self.their_name, self.theirs)):
+            if not self.path.has_met(string):
+                raise NotProven(f"it decides without having computed {name}")
 
     def _fewest_differences(self, example: Example, formulas: Sequence[Formula]) -> dict[int, int]:
         """Halves the set of bytes that may differ for as long as the mistake remains."""

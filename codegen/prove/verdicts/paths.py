@@ -9,13 +9,14 @@ from codegen.chips.decoder import Decoded
 from codegen.prove.findings import NotProven
 from codegen.prove.program import Program
 from codegen.prove.solver import Example, Formula, Solver
-from codegen.prove.symbolic.machine import FIRST_ARGUMENT
+from codegen.prove.symbolic.machine import FIRST_ARGUMENT, Argument
 from codegen.prove.symbolic.placed import PlacedMachine
 from codegen.prove.symbolic.semantics import PRODUCTS, computed
 from codegen.prove.symbolic.terms import Choice, Input, Operation, Term, Terms, history
 from codegen.prove.symbolic.values import Unknown, Value
 
 MOST_PATHS = 64  # of one call. A loop that ends at the first difference has more
+_STEPS = 200_000_000  # about eight times what ML-KEM-1024's ciphertexts need
 _WIDTH = 17  # bits, which hold whatever an instruction computes before it is cut to a byte
 
 
@@ -30,6 +31,7 @@ class Path:
         self._conditions: list[Formula] = []
         self._vectors: dict[Term, Formula] = {}
         self._known: dict[Term, int] = {}
+        self._first_after_return = 0  # the number of a term
 
     def example(self, *formulas: Formula) -> Example | None:
         """Gives inputs that take this path and satisfy the formulas, or None if there are none."""
@@ -53,6 +55,14 @@ class Path:
         self.outcomes.append(taken)
         self._conditions.append(vector == taken)
         return taken
+
+    def end(self) -> None:
+        """Notes that the function has returned."""
+        self._first_after_return = self.terms.junk(1).number
+
+    def has_met(self, terms: Sequence[Term]) -> bool:
+        """Tells whether these existed while the function ran, and not just in its definition."""
+        return all(term.number < self._first_after_return for term in terms)
 
     def only_value(self, term: Term) -> int | None:
         """Gives the term's value if it is the same for every input that takes this path."""
@@ -122,6 +132,10 @@ class PathMachine(PlacedMachine):
         super().__init__(program, path.terms, buffers, in_flash)
         self.path = path
 
+    def call(self, entry: int, *arguments: Argument) -> None:
+        super().call(entry, *arguments)
+        self.path.end()
+
     def returns_other_than(self, result: int) -> Formula:
         """Gives the formula that the function which has run did not return this `int`."""
         returned = self.registers[FIRST_ARGUMENT : FIRST_ARGUMENT + 2]
@@ -140,7 +154,7 @@ class PathMachine(PlacedMachine):
 
 def on_every_path(check: Callable[[Path], None]) -> None:
     """Calls `check`, which runs a function from its start, once for each path that inputs take."""
-    solver = Solver("QF_BV")
+    solver = Solver("QF_BV", _STEPS)
     waiting: list[list[int]] = [[]]
     for _ in range(MOST_PATHS):
         path = Path(solver, waiting.pop())

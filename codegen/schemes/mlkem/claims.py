@@ -1,4 +1,4 @@
-"""What each assembly kernel of an ML-KEM folder computes, as claims for `prove`."""
+"""What each kernel of an ML-KEM folder computes, as claims for `prove`."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -17,16 +17,19 @@ from codegen.prove.arithmetic.keccak import PermutationClaim
 from codegen.prove.arithmetic.kernels import ASSUMPTIONS, Kernel, Variants
 from codegen.prove.arithmetic.specification import Factors, Input, Result
 from codegen.prove.arithmetic.storage import Storage, packed, words
+from codegen.prove.ciphers import cipher_claims
 from codegen.prove.contract import Reach
 from codegen.prove.symbolic.addresses import Address
+from codegen.prove.symbolic.placed import PLACES
+from codegen.prove.symbolic.semantics import PROCESSOR
 from codegen.schemes.mlkem.design import MlKemDesign
 from codegen.sim.arguments import Byte
 from rlwe_ref.mlkem.auxiliary import compress, decompress
 from rlwe_ref.ntt import Vector
 
 _OTHERS = (
-    "all other code: the sponge around Keccak-f, the samplers, clear, compare, copy_if, the checks "
-    "of keys and of ranges, ChaCha20, Poly1305, and the C between kernels"
+    "all other code: the sponge around Keccak-f, the samplers, clear, the checks of keys and of "
+    "ranges, and the C between kernels"
 )
 _SIGNS = {"subtract_decompressed": -1, "add_decompressed": 1}
 
@@ -34,14 +37,14 @@ _SIGNS = {"subtract_decompressed": -1, "add_decompressed": 1}
 def reach_of(design: Design, runs_assembly: bool) -> Reach:
     assert isinstance(design, MlKemDesign)
     sources = design.sources if runs_assembly else ()
+    ciphers = cipher_claims(is_assembly=runs_assembly)
     if not (plan := plan_among(sources, ModulePlan)):
-        return Reach([], ["the portable C"])
+        return Reach(ciphers, ["the rest of the portable C"], (PLACES, PROCESSOR))
     claims = _Claims(plan)
     chunk = design.workspace.chunk
     kernels = [*claims.transforms(), *claims.products(chunk), *claims.encodings(chunk)]
-    return Reach(
-        [PermutationClaim(keccak.layout(design.profile)), *kernels], [_OTHERS], ASSUMPTIONS
-    )
+    permutation = PermutationClaim(keccak.layout(design.profile))
+    return Reach([permutation, *kernels, *ciphers], [_OTHERS], ASSUMPTIONS)
 
 
 @dataclass(frozen=True)

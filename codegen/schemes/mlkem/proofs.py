@@ -8,6 +8,7 @@ from codegen.prove.contract import Disclosure, Reach
 from codegen.prove.findings import Part
 from codegen.schemes.mlkem import MlKem
 from codegen.schemes.mlkem.claims import reach_of
+from codegen.schemes.mlkem.verdicts import verdicts_of
 
 _DISCLOSURES = {
     "rho": Disclosure(
@@ -39,4 +40,7 @@ class MlKemProofs:
         return _PUBLISHED
 
     def reaches(self, design: Design, runs_assembly: bool) -> Mapping[Part, Reach]:
-        return {Part.ARITHMETIC: reach_of(design, runs_assembly)}
+        return {
+            Part.ARITHMETIC: reach_of(design, runs_assembly),
+            Part.VERDICTS: verdicts_of(design, runs_assembly),
+        }

@@ -25,9 +25,13 @@ class Kernels:
     Every other kernel spoils its output, so that nothing which is proven can depend on it.
     """
 
-    def __init__(self, machine: PathMachine, params: KemParams, sponge_bytes: int) -> None:
-        self.machine, self._params = machine, params
-        self.complaints: list[Value] = []  # each is zero unless a check has found the key malformed
+    def __init__(
+        self, machine: PathMachine, params: KemParams, sponge_bytes: int, pk: list[Value]
+    ) -> None:
+        self.machine, self._params, self._pk = machine, params, pk
+        self._complaints: list[
+            Value
+        ] = []  # each is zero unless a check has found the key malformed
         self._compressed: list[tuple[int, list[Value]]] = []  # the width, and the bytes
         self._sponges = Sponges(machine, Oracle(machine.path), sponge_bytes)
         self._poly_bytes = poly = _WORD_BYTES * params.n
@@ -62,7 +66,7 @@ class Kernels:
 
     @property
     def is_malformed(self) -> Formula:
-        return self.machine.path.differ(self.complaints, bytes(len(self.complaints)))
+        return self.machine.path.differ(self._complaints, bytes(len(self._complaints)))
 
     def message_and_ciphertext(self) -> tuple[list[Value], list[Value]]:
         """Gives m' and c', which are all that a decapsulation compresses, in that order."""
@@ -92,11 +96,15 @@ class Kernels:
         return self._complaint() if count == self._params.n else []
 
     def _check_key(self) -> list[Value]:
+        machine = self.machine
+        in_flash = bool(machine.argument(2, width=1))
+        if machine.read(machine.argument(1), len(self._pk), in_flash) != self._pk:
+            raise NotProven("it checks the form of something other than the key", machine.pc)
         self._compute(self._poly_bytes)
         return self._complaint()
 
     def _complaint(self) -> list[Value]:
-        self.complaints += (result := self.machine.path.terms.inputs(1))
+        self._complaints += (result := self.machine.path.terms.inputs(1))
         return result
 
 

@@ -7,19 +7,37 @@ from functools import partial
 
 import z3
 
+from codegen.emit.scheme import Design
 from codegen.interface import Result
+from codegen.kernels import keccak
 from codegen.prove.arithmetic.bench import Bench
+from codegen.prove.contract import Reach
 from codegen.prove.findings import NotProven
 from codegen.prove.symbolic.addresses import Address
 from codegen.prove.symbolic.machine import Argument
+from codegen.prove.symbolic.placed import PLACES
+from codegen.prove.symbolic.semantics import PROCESSOR
 from codegen.prove.symbolic.values import Value
 from codegen.prove.verdicts.comparisons import Comparison
 from codegen.prove.verdicts.paths import Path, PathMachine, on_every_path
+from codegen.schemes.mlkem.design import MlKemDesign
+from codegen.schemes.mlkem.messages.verdicts import LENGTHS, message_claims
 from codegen.schemes.mlkem.stand_ins import HASH_BYTES, Kernels
 from rlwe_ref.mlkem import KemParams
 
 _CALLBACK = 0xFFFF  # a word address at which no function of the folder starts
 _IO = 0x1234  # what the caller hands to its own callback
+_ASSUMPTIONS = (
+    "each kernel, and is_bad_key, keeps the calling convention and writes only its output",
+    "the sponge computes SHA-3 and SHAKE, and nobody finds a collision of J",
+    PLACES,
+    PROCESSOR,
+)
+_NOT_COVERED = (
+    "that decapsulation decrypts and encrypts again as the standard does, which keys are "
+    "malformed, a failing callback, and the guards against NULL, overlap and a lack of stack",
+    f"seal and open for other lengths of message and aad than {LENGTHS}",
+)
 
 
 @dataclass(frozen=True)
@@ -32,6 +50,10 @@ class _KeyedClaim(ABC):
     key_bytes: int
     in_flash: bool
 
+    @property
+    @abstractmethod
+    def statement(self) -> str: ...
+
     def check(self, bench: Bench) -> None:
         on_every_path(partial(self._check_path, bench))
 
@@ -43,7 +65,7 @@ class _KeyedClaim(ABC):
         buffers = {name: path.terms.inputs(size) for name, size in sizes.items()}
         machine = PathMachine(bench.program, path, buffers, ("sk",) * self.in_flash)
         machine.on_tick = bench.on_tick
-        return Kernels(machine, self.params, self.sponge_bytes)
+        return Kernels(machine, self.params, self.sponge_bytes, self._parts(machine)[0])
 
     def _call(self, machine: PathMachine, *others: Argument) -> None:
         machine.call(machine.program.entry(self.subject), *others, Address("sk", 0))
@@ -63,9 +85,7 @@ class _HashCheck(_KeyedClaim):
         machine = kernels.machine
         pk, stored, _ = self._parts(machine)
         self._call(machine)
-        if not kernels.complaints:
-            raise NotProven("it returns without having checked the form of the key", machine.pc)
-        hashes = Comparison(path, "the two hashes", kernels.h(pk), stored)
+        hashes = Comparison(path, "H(pk)", "the stored hash", kernels.h(pk), stored)
         accepts = z3.Not(machine.returns_other_than(Result.OK))
         hashes.refute_if_different("it accepts the key", accepts)
         hashes.refute_if_equal("it refuses the key", z3.Not(accepts), z3.Not(kernels.is_malformed))
@@ -105,7 +125,7 @@ class _Decapsulation(_KeyedClaim):
     def _comparison(
         self, kernels: Kernels, z: Sequence[Value], ct: Sequence[Value], again: Sequence[Value]
     ) -> Comparison:
-        return Comparison(kernels.machine.path, "the two ciphertexts", again, ct)
+        return Comparison(kernels.machine.path, "c'", "c", again, ct)
 
 
 class _StreamedDecapsulation(_Decapsulation):
@@ -129,10 +149,18 @@ class _StreamedDecapsulation(_Decapsulation):
         self, kernels: Kernels, z: Sequence[Value], ct: Sequence[Value], again: Sequence[Value]
     ) -> Comparison:
         ours, theirs = kernels.j([*z, *again]), kernels.j([*z, *ct])
-        return Comparison(kernels.machine.path, "the ciphertexts' hashes", ours, theirs)
+        return Comparison(kernels.machine.path, "J(z || c')", "J(z || c)", ours, theirs)
 
 
-def key_claims(params: KemParams, sponge_bytes: int) -> list[_KeyedClaim]:
+def verdicts_of(design: Design, runs_assembly: bool) -> Reach:
+    assert isinstance(design, MlKemDesign)
+    profile = design.profile if runs_assembly else "portable"
+    keyed = _key_claims(design.messages.params, keccak.state_bytes(profile))
+    messages = message_claims(design.messages.poly1305.size(profile))
+    return Reach([*keyed, *messages], _NOT_COVERED, _ASSUMPTIONS)
+
+
+def _key_claims(params: KemParams, sponge_bytes: int) -> list[_KeyedClaim]:
     whole, prepared = params.secret_key_bytes, params.prepared_secret_key_bytes
     return [
         _Decapsulation("decaps", params, sponge_bytes, whole, in_flash=False),

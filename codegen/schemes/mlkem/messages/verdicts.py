@@ -40,8 +40,9 @@ class Shape(NamedTuple):
 
 
 # They end before, at and after the end of a block, and one has lengths of more than a byte.
-SHAPES = (Shape(0, 0), Shape(1, 15), Shape(64, 16), Shape(65, 1, in_place=True), Shape(271, 513))
+_SHAPES = (Shape(0, 0), Shape(1, 15), Shape(64, 16), Shape(65, 1, in_place=True), Shape(271, 513))
 _TRUNCATED = Shape(-1, 0)
+LENGTHS = ", ".join(f"{shape.text}/{shape.aad}" for shape in _SHAPES)
 
 
 class _Message:
@@ -173,7 +174,7 @@ class _Opening(_MessageClaim):
         path.refute("it accepts a number that the receiver is past", succeeds, z3.Not(is_due))
         text, theirs = message.input[:-TAG_BYTES], message.input[-TAG_BYTES:]
         tags = Comparison(
-            path, "the standard's tag and the message's", message.tag(text, number), theirs
+            path, "the standard's tag", "the message's", message.tag(text, number), theirs
         )
         tags.refute_if_different("it accepts", succeeds)
         tags.refute_if_equal("it refuses", is_due, z3.Not(succeeds))
@@ -183,4 +184,4 @@ class _Opening(_MessageClaim):
 
 
 def message_claims(mac_bytes: int) -> list[_Sealing | _Opening]:
-    return [_Sealing(mac_bytes, SHAPES), _Opening(mac_bytes, (*SHAPES, _TRUNCATED))]
+    return [_Sealing(mac_bytes, _SHAPES), _Opening(mac_bytes, (*_SHAPES, _TRUNCATED))]
