@@ -146,6 +146,7 @@ int follow(void *context, uint32_t pc, const uint8_t *data, const uint8_t *sreg)
 {
     follower *f = context;
     const int is_accounted_for = f->optional_pc && pc == f->optional_pc;
+    const int is_repeated = pc == f->pc;
     f->optional_pc = 0;
     f->pc = pc;
     if (is_accounted_for)
@@ -153,6 +154,9 @@ int follow(void *context, uint32_t pc, const uint8_t *data, const uint8_t *sreg)
     if (pc / 2 + 1 >= f->program_words)
         return (int)(f->breach = NOT_FOLLOWED);
     decoded *next = &f->program[pc / 2];
+    /* A detour often ends in abort(), whose jump to itself would run until the limit of cycles. */
+    if (f->turn_count && is_repeated && next->operation == OP_RJMP)
+        return 1;
     reach(f, next);
     for (uint32_t i = 0; next->has_places && i < f->place_count; i++)
         if (f->places[i].address == pc)
