@@ -1,7 +1,7 @@
 """Runs a kernel on variables, and compares what it leaves with the model."""
 
-from collections.abc import Mapping
-from functools import reduce
+from collections.abc import Callable, Mapping
+from functools import cache, partial, reduce
 
 import numpy as np
 
@@ -9,6 +9,7 @@ from codegen.prove.arithmetic.bench import Bench
 from codegen.prove.arithmetic.domain import Modular
 from codegen.prove.arithmetic.outputs import Outputs
 from codegen.prove.arithmetic.polynomials import symbol
+from codegen.prove.arithmetic.search import hangs
 from codegen.prove.arithmetic.specification import Input, Specification
 from codegen.prove.arithmetic.storage import Moves
 from codegen.prove.arithmetic.tables import table_of
@@ -25,21 +26,32 @@ from codegen.prove.symbolic.addresses import Address
 from codegen.prove.symbolic.machine import Machine
 from codegen.prove.symbolic.semantics import Op
 
+# Instructions for each byte of its buffers. The simulator then finds an endless loop far sooner.
+_LONG_RUN = 200
+
 
 def prove_kernel(kernel: Specification, bench: Bench) -> None:
-    table = kernel.any_table
+    table, is_hanging = kernel.any_table, cache(partial(hangs, kernel, bench))
     if table and (start := bench.program.image.flash.find(table.contents)) >= 0:
-        _prove(table.specification, bench, {table.name: start})
+        _prove(table.specification, bench, {table.name: start}, is_hanging)
     else:
-        _prove(kernel, bench, {})
+        _prove(kernel, bench, {}, is_hanging)
 
 
-def _prove(kernel: Specification, bench: Bench, tables: Mapping[str, int]) -> None:
+def _prove(
+    kernel: Specification, bench: Bench, tables: Mapping[str, int], is_hanging: Callable[[], bool]
+) -> None:
     """`tables` has the address in flash of each input that is no argument."""
     domain = Modular(kernel.q)
     buffers = {name: [domain.junk(8) for _ in range(size)] for name, size in kernel.sizes.items()}
     machine = bench.machine(domain, buffers)
-    machine.in_flash = kernel.in_flash
+
+    def on_tick() -> None:
+        bench.on_tick()
+        if machine.instructions > _LONG_RUN * sum(kernel.sizes.values()) and is_hanging():
+            raise NotProven("it does not return", machine.pc)
+
+    machine.in_flash, machine.on_tick = kernel.in_flash, on_tick
     for given in kernel.inputs:
         _lay_out(machine, given, kernel.first_numbers[given.name])
     for name, start in tables.items():

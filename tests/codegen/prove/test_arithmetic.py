@@ -105,6 +105,16 @@ def test_code_that_cannot_be_followed_is_not_proven(tmp_path, edit, reason):
 
 
 @slow
+def test_an_endless_loop_is_refused_long_before_the_machines_own_limit(tmp_path):
+    loop = (r"\n    movw    data, r24\n", r"\g<0>    rjmp    .-2\n")
+    library, ticks = provable(edited(tmp_path, SMALL_SET, "fast", "_ntt.S", loop)), []
+    bench = Bench(program_of(library), library, lambda: ticks.append(None))
+    with pytest.raises(NotProven, match="does not return"):
+        prove_kernel(kernel_of(library, "ntt"), bench)
+    assert len(ticks) == 2
+
+
+@slow
 def test_deleted_reductions_are_refused_unless_no_input_needs_them(tmp_path):
     """The plan's ranges are a little wider than the true ones, so a few reductions are spare."""
     refused = []
