@@ -179,6 +179,7 @@ class AvrTarget(Target):
         request.max_cycles = conditions.max_cycles or self.max_cycles
         request.entry = self.image.symbols[self._symbol(symbol)].address
         request.code_end, request.interrupts = self.image.code_end, conditions.interrupts
+        request.no_junk_in_i_flag = conditions.stack_room is not None
         routines = self.scheme.interface.key_streams
         if conditions.streams is not None and routines:
             names = (routines.start, *routines.blocks)

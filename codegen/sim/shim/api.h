@@ -48,6 +48,7 @@ typedef struct {
     /* What to run. */
     uint64_t max_cycles;
     uint32_t entry, code_end, stack_top, stack_floor, interrupts;
+    uint32_t no_junk_in_i_flag; /* the stack check asks for more room if that flag is set */
     /* Forced key streams: eight of stream_bytes each and then zeros, in place of prg_block's. */
     uint32_t start_entry, block_entries[3], stream_bytes;
     const uint8_t *streams;

@@ -175,7 +175,7 @@ void machine_call(machine *m, request *r)
     avr->state = cpu_Running;
     avr->cycle = 0;
     avr->pc = r->entry;
-    avr->sreg[S_I] |= r->interrupts;
+    avr->sreg[S_I] = r->interrupts || (avr->sreg[S_I] && !r->no_junk_in_i_flag);
     _avr_sp_set(avr, (uint16_t)r->stack_top);
     _avr_push_addr(avr, 0);
     watch w = {.entry_sp = pair(avr->data + SPL)};

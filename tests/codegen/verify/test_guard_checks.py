@@ -7,7 +7,7 @@ from codegen.verify.effort import Effort
 from rlwe_ref import Binomial, Params
 from rlwe_ref.mlkem import LEVELS
 from tests.proofs import edited
-from tests.simulated import MEGA, failures
+from tests.simulated import MEGA, failures, folder_of
 
 KEM, TOY = (LEVELS["mlkem512"], "me"), (Params(16, 97, Binomial(1)), "fast")
 STACK, ARGUMENTS = "stack guards", "argument guards"
@@ -40,6 +40,10 @@ FAULTS = [
           "i < (c->position[3] ? COUNTER_BYTES : 1) &&", "long inputs", "mlkem512_seal", slow),
 ]
 # fmt: on
+
+
+def test_the_generated_guards_pass():
+    assert not failures(verify(folder_of(*TOY), MEGA, only=[STACK, ARGUMENTS]))
 
 
 @pytest.mark.parametrize(("build", "suffix", "edit", "check", "said"), FAULTS)
