@@ -3,18 +3,22 @@
 import json
 import multiprocessing
 import re
+from functools import cache
 
 import pytest
 
 from codegen.checking import provable
+from codegen.prove.claims import reaches_of
 from codegen.prove.findings import Part
 from codegen.prove.folder import prove
 from codegen.schemes import ALL_PRESETS, scheme_of
 from codegen.sim.compiler import Compiler, unpacked_avr_gcc
+from codegen.sim.image import read_image
 from rlwe_ref import PRESETS, Binary, Gaussian, Params
 from tests.command_line import refusal, run_cli
 from tests.proofs import edited, failures, line_of
 from tests.simulated import MEGA, XMEGA, folder_of
+from tests.tiers import tiered
 
 TOY = Params(8, 257, Gaussian(sigma="2"))
 
@@ -112,13 +116,37 @@ def test_every_preset_keeps_its_secrets_and_its_stack(name, profile):
     assert failures(folder_of(ALL_PRESETS[name], profile), Part.SECRETS, Part.STACK) == {}
 
 
-@pytest.mark.slow
+# Each of these presets has most of its kernels in common with another.
+SIBLINGS = {"mlkem512": "mlkem768", "mlkem1024": "mlkem768", "cbd512": "rlwe512"}
+ARITHMETIC = [(name, "fast") for name in ALL_PRESETS if not name.startswith("bin")]
+ARITHMETIC.append(("mlkem768", "me"))
+
+
 @pytest.mark.parametrize(
     ("name", "profile"),
-    [*((name, "fast") for name in ALL_PRESETS if not name.startswith("bin")), ("mlkem768", "me")],
+    tiered(ARITHMETIC, slow=[case for case in ARITHMETIC if case[0] not in SIBLINGS]),
 )
 def test_the_presets_arithmetic_is_proven(name, profile):
     assert failures(folder_of(ALL_PRESETS[name], profile), Part.ARITHMETIC) == {}
+
+
+@cache
+def kernels_linked_alone(name):
+    """Gives each kernel's name and claim, with the flash of a program that holds nothing else."""
+    library, found = provable(folder_of(ALL_PRESETS[name], "fast")), set()
+    for claim in reaches_of(library)[Part.ARITHMETIC].claims:
+        symbol = library.symbol(claim.subject)
+        image = read_image(library.target.objects.link_only([symbol]))
+        assert symbol in image.symbols
+        found.add((claim.subject, claim.statement, image.flash))
+    return found
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("name", "sibling"), SIBLINGS.items())
+def test_the_kernels_that_differ_from_a_proven_presets_are_proven(name, sibling):
+    own = [subject for subject, *_ in kernels_linked_alone(name) - kernels_linked_alone(sibling)]
+    assert failures(folder_of(ALL_PRESETS[name], "fast"), Part.ARITHMETIC, functions=own) == {}
 
 
 @pytest.mark.slow
