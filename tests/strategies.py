@@ -4,6 +4,7 @@ import random
 
 from hypothesis import strategies as st
 
+from codegen.kernels.walk_budget import spare_bytes
 from codegen.schemes import scheme_of
 from codegen.schemes.lpr.verification import walks
 from codegen.schemes.lpr.verification.model import streams_read
@@ -29,7 +30,9 @@ def forced_streams(draw, params):
         return draw(vectors(params.n * params.noise.bound // 4, 256))
     ends = st.lists(st.sampled_from(walks.all_ends(params.noise)), min_size=8, max_size=16)
     signs, spare_bits = draw(st.binary(min_size=2, max_size=2)), draw(st.integers(0, 255))
-    return tuple(walks.stream_through(params.noise, draw(ends), signs, spare_bits))
+    paths = walks.paths_to(params.noise, draw(ends), spare_bits)
+    within_blocks = next(walks.batches(paths, params.n, spare_bytes(params.noise, params.n)))
+    return tuple(walks.with_signs(within_blocks, signs))
 
 
 @st.composite

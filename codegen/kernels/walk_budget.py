@@ -32,6 +32,11 @@ def blocks_for(noise: Gaussian, n: int) -> int:
     return blocks
 
 
+def spare_bytes(noise: Gaussian, n: int) -> int:
+    """The walks of a polynomial may take this many bytes besides their first ones."""
+    return blocks_for(noise, n) * BLOCK_BYTES - least_bytes(n)
+
+
 @cache
 def _further_bytes(noise: Gaussian, n: int) -> np.ndarray:
     """Entry k is the chance that n walks take k bytes besides their first ones.

@@ -34,7 +34,8 @@ def no_progress_lines(monkeypatch):
 
 @pytest.fixture(scope="module")
 def toy():
-    result = run_cli("bench", *TOY_FLAGS, "--json", "--functions")
+    """In hs, whose time depends on the seed."""
+    result = run_cli("bench", *TOY_FLAGS, "--profile", "hs", "--json", "--functions")
     assert result.status == 0
     document = json.loads(result.out)
     assert document["format_version"] == 1
@@ -43,7 +44,7 @@ def toy():
 
 
 def test_cycles_are_those_of_100_different_seeds(toy, tmp_path):
-    generate(TOY, tmp_path)
+    generate(TOY, tmp_path, profile="hs")
     library, seeds = (
         load(tmp_path),
         {case_of(TOY, index).keypair.inputs["seed"] for index in range(100)},
@@ -67,7 +68,9 @@ def test_ram_is_the_deepest_stack_plus_the_buffers(toy):
 
 
 def test_flash_is_what_avr_size_reports(toy, tmp_path):
-    sources = [path for path in generate(TOY, tmp_path) if path.suffix in (".c", ".S")]
+    sources = [
+        path for path in generate(TOY, tmp_path, profile="hs") if path.suffix in (".c", ".S")
+    ]
     (tmp_path / "main.c").write_text("int main(void) { return 0; }\n")
 
     def size(*functions):
@@ -123,7 +126,7 @@ def test_only_comparable_figures_are_quoted():
 
 
 @pytest.mark.parametrize(
-    ("symbol", "call"), [("global_a", "keypair_derand"), ("ky_first", "sample")]
+    ("symbol", "call"), [("global_a", "keypair_derand"), ("ky_leaves", "sample")]
 )
 def test_a_wrong_result_is_not_timed(monkeypatch, symbol, call):
     render_sources = generator.render_sources

@@ -9,7 +9,7 @@ from codegen.kernels.contract import Layout
 from codegen.kernels.knuth_yao import distribution, tables_of
 from codegen.kernels.parts import Techniques
 from codegen.kernels.sampler import PAPER_PROFILES
-from codegen.kernels.walk_budget import blocks_for, least_bytes
+from codegen.kernels.walk_budget import spare_bytes
 from codegen.schemes.lpr.verification.walks import batches as batches_of
 from codegen.schemes.lpr.verification.walks import with_signs
 from codegen.sim import Conditions
@@ -77,7 +77,7 @@ def rare_streams(params, profile, every):
     for inner in (0, last.inner_nodes - 1):
         walks.append(bytes_reaching(matrix, COLUMNS - 1, len(last.leaves) + inner))
     chance.shuffle(walks)
-    further = blocks_for(params.noise, params.n) * 16 - least_bytes(params.n)
+    further = spare_bytes(params.noise, params.n)
     batches = batches_of(walks, params.n, math.inf if profile in PAPER_PROFILES else further)
     return [with_signs(batch, chance.randbytes(params.n)) for batch in batches]
 

@@ -9,13 +9,12 @@ from typing import Protocol
 import mpmath
 
 from codegen.kernels.sampler import PAPER_PROFILES
-from codegen.kernels.walk_budget import blocks_for, least_bytes
+from codegen.kernels.walk_budget import spare_bytes
 from codegen.schemes.lpr.verification import walks
 from codegen.sim import Library
 from rlwe_ref import Binomial, Gaussian, Params
 from rlwe_ref.noise import Noise
 from rlwe_ref.packing import pack
-from rlwe_ref.streams import BLOCK_BYTES
 
 
 class Steering(Protocol):
@@ -39,7 +38,7 @@ def further_bytes(library: Library) -> float:
     assert isinstance(params, Params)
     if not isinstance(params.noise, Gaussian) or has_papers_sampler(library):
         return math.inf
-    return blocks_for(params.noise, params.n) * BLOCK_BYTES - least_bytes(params.n)
+    return spare_bytes(params.noise, params.n)
 
 
 def has_papers_sampler(library: Library) -> bool:
