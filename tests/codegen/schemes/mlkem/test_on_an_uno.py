@@ -1,4 +1,4 @@
-"""The streamed calls in a whole program on an ATmega328P."""
+"""The streamed calls in a whole program on an ATmega328P, and on its relatives."""
 
 import re
 import sys
@@ -11,13 +11,14 @@ from rlwe_ref import mlkem
 from rlwe_ref.mlkem import LEVELS
 from tests.firmware_builds import PROGRAMS, ROOT, build, run, run_to_end, sources_of
 from tests.simulated import folder_of
+from tests.tiers import by_pairs
 
 UNO = "atmega328p"
 SERIAL_BYTES = 184  # what Arduino's Serial takes of the RAM
 SEED = bytes(range(32))
 
 
-def streamed(folder, params, profile, call, reserved):
+def streamed(folder, params, profile, call, reserved, mcu=UNO, flags="-Os"):
     """What the program sent, and what the model says that a successful one sends."""
     pk, sk = mlkem.keypair_derand(params, bytes(range(64)))
     ct, ss = mlkem.encaps_derand(params, pk, SEED)
@@ -32,10 +33,10 @@ def streamed(folder, params, profile, call, reserved):
         f"static const uint8_t input[] PROGMEM = {{{str(list(given))[1:-1]}}};\n"
     )
     library = folder_of(params, profile)
-    flags = ("-Os", "-Wl,--gc-sections", f"-D{call}", f"-DRESERVED={reserved}")
+    flags = (*flags.split(), "-Wl,--gc-sections", f"-D{call}", f"-DRESERVED={reserved}")
     program = ("-I", library, "-I", PROGRAMS, Path(__file__).with_name("uno_stream.c"))
-    image = build(folder, UNO, *flags, *program, *sources_of(library))
-    return run_to_end(image, UNO).output, sent + bytes([Result.OK, True]) + ss
+    image = build(folder, mcu, *flags, *program, *sources_of(library))
+    return run_to_end(image, mcu).output, sent + bytes([Result.OK, True]) + ss
 
 
 @pytest.mark.parametrize(
@@ -54,6 +55,21 @@ def streamed(folder, params, profile, call, reserved):
 )
 def test_every_level_runs_beside_serial(tmp_path, name, profile, call):
     output, wanted = streamed(tmp_path, LEVELS[name], profile, call, SERIAL_BYTES)
+    assert output == wanted
+
+
+@pytest.mark.parametrize(
+    ("name", "profile", "call", "mcu", "flags"),
+    by_pairs(
+        list(LEVELS),
+        ["fast", "me", "portable"],
+        ["ENCAPS", "DECAPS"],
+        [UNO, "atmega32u4", "atmega1284p", "atmega2560"],
+        ["-O0", "-Os", "-O2", "-Os -flto", "-Os -mrelax", "-O2 -flto -mrelax"],
+    ),
+)
+def test_devices_and_flags(tmp_path, name, profile, call, mcu, flags):
+    output, wanted = streamed(tmp_path, LEVELS[name], profile, call, 1, mcu, flags)
     assert output == wanted
 
 

@@ -1,0 +1,36 @@
+"""ML-KEM's secrets and stack, proven across devices, compilers and flags."""
+
+import pytest
+
+from codegen.chips.devices import DEVICES
+from codegen.prove.findings import Part
+from codegen.sim.compiler import Compiler, unpacked_avr_gcc
+from rlwe_ref.mlkem import LEVELS
+from tests.engines import prove
+from tests.simulated import XMEGA, folder_of
+from tests.tiers import by_pairs
+
+COMPILERS = {"usual": "avr-gcc", "14": str(unpacked_avr_gcc())}
+# One with `rcall`'s two-byte return address, one with three bytes, and each of the later cores.
+MCUS = ("atmega328p", "atmega2560", XMEGA, "atmega4809")
+FLAGS = ("-O0", "-Os -mcall-prologues", "-O2 -flto -mrelax", "-O3")
+
+
+def is_known(name, profile, mcu, compiler, flags):
+    return compiler == "14" or not DEVICES[mcu].core.needs_recent_libc
+
+
+@pytest.mark.parametrize(
+    ("name", "profile", "mcu", "compiler", "flags"),
+    by_pairs(
+        list(LEVELS), ["fast", "me", "portable"], MCUS, list(COMPILERS), FLAGS, allowed=is_known
+    ),
+)
+def test_it_keeps_its_secrets_and_its_stack(name, profile, mcu, compiler, flags):
+    chosen = Compiler(COMPILERS[compiler], tuple(flags.split()))
+    folder, parts = folder_of(LEVELS[name], profile), [Part.SECRETS, Part.STACK]
+    proofs = list(prove(folder, mcu, parts, compiler=chosen))
+    assert [proof.part for proof in proofs] == parts
+    for proof in proofs:
+        assert {"decaps", "decaps_stream_P", "open"} <= {f.subject for f in proof.findings}
+        assert proof.failures == []
