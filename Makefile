@@ -8,7 +8,13 @@ VENV := .venv
 BIN := $(VENV)/bin
 READY := $(VENV)/ready
 HPKE_PEER := $(VENV)/hpke-peer/ready
-PYTEST := $(BIN)/pytest --numprocesses auto --dist worksteal
+# On some disks it takes longer to delete a file than to compile it, so the tests' files go to
+# memory where there is room for them. Each worker has one core, and the commands that the tests
+# start should not compile their Python every time.
+IN_MEMORY = $(shell findmnt --noheadings --bytes --output AVAIL,OPTIONS /dev/shm 2>/dev/null | \
+	awk '$$1 > 4e9 && !/noexec/ { print "TMPDIR=/dev/shm"; exit }')
+PYTEST = $(if $(TMPDIR),,$(IN_MEMORY)) OPENBLAS_NUM_THREADS=1 PYTHONDONTWRITEBYTECODE= \
+	$(BIN)/pytest --numprocesses auto --dist worksteal -o tmp_path_retention_count=1
 
 .PHONY: all test test-all lint sweep generated frames benchmarks avr-tools avr-gcc-14 all-tools clean
 .NOTPARALLEL:

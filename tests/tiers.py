@@ -1,6 +1,7 @@
 """Shares the cases of a test out among `make test`, `make test-all` and `make sweep`."""
 
 import itertools
+from enum import Enum
 
 import covertable
 import pytest
@@ -41,4 +42,6 @@ def tiered(cases, *, quick=(), slow=()):
 
 
 def _name(value):
-    return "-".join(map(_name, value)) if isinstance(value, tuple) else str(value)
+    if isinstance(value, tuple):
+        return "-".join(map(_name, value))
+    return str(value.value if isinstance(value, Enum) else value)

@@ -8,6 +8,7 @@ from tests.simulated import MEGA, XMEGA
 from tools import drawn_sets, sweep
 
 
+@pytest.mark.slow
 @settings(max_examples=settings.default.max_examples // 3, phases=[Phase.generate])
 @given(drawn_sets.sets_and_profiles(sweep.SMALL), st.sampled_from([MEGA, XMEGA]))
 def test_a_handful_of_drawn_sets_verify(drawn, mcu):

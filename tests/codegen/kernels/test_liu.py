@@ -19,6 +19,7 @@ from rlwe_ref.params import DEGREES, supported_primes
 from rlwe_ref.scheme import decode, encode, global_polynomial
 from rlwe_ref.storage import PackedStorage
 from tests.calls import coefficients, laid_out
+from tests.tiers import tiered
 
 BAD_KEY, BAD_CIPHERTEXT = 1, 2
 
@@ -170,8 +171,10 @@ def spread():
             yield from ((profile, n, q, rng.random() < 0.8) for profile in ("hs", "me"))
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(("profile", "n", "q", "incomplete"), list(spread()))
+SPREAD = list(spread())
+
+
+@pytest.mark.parametrize(("profile", "n", "q", "incomplete"), tiered(SPREAD, slow=SPREAD[::3]))
 def test_a_spread_of_sets(tmp_path, profile, n, q, incomplete):
     check_set(tmp_path, profile, n, q, incomplete=incomplete)
 

@@ -13,6 +13,7 @@ from codegen.kernels.reduction import MOVE_AND_ADD_CYCLES
 from codegen.kernels.sams2 import candidates, cheapest_reduction, sams2_plan, worst_input
 from codegen.sim import In, Out
 from rlwe_ref import Binomial, ParameterError, Params
+from tests.tiers import tiered
 
 EDGES = sorted({q for e in range(2, 17) for q in (2**e - 1, 2**e, 2**e + 1) if q < 65536})
 KNOWN = [17, 3329, 7681, 12289, 18433, 40961, 61441, 65521]
@@ -64,9 +65,9 @@ def test_the_range_of_large_moduli():
         check_by_runs(q)
 
 
-@pytest.mark.slow
-def test_the_range_of_every_modulus():
-    for q in range(3, 65536):
+@pytest.mark.parametrize("step", tiered([(1,), (17,)], slow=[(17,)]))
+def test_the_range_of_every_modulus(step):
+    for q in range(3, 65536, step):
         check_by_runs(q)
 
 
@@ -181,8 +182,7 @@ def test_the_assembly_on_the_worst_cases(tmp_path):
     check_assembly(tmp_path, chosen + candidates(7681) + candidates(12289))
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize("start", range(0, 64, 8))
+@pytest.mark.parametrize("start", tiered([(n,) for n in range(0, 64, 8)], slow=[(0,), (40,)]))
 def test_the_assembly_of_many_moduli(tmp_path, start):
     moduli = [*range(3 + start * 8, 67 + start * 8), *range(515 + start, 65536, 251)]
     check_assembly(tmp_path, [cheapest_reduction(q) for q in moduli])

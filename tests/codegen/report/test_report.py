@@ -83,6 +83,7 @@ def stub_page(monkeypatch):
     return page.html
 
 
+@pytest.mark.slow
 def test_without_the_toolchain_and_with_a_hostile_label(tmp_path):
     out = tmp_path / "page.html"
     arguments = ("-m", "codegen", "report", *TOY, "--label", LABEL, "--out", out)
@@ -252,6 +253,7 @@ def test_the_noise_of_ml_kem_matches_its_trials():
     assert trials.wrong_bits == 0
 
 
+@pytest.mark.slow
 def test_figures_as_files_for_a_profile_and_a_device(tmp_path):
     chosen = "--n", 8, "--q", 128, "--binary", "--profile", "me", "--mcu", "ATxmega128A1"
     folder, out = tmp_path / "figures", tmp_path / "page.html"
@@ -268,7 +270,7 @@ def test_figures_as_files_for_a_profile_and_a_device(tmp_path):
     assert all(path.read_bytes().startswith(b"%PDF-") for path in folder.iterdir())
 
 
-@pytest.mark.parametrize("kind", ["svg", "pdf"])
+@pytest.mark.parametrize("kind", ["svg", pytest.param("pdf", marks=pytest.mark.slow)])
 def test_a_figure_that_was_touched_up_is_kept(kind, tmp_path, monkeypatch):
     picture = sampler.histogram(*[noise_distribution(Binomial(2))] * 2)
     page = Page(OPENING, [], {"a": picture, "b": picture})

@@ -1,5 +1,7 @@
 """Every generated function against the model: one suite for all profiles, noises and targets."""
 
+from itertools import product
+
 import pytest
 from hypothesis import given, settings
 
@@ -18,7 +20,7 @@ from tests.calls import called
 from tests.engines import provable_on
 from tests.host_target import HostTarget
 from tests.simulated import LEFT_OUT_WHEN_QUICK, MEGA, XMEGA, failures, folder_of, library_of
-from tests.tiers import by_pairs, pairwise
+from tests.tiers import by_pairs, pairwise, tiered
 
 SETS = {
     **known_answers.SETS,
@@ -142,12 +144,16 @@ def test_unused_functions_and_tables_are_dropped(profile):
     assert 0 < library.flash_bytes("decrypt") < library.flash_bytes("decrypt", "encrypt_derand")
 
 
-@pytest.mark.slow
-@pytest.mark.parametrize(("name", "profile", "mcu"), builds(PRESETS, [MEGA]))
-def test_every_preset_verifies(name, profile, mcu):
+PRESET_BUILDS = [build for build in product(PRESETS, PROFILES) if offers(*build)]
+# Each preset in its default profile, and each profile of each scheme.
+PRESET_SAMPLE = [(n, p) for n, p in PRESET_BUILDS if p == "fast" or n in ("rlwe256", "binlwe2")]
+
+
+@pytest.mark.parametrize(("name", "profile"), tiered(PRESET_BUILDS, slow=PRESET_SAMPLE))
+def test_every_preset_verifies(name, profile):
     effort = Effort.NORMAL if profile == "fast" else Effort.QUICK
     may_skip = LEFT_OUT_WHEN_QUICK if effort is Effort.QUICK else ()
-    assert failures(verify(folder_of(SETS[name], profile), mcu, effort), may_skip) == {}
+    assert failures(verify(folder_of(SETS[name], profile), MEGA, effort), may_skip) == {}
 
 
 @pytest.mark.parametrize(

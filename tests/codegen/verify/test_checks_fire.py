@@ -12,6 +12,7 @@ from codegen.verify.session import Status
 from rlwe_ref import PRESETS, Binary, Binomial, Gaussian, Params
 from tests.command_line import run_cli
 from tests.simulated import MEGA, XMEGA, folder_of
+from tests.tiers import tiered
 from tools import mutants
 
 GAUSSIAN = Params(32, 7681, Gaussian(s="11.31"))
@@ -253,12 +254,12 @@ def test_a_deleted_reduction_that_few_inputs_need_is_caught(function, layer, val
     assert (finding.check, finding.status) == ("worst ranges", Status.FAILED)
 
 
-@pytest.mark.slow
-def test_most_single_instruction_mutants_are_caught():
-    assert mutants.main() >= 0.9
+@pytest.mark.parametrize("count", tiered([(20,), (240,)], slow=[(20,)]))
+def test_most_single_instruction_mutants_are_caught(count):
+    assert mutants.main(count) >= 0.9
 
 
-@pytest.mark.slow
+@pytest.mark.sweep
 def test_the_product_is_right_for_every_pair_of_factors():
     """A second opinion on `prove`, whose tests cover the products of every preset."""
     folder = folder_of(PRESETS["rlwe256"], "fast")

@@ -27,6 +27,7 @@ def edit(path, old, new):
     path.write_text(path.read_text().replace(old, new))
 
 
+@pytest.mark.slow
 def test_a_preset_passes_every_check():
     result = run_cli("verify", folder_of(PRESETS["rlwe256"], "fast"))
     *lines, summary = result.out.splitlines()
