@@ -1,4 +1,4 @@
-"""Random register instructions, run on a domain and on integers side by side."""
+"""Runs random register instructions on a domain and on integers side by side."""
 
 from codegen.chips.decoder import Decoded
 from codegen.chips.instructions import FLAGS, INSTRUCTIONS, Kind

@@ -12,7 +12,7 @@ Formula = Any  # z3 has no type annotations
 
 @dataclass(frozen=True)
 class Example:
-    """A value for each unknown. Unlike z3's own model, it is true even if there are none."""
+    """It has a value for each unknown. Unlike z3's own model, it is true even if there are none."""
 
     model: Any
 

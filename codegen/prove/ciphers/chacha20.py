@@ -40,7 +40,7 @@ Word = Sequence[Form]  # from its lowest bit
 def standard_block(
     key_and_position: Sequence[Value], times: Callable[[Form, Form], Form]
 ) -> list[Value]:
-    """RFC 8439, sections 2.1 and 2.3, on bytes whose bits are sums or constants."""
+    """Follows RFC 8439, sections 2.1 and 2.3, on bytes whose bits are sums or constants."""
 
     def added(a: Word, b: Word) -> Word:
         total, carry = [], 0

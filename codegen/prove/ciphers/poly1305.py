@@ -40,13 +40,13 @@ class Limb(NamedTuple):
 
     @property
     def top(self) -> int:
-        """The most that its last byte may hold. The proof lets the others hold anything."""
+        """Its last byte may hold at most this. The proof lets the others hold anything."""
         return self.most >> 8 * (self.size - 1)
 
 
 @dataclass(frozen=True)
 class Layout:
-    """The C type `poly1305`. What is neither a limb nor scratch comes from r, and must stay."""
+    """In the C type `poly1305`, what is neither a limb nor scratch comes from r and must stay."""
 
     size: int
     limbs: tuple[Limb, ...]

@@ -58,7 +58,7 @@ class Machine(Core):
             self.instructions += 1
             if self.instructions % _TICK == 0:
                 self.on_tick()
-                if self.instructions > _INSTRUCTIONS_A_BYTE * sum(map(len, self.buffers.values())):
+                if self.instructions > self.most_instructions:
                     raise NotProven("it does not return", self.pc)
             if target in self.before:
                 self.before[target]()
@@ -67,6 +67,10 @@ class Machine(Core):
         changed += ["the interrupt flag"] * (self.flags[INTERRUPTS] is not interrupts)
         if changed or self.top.offset:
             raise NotProven(f"it returns with {', '.join(changed) or 'SP'} changed", self.pc)
+
+    @property
+    def most_instructions(self) -> int:
+        return _INSTRUCTIONS_A_BYTE * sum(map(len, self.buffers.values()))
 
     def _bytes_of(self, argument: Argument) -> Sequence[Value]:
         if isinstance(argument, Address):

@@ -1,4 +1,4 @@
-"""Values as *terms*: the record of the operations that made them from the inputs.
+"""A *term* is the record of the operations that made a value from the inputs.
 
 The same operation on the same operands gives the same object. So two runs that end with the same
 terms compute the same function, and a solver can be asked about any two that differ.
@@ -37,7 +37,7 @@ class Choice(Term):
 
 
 class Terms:
-    """The domain of terms."""
+    """This domain makes a term of every value."""
 
     def __init__(self) -> None:
         self._numbers = count()
@@ -45,7 +45,7 @@ class Terms:
 
     @property
     def made(self) -> Iterable[Term]:
-        """All that has been computed so far, in that order."""
+        """Gives all that has been computed so far, in that order."""
         return self._made.values()
 
     def inputs(self, length: int) -> list[Value]:

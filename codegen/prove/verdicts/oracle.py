@@ -1,4 +1,4 @@
-"""Functions of which a proof knows only that equal inputs give equal outputs."""
+"""Of some functions a proof knows only that equal inputs give equal outputs."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Sequence

@@ -17,11 +17,12 @@ from codegen.prove.symbolic.values import Unknown, Value
 
 MOST_PATHS = 64  # of one call. A loop that ends at the first difference has more
 _STEPS = 200_000_000  # about eight times what ML-KEM-1024's ciphertexts need
+_MOST_INSTRUCTIONS = 1_000_000  # on one path, without those of the kernels
 _WIDTH = 17  # bits, which hold whatever an instruction computes before it is cut to a byte
 
 
 class Path:
-    """One way through a function: its terms, and what its branches have said about them."""
+    """It is one way through a function, with its terms and what its branches say of them."""
 
     def __init__(self, solver: Solver, planned: Sequence[int]) -> None:
         self.terms = Terms()
@@ -140,6 +141,10 @@ class PathMachine(PlacedMachine):
         """Gives the formula that the function which has run did not return this `int`."""
         returned = self.registers[FIRST_ARGUMENT : FIRST_ARGUMENT + 2]
         return self.path.differ(returned, result.to_bytes(2, "little", signed=True))
+
+    @property
+    def most_instructions(self) -> int:
+        return _MOST_INSTRUCTIONS
 
     def known(self, value: Value) -> int:
         if isinstance(value, Term) and (only := self.path.only_value(value)) is not None:

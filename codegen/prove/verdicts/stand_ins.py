@@ -1,4 +1,4 @@
-"""What takes the place of the kernels while the code between them is proven."""
+"""Stand-ins take the place of the kernels while the code between them is proven."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -16,13 +16,18 @@ State = TypeVar("State")
 Bytes = Sequence[Value]
 
 
-def install(machine: PathMachine, stand_ins: Mapping[str, StandIn]) -> None:
-    """Puts each in the place of the function of that name, where the program has one."""
-    program = machine.program
-    for name, stand_in in stand_ins.items():
-        for symbol in program.named(name):
-            if "." not in symbol.name or symbol.name.partition(".")[2].startswith("lto_priv"):
-                machine.stand_ins[symbol.address] = stand_in
+def install(
+    machine: PathMachine, stand_ins: Mapping[str, StandIn], is_static: bool = False
+) -> None:
+    """Puts each in the place of the function of that name, which has the prefix unless static.
+
+    An optimiser's clone has a suffix, and perhaps other arguments, so it gets no stand-in.
+    """
+    prefix = "" if is_static else f"{machine.program.prefix}_"
+    by_symbol = {prefix + name: stand_in for name, stand_in in stand_ins.items()}
+    for symbol in machine.program.image.every_symbol:
+        if stand_in := by_symbol.get(symbol.name.partition(".lto_priv")[0]):
+            machine.stand_ins[symbol.address] = stand_in
 
 
 def spoil(machine: PathMachine, start: int, length: int) -> list[Value]:
@@ -33,7 +38,7 @@ def spoil(machine: PathMachine, start: int, length: int) -> list[Value]:
 
 
 class Records(Generic[State]):
-    """The states of a C type whose bytes only its own kernels may touch."""
+    """It keeps the states of a C type whose bytes only its own kernels may touch."""
 
     def __init__(self, machine: PathMachine, what: str, size: int) -> None:
         self._machine, self._what, self._size = machine, what, size
@@ -63,7 +68,7 @@ class _Sponge:
 
 
 class Sponges:
-    """SHA-3 and SHAKE, as some function of the rate, the suffix and all that was absorbed."""
+    """It treats a hash as some function of the rate, the suffix and all that was absorbed."""
 
     def __init__(self, machine: PathMachine, oracle: Oracle, size: int) -> None:
         self._machine, self._oracle, self._size = machine, oracle, size
@@ -114,7 +119,7 @@ class Sponges:
 
 
 class Ciphers:
-    """ChaCha20 and Poly1305, as some function of their inputs."""
+    """It treats ChaCha20 and Poly1305 as some functions of their inputs."""
 
     def __init__(self, machine: PathMachine, oracle: Oracle, mac_size: int) -> None:
         self._machine, self._oracle, self._mac_size = machine, oracle, mac_size

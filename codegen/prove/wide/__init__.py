@@ -1,4 +1,4 @@
-"""Exact integer arithmetic on machine code, for numbers that are too wide for tables.
+"""Follows machine code with exact integers, for numbers that are too wide for tables.
 
 Every byte and flag is an exact linear *form* in some *atoms*, and has an interval:
 

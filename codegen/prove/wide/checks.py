@@ -1,4 +1,4 @@
-"""What a claim may require of a form. Intervals answer first, and a solver where they cannot."""
+"""Checks what a claim requires of a form: by intervals, and by a solver where they fail."""
 
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress

@@ -1,4 +1,4 @@
-"""What each instruction makes of bytes that are exact forms."""
+"""Says what each instruction makes of bytes that are exact forms."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -19,7 +19,7 @@ _DOUBLED = (Op.FMUL, Op.FMULS, Op.FMULSU)
 
 
 class _Chain(NamedTuple):
-    """The whole sum or difference of the lower bytes, out of which a carry has come."""
+    """It is the whole sum or difference of the lower bytes, out of which a carry has come."""
 
     op: Op
     total: Form
@@ -28,7 +28,7 @@ class _Chain(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class Exact:
-    """A byte or a flag that depends on data."""
+    """It is a byte or a flag that depends on data."""
 
     form: Form
     bits: Bits | None = None  # once they have been needed
@@ -48,7 +48,7 @@ def number(values: Sequence[Value]) -> Form:
 
 
 class Wide:
-    """The domain of exact forms. Sums over GF(2) do its bitwise work, with a variable for a bit."""
+    """This domain makes exact forms. Its bitwise work is done on sums over GF(2)."""
 
     def __init__(self) -> None:
         self._bitwise = BitDomain(self._both)

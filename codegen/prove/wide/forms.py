@@ -1,4 +1,4 @@
-"""Integers as linear forms in atoms, each with an interval in which it is known to lie."""
+"""An integer is held as a linear form in atoms, with an interval in which it is known to lie."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ _numbers = count()
 
 @dataclass(eq=False, slots=True)
 class Atom:
-    """An unknown integer from `low` to `high`. One of just this class is an input."""
+    """It is an unknown integer from `low` to `high`. One of just this class is an input."""
 
     low: int
     high: int
@@ -19,7 +19,7 @@ class Atom:
 
 @dataclass(eq=False, slots=True)
 class Quotient(Atom):
-    """A form divided by a constant, and rounded down."""
+    """It is a form divided by a constant, and rounded down."""
 
     dividend: "Form" = field(repr=False)
     divisor: int
@@ -38,7 +38,7 @@ Polynomial = Mapping[Monomial, int]
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Form:
-    """`constant` plus each atom times its weight. Its operators are those of integers.
+    """It is `constant` plus each atom times its weight. Its operators are those of integers.
 
     The interval may be narrower than the atoms' own would suggest, since they are not independent.
     """

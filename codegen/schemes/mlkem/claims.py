@@ -1,4 +1,4 @@
-"""What each kernel of an ML-KEM folder computes, as claims for `prove`."""
+"""These claims tell `prove` what each kernel of an ML-KEM folder must compute."""
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace

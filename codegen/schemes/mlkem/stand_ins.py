@@ -1,4 +1,4 @@
-"""What takes the place of ML-KEM's kernels while its verdicts are proven."""
+"""These stand-ins take the place of ML-KEM's kernels while its verdicts are proven."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -51,9 +51,9 @@ class Kernels:
             **dict.fromkeys(noises, partial(self._sample, params.n)),
             "sample_uniform": lambda: self._sample(machine.argument(2, width=1)),
             "decode": self._decode,
-            "is_bad_key": self._check_key,
         }
         install(machine, stand_ins)
+        install(machine, {"is_bad_key": self._check_key}, is_static=True)
 
     def g(self, message: Sequence[Value]) -> list[Value]:
         return self._sponges.hash(_rate(512), _SHA3_SUFFIX, message, 2 * HASH_BYTES)

@@ -1,4 +1,4 @@
-"""What decapsulation and the check of a secret key decide, as claims for `prove`."""
+"""These claims tell `prove` what decapsulation and the check of a secret key must decide."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
@@ -10,6 +10,7 @@ import z3
 from codegen.emit.scheme import Design
 from codegen.interface import Result
 from codegen.kernels import keccak
+from codegen.profiles import Profile
 from codegen.prove.arithmetic.bench import Bench
 from codegen.prove.contract import Reach
 from codegen.prove.findings import NotProven
@@ -42,7 +43,7 @@ _NOT_COVERED = (
 
 @dataclass(frozen=True)
 class _KeyedClaim(ABC):
-    """A claim about a function whose last argument is a secret key."""
+    """It is about a function whose last argument is a secret key."""
 
     subject: str
     params: KemParams
@@ -95,7 +96,7 @@ class _HashCheck(_KeyedClaim):
 
 
 class _Decapsulation(_KeyedClaim):
-    """FIPS 203, Algorithm 18, from line 6 on."""
+    """It follows FIPS 203, Algorithm 18, from line 6 on."""
 
     statement = "ss is K' if the ciphertext equals its re-encryption, and otherwise J(z || c)"
 
@@ -154,7 +155,7 @@ class _StreamedDecapsulation(_Decapsulation):
 
 def verdicts_of(design: Design, runs_assembly: bool) -> Reach:
     assert isinstance(design, MlKemDesign)
-    profile = design.profile if runs_assembly else "portable"
+    profile = design.profile if runs_assembly else Profile.PORTABLE
     keyed = _key_claims(design.messages.params, keccak.state_bytes(profile))
     messages = message_claims(design.messages.poly1305.size(profile))
     return Reach([*keyed, *messages], _NOT_COVERED, _ASSUMPTIONS)

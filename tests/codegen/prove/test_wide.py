@@ -1,4 +1,4 @@
-"""The domain of exact forms: it agrees with the instructions, and proves a wide product."""
+"""The domain of exact forms agrees with the instructions, and proves a wide product."""
 
 import random
 from functools import cache
@@ -69,7 +69,7 @@ def accumulate(operation, at):
 
 
 def montgomery_product():
-    """x[6:9] = x[0:3] * x[3:6] / 2^24 modulo q, below 2q."""
+    """Computes x[6:9] = x[0:3] * x[3:6] / 2^24 modulo q, below 2q."""
     lines = ["movw r30, r24", "clr r26", *(f"clr {register}" for register in SUM)]
     for i in range(3):
         for j in range(3):

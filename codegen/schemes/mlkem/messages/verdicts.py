@@ -1,4 +1,4 @@
-"""What `seal` and `open` compute and decide, as claims for `prove`."""
+"""These claims tell `prove` what `seal` and `open` must compute and decide."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
@@ -29,7 +29,7 @@ _COUNTER_BYTES, _LENGTH_BYTES = 4, 8  # RFC 8439, sections 2.3 and 2.8
 
 
 class Shape(NamedTuple):
-    """The public part of a call, which a proof has to fix."""
+    """It is the public part of a call, which a proof has to fix."""
 
     text: int  # bytes, without the tag. Below zero, an input of `open` is shorter than a tag
     aad: int
@@ -46,7 +46,7 @@ LENGTHS = ", ".join(f"{shape.text}/{shape.aad}" for shape in _SHAPES)
 
 
 class _Message:
-    """One call's buffers, and ChaCha20-Poly1305 on them (RFC 8439, section 2.8)."""
+    """It holds one call's buffers, and defines ChaCha20-Poly1305 on them (RFC 8439, section 2.8)."""
 
     def __init__(self, bench: Bench, path: Path, shape: Shape, taken: int, given: int, mac: int):
         sizes = {"context": CONTEXT_BYTES, "number": _NUMBER_BYTES, "aad": shape.aad}
