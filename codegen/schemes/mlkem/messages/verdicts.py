@@ -46,7 +46,7 @@ LENGTHS = ", ".join(f"{shape.text}/{shape.aad}" for shape in _SHAPES)
 
 
 class _Message:
-    """It holds one call's buffers, and defines ChaCha20-Poly1305 on them (RFC 8439, section 2.8)."""
+    """It holds one call's buffers, and defines ChaCha20-Poly1305 on them as RFC 8439 does."""
 
     def __init__(self, bench: Bench, path: Path, shape: Shape, taken: int, given: int, mac: int):
         sizes = {"context": CONTEXT_BYTES, "number": _NUMBER_BYTES, "aad": shape.aad}
