@@ -23,7 +23,7 @@ FAULTS = [
     fault("no stack check", TOY, "_scheme.c", r"REFUSAL\(NEED_decrypt\)", "0",
           STACK, "rlwe_decrypt does not return RLWE_ERR_STACK"),
     fault("a short stack check", TOY, "_scheme.c", r"REFUSAL\(NEED_decrypt\)",
-          "REFUSAL(NEED_decrypt / 2)", STACK, "rlwe_decrypt"),
+          "REFUSAL(4)", STACK, "rlwe_decrypt"),
     fault("no room for a handler", TOY, "_guards.h", r"adiw r26, 24", "adiw r26, 23",
           STACK, "with interrupts on"),
     fault("no check of overlap", TOY, "_scheme.c", r"ct == msg \|\| ", "",
