@@ -66,7 +66,7 @@ def test_a_cut_at_any_write_repeats_nothing_and_loses_nothing(region, generation
 @pytest.mark.parametrize(
     "region", [REGION, Region(0, 2), Region(0, 3)], ids=lambda region: str(region.slots)
 )
-@pytest.mark.parametrize("trials", [20, pytest.param(1000, marks=pytest.mark.slow)])
+@pytest.mark.parametrize("trials", [20, pytest.param(1000, marks=pytest.mark.sweep)])
 def test_cuts_in_a_row(region, trials):
     image, chance = program(region=region), random.Random(trials)
     for _ in range(trials):

@@ -4,7 +4,15 @@ import pytest
 
 from codegen.sim.compiler import unpacked_avr_gcc
 from codegen.sim.image import read_image
-from tests.eeprom_rig import OK, UNO, eeprom_at, expected_output, folder_with_generator, power_up
+from tests.eeprom_rig import (
+    OK,
+    UNO,
+    eeprom_at,
+    expected_output,
+    folder_with_generator,
+    power_up,
+    program,
+)
 from tests.firmware_builds import PROGRAMS, STRICT, run
 
 slow = pytest.mark.slow
@@ -61,3 +69,9 @@ def test_the_programs_own_wins_in_any_order(tmp_path, is_newer, flags):
         assert len(image.flash) <= len(alone.flash) + 16, order
     for order in ("ours.a", "other.o ours.o"):
         assert power_up(linked(order), eeprom_at(0)).output == expected_output(0), order
+
+
+def test_the_generator_links_when_it_is_compiled_as_cpp():
+    source = folder_with_generator() / "binlwe2_randombytes.c"
+    image = program(sources=("-x", "c++", source))
+    assert power_up(image, eeprom_at(0)).output == expected_output(0)
