@@ -15,7 +15,9 @@ def sweep(
 
     @cache
     def moves_after(end: int) -> int:
-        return min((_moves(end, route) for route in _routes(end, then)), default=0)
+        # Where a route ends does not change how many moves it has.
+        routes = _routes(end, then, most_ends=1)
+        return min((_moves(end, route) for route in routes), default=0)
 
     start = cursor.position
     best = min(_routes(start, cells), key=lambda r: _moves(start, r) + moves_after(r[-1][0]))
@@ -31,7 +33,7 @@ def _moves(start: int, route: _Route) -> int:
     return len(route) - (route[0][0] == start)
 
 
-def _routes(start: int, cells: Collection[int]) -> Iterator[_Route]:
+def _routes(start: int, cells: Collection[int], most_ends: int | None = None) -> Iterator[_Route]:
     """Up or down, with or without the near cells first, and ending anywhere that serves."""
     near = sorted(cell for cell in cells if is_in_reach(start, cell))
     far = [cell for cell in cells if cell not in near]
@@ -40,7 +42,7 @@ def _routes(start: int, cells: Collection[int]) -> Iterator[_Route]:
     for first, others in (([], cells), ([(start, near)] if near else [], far)):
         for is_descending in (False, True) if others else ():
             *stops, (_, last) = ((group[0], group) for group in _groups(others, is_descending))
-            for position in range(last[0], last[-1] - MAX_DISPLACEMENT - 1, -1):
+            for position in range(last[0], last[-1] - MAX_DISPLACEMENT - 1, -1)[:most_ends]:
                 yield [*first, *stops, (position, last)]
 
 
