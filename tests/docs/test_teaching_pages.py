@@ -52,8 +52,9 @@ def test_the_tutorials_commands(tmp_path, monkeypatch):
     assert len(sessions) == 3
     for session in sessions:
         check_session(session)
-    for name in re.findall("`(toy/.*?)`", page("tutorial")):
-        assert (tmp_path / name).is_file()
+    named = re.findall("`(toy/.*?)`", page("tutorial"))
+    assert named
+    assert [name for name in named if not (tmp_path / name).is_file()] == []
 
 
 @pytest.mark.slow

@@ -12,7 +12,7 @@ from codegen.schemes import preset_named
 from codegen.sim import DoesNotFitError, Flash
 from codegen.sim.compiler import Compiler, unpacked_avr_gcc
 from tests.command_line import refusal, run_cli
-from tests.firmware_builds import ToolError, run
+from tests.firmware_builds import ToolError, run, sources_of
 from tests.known_answers import SETS
 from tests.probes import target_with
 from tests.simulated import folder_of
@@ -89,7 +89,9 @@ def test_flash_is_judged_by_the_one_call():
     ],
 )
 def test_no_source_builds_in_silence_for_a_target_that_is_not_served(command, cause):
-    for source in folder("toy", "fast").glob("*.[cS]"):
+    sources = sources_of(folder("toy", "fast"))
+    assert {source.suffix for source in sources} == {".c", ".S"}
+    for source in sources:
         with pytest.raises(ToolError, match=cause):
             run(*command, "-E", "-P", source)
 

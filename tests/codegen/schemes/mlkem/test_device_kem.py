@@ -9,12 +9,13 @@ from kyber_py import ml_kem
 from codegen.checking import load
 from codegen.interface import Result
 from codegen.schemes import scheme_of
+from codegen.verify.session import Status
 from rlwe_ref import mlkem
 from rlwe_ref.mlkem import LEVELS
 from tests.codegen.schemes.mlkem.checks import assert_passes, findings_of
 from tests.engines import provable_on
 from tests.host_target import HostTarget
-from tests.simulated import MEGA, failures, folder_of, library_of
+from tests.simulated import MEGA, folder_of, library_of
 
 slow = pytest.mark.slow
 PROFILES = ("fast", "me", "portable")
@@ -122,4 +123,5 @@ def test_verify_catches_a_fault(tmp_path, profile, file, old, new, check):
     path = folder / f"{scheme_of(SMALLEST).default_prefix}{file}"
     assert old in path.read_text()
     path.write_text(path.read_text().replace(old, new))
-    assert list(failures(findings_of(load(folder), check, is_edited=True))) == [check]
+    (finding,) = findings_of(load(folder), check, is_edited=True)
+    assert (finding.check, finding.status) == (check, Status.FAILED)
