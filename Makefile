@@ -54,7 +54,7 @@ avr-tools:
 	@sh .ci/install-packages gcc libc6-dev gcc-avr avr-libc libsimavr-dev libelf-dev pkg-config
 
 all-tools: avr-tools avr-gcc-14
-	@sh .ci/install-packages g++ clang git gcc-arm-none-eabi libnewlib-arm-none-eabi \
+	@sh .ci/install-packages g++ clang git valgrind gcc-arm-none-eabi libnewlib-arm-none-eabi \
 		arduino-builder arduino-core-avr cmake
 	@command -v npm >/dev/null || sh .ci/install-packages nodejs npm
 

@@ -10,7 +10,7 @@ from codegen.checking import verify
 from codegen.sim.compiler import Compiler
 from codegen.verify.effort import Effort
 from codegen.verify.session import Status
-from rlwe_ref import Binary, Binomial, Params
+from rlwe_ref import Binary, Binomial, Gaussian, Params
 
 # clang compiles, and gcc still links, since it knows where its libraries are.
 COMPILER = """#!/bin/sh
@@ -25,7 +25,12 @@ esac
 @pytest.mark.parametrize("level", ["-Os", "-O2"])
 @pytest.mark.parametrize(
     "params",
-    [Params(64, 3329, Binomial(3)), Params(64, 509, Binary()), Params(64, 256, Binary())],
+    [
+        Params(64, 3329, Binomial(3)),
+        Params(32, 17, Gaussian(sigma=4)),
+        Params(64, 509, Binary()),
+        Params(64, 256, Binary()),
+    ],
     ids=str,
 )
 def test_the_portable_c_hides_its_secrets_on_cortex_m0(tmp_path, monkeypatch, params, level):
