@@ -28,12 +28,13 @@ class Row(NamedTuple):
 class Frames(NamedTuple):
     """The bytes that compiled C may add to what a plan has counted."""
 
-    optimised: int
+    for_size: int  # at -Os
+    for_speed: int  # at any other level that optimises
     unoptimised: int
 
 
 # This stands in for a missing row, so that new code builds and can be measured.
-UNMEASURED = Frames(512, 512)
+UNMEASURED = Frames(512, 512, 512)
 
 
 @cache
@@ -59,7 +60,8 @@ class StackNeed:
 
     buffers: int  # arrays, which are as large on any machine
     frames: int  # return addresses, saved registers and spills, which grow with its width
-    unoptimised: int  # what -O0 adds to those
+    for_speed: int  # what the other levels that optimise add to those of -Os
+    unoptimised: int  # and what -O0 adds
 
     @property
     def frame_words(self) -> int:
@@ -79,9 +81,9 @@ class StackPlan:
     def stack_needs(self) -> dict[str, StackNeed]:
         needs = {}
         for name, (buffers, kernels) in self.counted.items():
-            frames = frames_of(self.code, name)
-            added = max(frames) - frames.optimised
-            needs[name] = StackNeed(buffers, kernels + frames.optimised, added)
+            for_size, *others = frames_of(self.code, name)
+            added = (max(0, size - for_size) for size in others)
+            needs[name] = StackNeed(buffers, kernels + for_size, *added)
         return needs
 
     @cached_property

@@ -38,7 +38,7 @@
 #define BINLWE1_STACKBYTES 983
 #else
 #define BINLWE1_ASSEMBLY 0
-#define BINLWE1_STACKBYTES 902
+#define BINLWE1_STACKBYTES 925
 #endif
 
 #ifndef __ASSEMBLER__

@@ -38,7 +38,7 @@
 #define BINLWE2_STACKBYTES 983
 #else
 #define BINLWE2_ASSEMBLY 0
-#define BINLWE2_STACKBYTES 902
+#define BINLWE2_STACKBYTES 925
 #endif
 
 #ifndef __ASSEMBLER__

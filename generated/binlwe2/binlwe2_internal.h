@@ -158,23 +158,25 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #endif
 
 /* What each public function takes of the stack on AVR, below its own frame, in fours. */
-#ifdef __OPTIMIZE__
-#define STACK_NEED(bytes, unoptimised) (((bytes) + 3) / 4 * 4)
+#if defined(__OPTIMIZE_SIZE__)
+#define STACK_NEED(bytes, for_speed, unoptimised) (((bytes) + 3) / 4 * 4)
+#elif defined(__OPTIMIZE__)
+#define STACK_NEED(bytes, for_speed, unoptimised) (((bytes) + (for_speed) + 3) / 4 * 4)
 #else
-#define STACK_NEED(bytes, unoptimised) (((bytes) + (unoptimised) + 3) / 4 * 4)
+#define STACK_NEED(bytes, for_speed, unoptimised) (((bytes) + (unoptimised) + 3) / 4 * 4)
 #endif
 #if BINLWE2_ASSEMBLY
-#define NEED_keypair_derand           STACK_NEED(911, 16)
-#define NEED_encrypt_derand           STACK_NEED(911, 16)
-#define NEED_encrypt_derand_P         STACK_NEED(911, 16)
-#define NEED_decrypt                  STACK_NEED(911, 16)
-#define NEED_decrypt_P                STACK_NEED(911, 16)
+#define NEED_keypair_derand           STACK_NEED(911, 0, 16)
+#define NEED_encrypt_derand           STACK_NEED(911, 0, 16)
+#define NEED_encrypt_derand_P         STACK_NEED(911, 0, 16)
+#define NEED_decrypt                  STACK_NEED(911, 0, 16)
+#define NEED_decrypt_P                STACK_NEED(911, 0, 16)
 #else
-#define NEED_keypair_derand           STACK_NEED(810, 16)
-#define NEED_encrypt_derand           STACK_NEED(810, 16)
-#define NEED_encrypt_derand_P         STACK_NEED(810, 16)
-#define NEED_decrypt                  STACK_NEED(810, 16)
-#define NEED_decrypt_P                STACK_NEED(810, 16)
+#define NEED_keypair_derand           STACK_NEED(810, 35, 16)
+#define NEED_encrypt_derand           STACK_NEED(810, 39, 16)
+#define NEED_encrypt_derand_P         STACK_NEED(810, 39, 16)
+#define NEED_decrypt                  STACK_NEED(810, 22, 16)
+#define NEED_decrypt_P                STACK_NEED(810, 22, 16)
 #endif
 
 #ifdef __cplusplus

@@ -64,14 +64,14 @@ def test_code_without_rows_builds_and_gets_them(table, monkeypatch):
     written = frames_table()
     assert written.keys() == table.keys()
     assert {row.code for row in table if written[row] != table[row]} == {ROW.code}
-    assert written[ROW].optimised < table[ROW].optimised < UNMEASURED.optimised
+    assert written[ROW].for_size < table[ROW].for_size < UNMEASURED.for_size
     assert shortfalls([SAMPLE]) == []
 
 
 def test_a_measurement_is_the_least_row_that_the_proof_accepts(table, tmp_path):
     (size,) = (found.size for found in measure([SAMPLE]) if found.row == ROW)
     for allowed, holds in ((size, True), (size - 4, False)):  # a need is rounded up to fours
-        tool.write(table | {ROW: Frames(allowed, allowed)})
+        tool.write(table | {ROW: Frames(allowed, allowed, allowed)})
         generate(SMALL, tmp_path / "out", profile="portable")
         (proof,) = prove(tmp_path / "out", "atmega2560", parts=[Part.STACK])
         assert {f.subject: f.is_proven for f in proof.findings}["decrypt"] is holds
@@ -80,14 +80,13 @@ def test_a_measurement_is_the_least_row_that_the_proof_accepts(table, tmp_path):
 @pytest.mark.parametrize(
     ("sizes", "kept", "wanted"),
     [
-        ((40, 60), {ROW: Frames(40, 70)}, (40, 70)),
-        ((41, 60), {ROW: Frames(40, 70)}, (45, 70)),
-        ((40, 160), {ROW: Frames(40, 70)}, (40, 170)),
-        ((80, 60), {ROW: Frames(40, 70)}, (85, 85)),
-        ((20, 30), {}, (24, 34)),
+        ((40, 45, 60), {ROW: Frames(40, 50, 70)}, (40, 50, 70)),
+        ((41, 50, 60), {ROW: Frames(40, 50, 70)}, (45, 50, 70)),
+        ((40, 80, 160), {ROW: Frames(40, 50, 70)}, (40, 85, 170)),
+        ((20, 25, 30), {}, (24, 29, 34)),
     ],
 )
 def test_a_row_stays_unless_it_is_too_small(sizes, kept, wanted):
-    samples = SAMPLE, SAMPLE._replace(level="-O0")
+    samples = [SAMPLE._replace(level=level) for level in ("-Os", "-Og", "-O0")]
     measured = [Measured(ROW, *pair) for pair in zip(sizes, samples, strict=True)]
     assert fitted([*measured, Measured(ROW, 1, SAMPLE)], kept) == {ROW: wanted}

@@ -39,7 +39,7 @@ def main(argv: list[str] | None = None) -> int:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("schemes", nargs="*", help=f"all of these by default: {', '.join(SETS)}")
     effort = parser.add_mutually_exclusive_group()
-    effort.add_argument("--quick", action="store_true", help="two builds of each folder")
+    effort.add_argument("--quick", action="store_true", help="three builds of each folder")
     effort.add_argument("--all", action="store_true", help="every option on every device")
     parser.add_argument("--tighten", action="store_true", help="lower rows that have room too")
     args = parser.parse_args(argv)

@@ -26,8 +26,7 @@ class Measured(NamedTuple):
 
     @property
     def allowed(self) -> int:
-        frames = frames_of(*self.row)
-        return max(frames) if self.sample.is_unoptimised else frames.optimised
+        return frames_of(*self.row)[self.sample.column]
 
     def __str__(self) -> str:
         return f"{': '.join(self.row)} takes {self.size} of {self.allowed} bytes in {self.sample}"
@@ -55,14 +54,16 @@ def _sizes(folder: Generated, sample: Sample) -> Iterator[tuple[Row, int]]:
     walker = Walker(Program(read_image(objects.link_harness()), device, folder.manifest.prefix))
     for function in plan.functions:
         depths = walker.depths_of(function, folder.manifest)
+        # With as much room as its bound, a call must not be refused by a check further down.
+        whole = device.return_address_bytes + max([depths.deepest, *depths.checked])
         if function.draws:
-            taken = device.return_address_bytes + depths.deepest
+            taken = whole
         elif depths.guarded_at:
             # Its wipe goes as deep as the table says, so only the rest is a measurement.
             taken = depths.used - min(depths.guarded_at)
             yield Row(plan.code, GUARD), device.return_address_bytes + max(depths.guarded_at)
         else:  # it leaves the check to a public function that it calls
-            taken = device.return_address_bytes + depths.deepest - plan.guard_bytes
+            taken = whole - plan.guard_bytes
         yield Row(plan.code, function.name), max(0, taken - plan.counted_bytes(function))
 
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import covertable  # type: ignore[import-untyped]
 
 from codegen.emit.scheme import ParameterSet
+from codegen.kernels.stack import Frames
 from codegen.schemes import scheme_of
 from codegen.sim.compiler import Compiler, unpacked_avr_gcc
 from rlwe_ref import Binary, Binomial, Gaussian, Params, preset
@@ -42,7 +43,6 @@ OPTIONS = ("", "-flto", "-mcall-prologues")
 # The first two have the longest return address, and the second an AES engine too. The last has
 # no multiplier, so it runs a folder's C and calls libgcc for products.
 DEVICES = ("atmega2560", "atxmega128a1", "at90usb162")
-_TURNS = tuple(product(OPTIONS, DEVICES))
 
 
 class Sample(NamedTuple):
@@ -58,8 +58,10 @@ class Sample(NamedTuple):
         return Compiler(COMPILERS[self.version], (self.level, *self.option.split()))
 
     @property
-    def is_unoptimised(self) -> bool:
-        return self.level == UNOPTIMISED
+    def column(self) -> int:
+        """Returns the place of its level in a row of the table."""
+        name = {"-Os": "for_size", UNOPTIMISED: "unoptimised"}.get(self.level, "for_speed")
+        return Frames._fields.index(name)
 
     def __str__(self) -> str:
         flags = " ".join(self.compiler.flags)
@@ -79,17 +81,19 @@ def every_sample(scheme: str) -> Iterator[Sample]:
 
 
 def usual_samples(scheme: str) -> Iterator[Sample]:
-    """Builds each folder with each compiler and level. The sets take turns at the rest."""
+    """Builds each folder with each compiler and level. Any three sets share out the options."""
     for params, profile in folders(scheme):
         start = SETS[scheme].index(params) + scheme_of(params).profiles.index(profile)
         for turn, build in enumerate(product(COMPILERS, LEVELS_OF_OPTIMISATION), start):
-            option, mcu = _TURNS[turn % len(_TURNS)]
-            yield Sample(params, profile, *build, option, mcu)
+            rounds, option = divmod(turn, len(OPTIONS))
+            yield Sample(params, profile, *build, OPTIONS[option], DEVICES[turn % 2])
+            if option == 0:
+                yield Sample(params, profile, *build, OPTIONS[rounds % len(OPTIONS)], DEVICES[2])
 
 
 def quick_samples(scheme: str) -> Iterator[Sample]:
     """Gives each row a first value, for the time while its C is being written."""
-    for folder, level in product(folders(scheme), (UNOPTIMISED, "-Os")):
+    for folder, level in product(folders(scheme), (UNOPTIMISED, "-Os", "-O3")):
         yield Sample(*folder, "5.4", level, "", DEVICES[0])
 
 

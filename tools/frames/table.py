@@ -11,6 +11,7 @@ from tools.frames.samples import SETS, folders
 
 # A row that is set gets this much to spare, for the sets and the compilers that were not measured.
 _SPARE_BYTES, _SPARE_SHARE = 4, 16
+_NOTHING = Frames(0, 0, 0)
 
 
 def rows_in_use() -> set[Row]:
@@ -25,16 +26,10 @@ def rows_in_use() -> set[Row]:
 
 def fitted(measured: Iterable[Measured], kept: Mapping[Row, Frames]) -> dict[Row, Frames]:
     """Returns each measured row: as it is in `kept` where that is enough, and otherwise anew."""
-    most: dict[Row, list[int]] = defaultdict(lambda: [0, 0])
-    for found in measured:
-        column = found.sample.is_unoptimised
-        most[found.row][column] = max(most[found.row][column], found.size)
-    rows = {}
-    for row, (optimised, unoptimised) in most.items():
-        old = kept.get(row, Frames(0, 0))
-        least = _covering(optimised, old.optimised)
-        rows[row] = Frames(least, _covering(unoptimised, max(least, old.unoptimised)))
-    return rows
+    most: dict[Row, list[int]] = defaultdict(lambda: list(_NOTHING))
+    for row, size, sample in measured:
+        most[row][sample.column] = max(most[row][sample.column], size)
+    return {row: Frames(*map(_covering, most[row], kept.get(row, _NOTHING))) for row in most}
 
 
 def _covering(size: int, allowed: int) -> int:

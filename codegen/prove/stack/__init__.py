@@ -7,7 +7,6 @@ from codegen.prove.findings import Finding, NotProven, Proof
 from codegen.prove.program import Program
 from codegen.prove.stack.walker import Walker
 from codegen.sim import Library
-from codegen.sim.harness import harness_symbol
 
 _ASSUMPTIONS = (
     "stores through pointers leave return addresses and saved registers alone",
@@ -37,17 +36,11 @@ def prove_stack(
 def _bounded(function: Function, library: Library, walker: Walker) -> str:
     """Depths count the return address, as the header's bounds do."""
     program = walker.program
-    # Unless the compiler has kept an inline function apart, it is inside the harness's.
-    symbols = (
-        library.symbol(function.name),
-        harness_symbol(library.target.manifest, function.name),
-    )
-    entry = next(program.image.symbols[name] for name in symbols if name in program.image.symbols)
-    depths = walker.depths(entry.address, {1: 0})
+    depths = walker.depths_of(function, library.target.manifest)
     if depths.indirect_call and not any(isinstance(arg, Callback) for arg in function.args):
         raise NotProven("it makes an indirect call that cannot be followed", depths.indirect_call)
     own = program.device.return_address_bytes
-    used, deepest = own + depths.used, own + max([depths.used, *depths.wiped])
+    used, deepest = own + depths.used, own + depths.deepest
     bound, macro = library.constant(function.stack.name), function.stack.name
     limits = [(deepest, bound, f"{macro} is {bound:,}")]
     # The header's own check and frame come first in an inline function, whose callee is proven.

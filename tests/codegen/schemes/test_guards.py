@@ -235,9 +235,8 @@ def test_each_call_checks_for_all_that_it_takes(tmp_path, params, profile, level
         used = code.invoke(name, {k: v for k, v in inputs.items() if k not in read}).run.stack_bytes
         is_unoptimised = level == "-O0"
         own_frame = 3 + (16 if is_unoptimised else 0)  # which is open before the check
-        assert used - own_frame <= need.buffers + need.frames + is_unoptimised * need.unoptimised, (
-            name
-        )
+        added = {"-Os": 0, "-O0": need.unoptimised}.get(level, need.for_speed)
+        assert used - own_frame <= need.buffers + need.frames + added, name
 
 
 @pytest.mark.slow
