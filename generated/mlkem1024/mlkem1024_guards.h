@@ -239,7 +239,7 @@ RLWE_MUST_CHECK static inline int mlkem1024_encaps_stream_P(
 {
     uint8_t seed[MLKEM1024_ENCAPSSEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM1024_LACKS_STACK_(sizeof seed, MLKEM1024_ASSEMBLY ? 1310 : 1476)) {
+    if (MLKEM1024_LACKS_STACK_(sizeof seed, MLKEM1024_ASSEMBLY ? 1317 : 1476)) {
         mlkem1024_zero_(ss, MLKEM1024_SHAREDSECRETBYTES);
         return RLWE_ERR_STACK;
     }

@@ -239,7 +239,7 @@ RLWE_MUST_CHECK static inline int mlkem512_encaps_stream_P(
 {
     uint8_t seed[MLKEM512_ENCAPSSEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM512_LACKS_STACK_(sizeof seed, MLKEM512_ASSEMBLY ? 1118 : 1284)) {
+    if (MLKEM512_LACKS_STACK_(sizeof seed, MLKEM512_ASSEMBLY ? 1125 : 1284)) {
         mlkem512_zero_(ss, MLKEM512_SHAREDSECRETBYTES);
         return RLWE_ERR_STACK;
     }

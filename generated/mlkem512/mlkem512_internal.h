@@ -163,7 +163,7 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #endif
 #if MLKEM512_ASSEMBLY
 #define NEED_keypair_derand           STACK_NEED(1657, 0, 36)
-#define NEED_encaps_stream_derand_P   STACK_NEED(1118, 8, 36)
+#define NEED_encaps_stream_derand_P   STACK_NEED(1125, 1, 29)
 #define NEED_decaps_stream_P          STACK_NEED(1447, 1, 30)
 #define NEED_encaps_derand            STACK_NEED(1931, 0, 36)
 #define NEED_decaps                   STACK_NEED(1964, 0, 36)

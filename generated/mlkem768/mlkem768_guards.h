@@ -239,7 +239,7 @@ RLWE_MUST_CHECK static inline int mlkem768_encaps_stream_P(
 {
     uint8_t seed[MLKEM768_ENCAPSSEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM768_LACKS_STACK_(sizeof seed, MLKEM768_ASSEMBLY ? 1214 : 1380)) {
+    if (MLKEM768_LACKS_STACK_(sizeof seed, MLKEM768_ASSEMBLY ? 1221 : 1380)) {
         mlkem768_zero_(ss, MLKEM768_SHAREDSECRETBYTES);
         return RLWE_ERR_STACK;
     }

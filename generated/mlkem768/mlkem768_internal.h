@@ -163,7 +163,7 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #endif
 #if MLKEM768_ASSEMBLY
 #define NEED_keypair_derand           STACK_NEED(1657, 0, 36)
-#define NEED_encaps_stream_derand_P   STACK_NEED(1214, 8, 36)
+#define NEED_encaps_stream_derand_P   STACK_NEED(1221, 1, 29)
 #define NEED_decaps_stream_P          STACK_NEED(1511, 1, 30)
 #define NEED_encaps_derand            STACK_NEED(2315, 0, 36)
 #define NEED_decaps                   STACK_NEED(2348, 0, 36)
