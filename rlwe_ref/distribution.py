@@ -16,7 +16,7 @@ from rlwe_ref.noise import Binomial, Gaussian, Noise
 Masses = NDArray[np.float64]
 
 # Smaller masses are dropped, so that no product is a (very slow) subnormal number. In a sum of
-# 2^13 terms over 2^16 residues, all that is dropped stays below 2^−470.
+# 2^13 terms over 2^23 residues, all that is dropped stays below 2^−460.
 NEGLIGIBLE = 2.0**-500
 _CHUNK = 2048  # fits the processor's first cache, and is too short for BLAS to start threads
 
@@ -80,7 +80,9 @@ class Distribution:
 
     def modulo(self, q: int) -> "Distribution":
         """The residues, as their representatives nearest to zero."""
-        return _trimmed(-(q // 2), _tally((self.values + q // 2) % q, self.masses))
+        residues = (self.values + q // 2) % q - q // 2
+        first = int(residues.min())
+        return _trimmed(first, _tally(residues - first, self.masses))
 
 
 def noise_distribution(noise: Noise) -> Distribution:

@@ -92,9 +92,10 @@ def text_bytes(params: Params, *, secret: bool) -> int:
     return 0
 
 
-@cache
 def _count_without(mask: int, q: int) -> int:
-    return sum(not value & mask for value in range(q))
+    """How many values below q have no bit of the mask, counted by where they first leave q."""
+    places = (bit for bit in range(q.bit_length()) if q >> bit & 1 and not (q & mask) >> bit + 1)
+    return sum(1 << (~mask & (1 << bit) - 1).bit_count() for bit in places)
 
 
 def _has_few_keys(params: Params) -> bool:

@@ -75,7 +75,7 @@ class Transform:
         for i in range(d):
             wide[:, i : i + d] += a[:, i : i + 1] * b
         root = np.array(self.roots)[:, None]
-        product: Vector = (wide[:, :d] + root * wide[:, d:]).ravel() % self.q
+        product: Vector = (wide[:, :d] + root * (wide[:, d:] % self.q)).ravel() % self.q
         return product
 
     def _joined(self, left: Vector, right: Vector) -> Vector:
@@ -93,8 +93,17 @@ class Transform:
 def transform_of(params: Params) -> Transform:
     """The set's transform. With binary noise it has one block, which makes it the identity."""
     n, q = params.n, params.q
-    blocks = 1 if params.is_binary else n
-    while blocks > 1 and q % (2 * blocks) != 1:
+    return Transform(n, q, 1, q - 1) if params.is_binary else transform_over(n, q)
+
+
+@cache
+def transform_over(n: int, q: int) -> Transform:
+    """The transform with as many blocks as the odd prime q allows."""
+    blocks = n
+    while q % (2 * blocks) != 1:
         blocks //= 2
-    psi = next(x for x in range(1, q) if pow(x, blocks, q) == q - 1)
+    # Any one solution of x^blocks = −1 gives all the others as its odd powers.
+    powers = (pow(x, (q - 1) // (2 * blocks), q) for x in range(2, q))
+    root = next(x for x in powers if pow(x, blocks, q) == q - 1)
+    psi = min(pow(root, exponent, q) for exponent in range(1, 2 * blocks, 2))
     return Transform(n, q, blocks, psi)

@@ -1,12 +1,14 @@
 """A validated parameter set, and the sizes that follow from it."""
 
+from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 
 from rlwe_ref.errors import ParameterError, check_type, quoted
 from rlwe_ref.noise import Binary, Noise
 
 DEGREES = tuple(1 << e for e in range(3, 12))
-PRIME_LIMITS = (17, 65535)
+PRIME_LIMITS = (17, 1 << 23)
+LARGEST_NARROW = (1 << 16) - 1  # a larger modulus is wide: its values do not fit 16 bits
 BINARY_LIMITS = (128, 512)
 DEFAULT_LABEL = "rlwe-avr"
 # Every command builds the presets as it starts, and importing sympy would double that time.
@@ -58,6 +60,15 @@ class Params:
         return (self.q - 1).bit_length()
 
     @property
+    def is_wide(self) -> bool:
+        return self.q > LARGEST_NARROW
+
+    @property
+    def word_bytes(self) -> int:
+        """The size of the words that uniform values are drawn from."""
+        return 3 if self.is_wide else 2
+
+    @property
     def public_key_bytes(self) -> int:
         return self.n * self.bits // 8
 
@@ -87,11 +98,21 @@ def check_params(params: Params) -> None:
 
 
 def supported_primes(n: int) -> list[int]:
-    """Every modulus that works at degree n with Gaussian or binomial noise."""
+    """Every modulus below 2^16 that works at degree n with Gaussian or binomial noise."""
     from sympy import sieve
 
+    primes = sieve.primerange(PRIME_LIMITS[0], LARGEST_NARROW + 1)
+    return [int(q) for q in primes if q % (n // 2) == 1]
+
+
+def primes_around(n: int, value: int) -> list[int]:
+    """The nearest moduli below and above a value that work at degree n, wide ones included."""
     low, high = PRIME_LIMITS
-    return [int(q) for q in sieve.primerange(low, high + 1) if q % (n // 2) == 1]
+    candidates = range(1, high + 1, n // 2)
+    below = reversed(candidates[: bisect_left(candidates, value)])
+    above = candidates[bisect_right(candidates, value) :]
+    nearest = (next((q for q in side if q >= low and _is_prime(q)), 0) for side in (below, above))
+    return [q for q in nearest if q]
 
 
 def _is_prime(q: int) -> bool:
@@ -112,7 +133,7 @@ def _check_integer(name: str, value: int) -> None:
     if type(value) is not int:
         raise ParameterError(f"{name} must be an integer, not {quoted(value)}")
     if value.bit_length() > 64:
-        raise ParameterError(f"{name} is far too large; n ends at 2048 and q at 65535")
+        raise ParameterError(f"{name} is far too large; n ends at 2048 and q at 2^23")
 
 
 def _check_degree(n: int) -> None:
@@ -133,14 +154,14 @@ def _check_modulus(n: int, q: int, noise: Noise) -> None:
         return
     low, high = PRIME_LIMITS
     if not low <= q <= high:
-        cause = f"is not from {low} to {high}"
+        cause = f"is not from {low} to 2^23 = {high}"
     elif not _is_prime(q):
         cause = "is not prime"
     elif q % (n // 2) != 1:
         cause = f"is not 1 modulo n/2 = {n // 2}, so it has no transform"
     else:
         return
-    raise ParameterError(f"q = {q} {cause}; at n = {n}, use {_nearest(q, supported_primes(n))}")
+    raise ParameterError(f"q = {q} {cause}; at n = {n}, use {_nearest(q, primes_around(n, q))}")
 
 
 def _check_label(label: str) -> None:

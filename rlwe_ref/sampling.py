@@ -20,7 +20,8 @@ def sample(params: Params, seed: bytes, stream: int) -> Poly:
 def sample_uniform(params: Params, seed: bytes, stream: int) -> NttPoly:
     """The uniform polynomial of one stream of a public seed, taken as already transformed."""
     source = _checked_stream(params, seed, stream)
-    words = (low | high << 8 for low, high in zip(source, source, strict=True))
+    groups = zip(*[source] * params.word_bytes, strict=True)
+    words = (int.from_bytes(group, "little") for group in groups)
     return NttPoly(params, islice(accepted(params, words), params.n))
 
 

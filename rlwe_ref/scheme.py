@@ -99,10 +99,10 @@ def noise_centre(params: Params, k: int) -> int:
 @cache
 def global_polynomial(params: Params) -> NttPoly:
     """ã, by rejection from SHAKE-128 of the label."""
-    shake, words = hashlib.shake_128(params.label.encode()), params.n
+    shake, words, size = hashlib.shake_128(params.label.encode()), params.n, params.word_bytes
     while True:
         words *= 2
-        values = list(accepted(params, unpack(shake.digest(2 * words), 16)))
+        values = list(accepted(params, unpack(shake.digest(size * words), 8 * size)))
         if len(values) >= params.n:
             return NttPoly(params, values[: params.n])
 

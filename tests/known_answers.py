@@ -12,6 +12,11 @@ SETS = {
     "largest": Params(2048, 12289, Binomial(16)),
     "binary_509": Params(256, 509, Binary()),
 }
+WIDE_SETS = {
+    "wide": Params(256, 8380417, Binomial(2)),
+    "wide_gaussian": Params(512, 65537, Gaussian(s="12.18")),
+    "wide_blocks_of_4": Params(256, 1048193, Binomial(4)),
+}
 
 DIGESTS = {
     "rlwe256": ("0d85eac014d44afa", "b076b2e7bcd2d672", "31289d9f1175d406"),
@@ -26,6 +31,9 @@ DIGESTS = {
     "blocks_of_4": ("f88f84626f1d8854", "90090b2666d249c9", "dcd38412964afb95"),
     "largest": ("dbc0f0154102e079", "b52c39d578958abf", "71b86eb922ce2907"),
     "binary_509": ("77f8eb0c891429e0", "19ab2121d7be9764", "2404bb0020397a64"),
+    "wide": ("bcf803b4f9276d86", "cae7b3b2eac52d0a", "f751789dda9ae223"),
+    "wide_gaussian": ("e497362cad70c960", "1a78b0a6d99dc9a3", "9b0fb84cc868fc9e"),
+    "wide_blocks_of_4": ("52e3248a55e3bdfa", "8111ed1c9ea634d4", "58ae50fddf0b8307"),
 }
 
 

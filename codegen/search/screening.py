@@ -14,7 +14,7 @@ import numpy as np
 from rlwe_ref.distribution import Masses, noise_distribution
 from rlwe_ref.failure import RESOLUTION
 from rlwe_ref.noise import Noise
-from rlwe_ref.params import PRIME_LIMITS
+from rlwe_ref.params import LARGEST_NARROW
 from rlwe_ref.security import SMALLEST_BLOCK, least_block_size, primal_succeeds
 
 _SLACK = 0.97  # lets through the moduli on which the approximation might be wrong
@@ -43,7 +43,7 @@ def least_modulus(n: int, noise: Noise, failure: float) -> float:
     """
     if failure < n * RESOLUTION:  # the estimate gets no lower, unless nothing can go wrong
         return _SLACK * 4 * n * noise.bound * (noise.bound - _distribution(noise).first)
-    if _distribution(noise).variance ** 2 * 2 * n * -math.log(failure) > (PRIME_LIMITS[1] / 4) ** 2:
+    if _distribution(noise).variance ** 2 * 2 * n * -math.log(failure) > (LARGEST_NARROW / 4) ** 2:
         return math.inf  # far too wide, and slow to tilt
     tilts, log_moment, mean, variance = _tilted_pair(noise)
     width = tilts * np.sqrt(2 * math.pi * n * variance)

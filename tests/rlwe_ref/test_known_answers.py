@@ -7,9 +7,9 @@ from rlwe_ref.scheme import global_polynomial
 from tests import known_answers as known
 
 
-@pytest.mark.parametrize("name", known.SETS)
+@pytest.mark.parametrize("name", known.DIGESTS)
 def test_check_values(name):
-    params = known.SETS[name]
+    params = (known.SETS | known.WIDE_SETS)[name]
     pk, sk = keypair_derand(params, known.key_seed(params))
     ct = encrypt_derand(params, known.message(params), pk, known.encryption_seed(params))
     assert known.digests(pk, sk, ct) == known.DIGESTS[name]

@@ -49,12 +49,13 @@ def test_supported_primes_are_sympys(n):
         (256, 7680, NOISE, "not prime.*use 7297 or 7681$"),
         (256, 7687, NOISE, "not 1 modulo n/2 = 128.*use 7681 or 7937$"),
         (8, 13, NOISE, "use 17$"),
-        (8, 65537, NOISE, "use 65521$"),
+        (8, 65536, NOISE, "use 65521 or 65537$"),
+        (256, 8388609, NOISE, "not from 17 to 2.23 = 8388608.*use 8386817$"),
         (256, 127, Binary(), "128 to 512"),
         (256, 513, Binary(), "128 to 512"),
         (256, 7681, 3.2, "the noise must be"),
     ],
-    ids=range(14),
+    ids=range(15),
 )
 def test_bad_rings_name_the_way_out(n, q, noise, message):
     with pytest.raises(ParameterError, match=message):

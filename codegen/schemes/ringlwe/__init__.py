@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from codegen.emit.scheme import ALL_TECHNIQUES, Design
+from codegen.errors import GeneratorError
 from codegen.interface import Interface
 from codegen.kernels.parts import Techniques
 from codegen.profiles import PROFILES, check_profile
@@ -28,4 +29,6 @@ class RingLwe(Lpr):
     def design(self, profile: str, techniques: Techniques = ALL_TECHNIQUES) -> Design:
         from codegen.schemes.ringlwe.design import design_of
 
+        if self.params.is_wide:
+            raise GeneratorError("no code is generated for q above 65535; only the model has it")
         return design_of(self, self.params, check_profile(profile, self.profiles), techniques)
