@@ -12,7 +12,7 @@ from codegen.console import FAILED_CHECK
 from codegen.errors import GeneratorError
 from codegen.prove.findings import Finding, Part
 
-_MOST_WORKERS = 4  # each takes some hundred megabytes at n = 2048
+_MOST_WORKERS = 3  # each takes up to 600 MB at n = 2048, and the proof must fit in 2 GB
 
 
 def run(

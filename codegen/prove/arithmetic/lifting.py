@@ -118,7 +118,7 @@ def _lifted(variable: Variable, share: _Share, size: int | None, q: int) -> Affi
     return found if found and has_meaning(variable, found) else None
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=512)
 def _narrowest_lift(values: Values, share: _Share, size: int | None, q: int) -> Affine | None:
     if all(weight < 0 for *_, weight in share):  # a butterfly subtracts what it has just added
         negated = tuple([(column, is_signed, -weight) for column, is_signed, weight in share])

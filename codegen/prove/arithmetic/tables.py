@@ -37,7 +37,7 @@ def entries_of(value: Table | int) -> Entries:
     return value if isinstance(value, int) else value.column
 
 
-@lru_cache(maxsize=2048)
+@lru_cache(maxsize=1024)
 def tabled(op: Op, output: Output, a: Entries, b: Entries, c: Entries) -> Entries:
     kind = _narrowest_type(op, output)
     operands = [
