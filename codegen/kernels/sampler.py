@@ -18,7 +18,7 @@ from rlwe_ref import Binomial, Gaussian
 PAPER_PROFILES = tuple(profile for profile in Profile if profile.follows_paper)
 
 _WALK_BYTES = 2 * RETURN_ADDRESS + 2  # a walk that fetches a block, with its place in the matrix
-_FIXED_TIME_FRAME = 32 + 2  # two groups in the making, and the polynomial's address
+_FIXED_TIME_FRAME = 32  # the ring, which holds two groups in the making
 _LARGEST_DOUBLED = 63
 
 

@@ -36,7 +36,7 @@
  */
 #if defined(__AVR_HAVE_MUL__) && defined(__AVR_HAVE_MOVW__) && defined(__AVR_HAVE_LPMX__)
 #define RLWE256_ASSEMBLY 1
-#define RLWE256_STACKBYTES 905
+#define RLWE256_STACKBYTES 903
 #else
 #define RLWE256_ASSEMBLY 0
 #define RLWE256_STACKBYTES 907

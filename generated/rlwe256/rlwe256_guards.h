@@ -147,7 +147,7 @@ RLWE_MUST_CHECK static inline int rlwe256_keypair(
 {
     uint8_t seed[RLWE256_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (RLWE256_LACKS_STACK_(sizeof seed, RLWE256_ASSEMBLY ? 817 : 799)) {
+    if (RLWE256_LACKS_STACK_(sizeof seed, RLWE256_ASSEMBLY ? 815 : 799)) {
         rlwe256_zero_(pk, RLWE256_PUBLICKEYBYTES);
         rlwe256_zero_(sk, RLWE256_SECRETKEYBYTES);
         return RLWE_ERR_STACK;
@@ -168,7 +168,7 @@ RLWE_MUST_CHECK static inline int rlwe256_encrypt(
 {
     uint8_t seed[RLWE256_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (RLWE256_LACKS_STACK_(sizeof seed, RLWE256_ASSEMBLY ? 825 : 807)) {
+    if (RLWE256_LACKS_STACK_(sizeof seed, RLWE256_ASSEMBLY ? 823 : 807)) {
         rlwe256_zero_(ct, RLWE256_CIPHERTEXTBYTES);
         return RLWE_ERR_STACK;
     }
@@ -187,7 +187,7 @@ RLWE_MUST_CHECK static inline int rlwe256_encrypt_P(
 {
     uint8_t seed[RLWE256_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (RLWE256_LACKS_STACK_(sizeof seed, RLWE256_ASSEMBLY ? 825 : 807)) {
+    if (RLWE256_LACKS_STACK_(sizeof seed, RLWE256_ASSEMBLY ? 823 : 807)) {
         rlwe256_zero_(ct, RLWE256_CIPHERTEXTBYTES);
         return RLWE_ERR_STACK;
     }

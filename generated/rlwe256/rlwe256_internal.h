@@ -30,7 +30,7 @@ declassify.\name\().bit.\register\().\bit\().\@:
 .macro declassify_bytes name, pointer, length
 declassify.\name\().bytes.\pointer\().\length\().\@:
 .endm
-/* From here on a secret may choose which of these bytes of RAM to load or store: AVR has no cache. */
+/* From here on a secret may choose which of these bytes to load or store: AVR has no cache. */
 .macro declare_table name, pointer, length
 declare.\name\().table.\pointer\().\length\().\@:
 .endm
@@ -166,12 +166,12 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define STACK_NEED(bytes, for_speed, unoptimised) (((bytes) + (unoptimised) + 3) / 4 * 4)
 #endif
 #if RLWE256_ASSEMBLY
-#define NEED_keypair_derand           STACK_NEED(817, 0, 24)
-#define NEED_encrypt_derand           STACK_NEED(825, 0, 24)
-#define NEED_encrypt_derand_P         STACK_NEED(825, 0, 24)
+#define NEED_keypair_derand           STACK_NEED(815, 0, 24)
+#define NEED_encrypt_derand           STACK_NEED(823, 0, 24)
+#define NEED_encrypt_derand_P         STACK_NEED(823, 0, 24)
 #define NEED_decrypt                  STACK_NEED(569, 0, 24)
 #define NEED_decrypt_P                STACK_NEED(569, 0, 24)
-#define NEED_sample                   STACK_NEED(305, 0, 24)
+#define NEED_sample                   STACK_NEED(303, 0, 24)
 #define NEED_sample_uniform           STACK_NEED(269, 0, 24)
 #define NEED_poly_unpack              STACK_NEED(51, 0, 24)
 #else

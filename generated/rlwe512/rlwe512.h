@@ -33,7 +33,7 @@
  */
 #if defined(__AVR_HAVE_MUL__) && defined(__AVR_HAVE_MOVW__) && defined(__AVR_HAVE_LPMX__)
 #define RLWE512_ASSEMBLY 1
-#define RLWE512_STACKBYTES 1497
+#define RLWE512_STACKBYTES 1495
 #else
 #define RLWE512_ASSEMBLY 0
 #define RLWE512_STACKBYTES 1467

@@ -147,7 +147,7 @@ RLWE_MUST_CHECK static inline int rlwe512_keypair(
 {
     uint8_t seed[RLWE512_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (RLWE512_LACKS_STACK_(sizeof seed, RLWE512_ASSEMBLY ? 1393 : 1343)) {
+    if (RLWE512_LACKS_STACK_(sizeof seed, RLWE512_ASSEMBLY ? 1391 : 1343)) {
         rlwe512_zero_(pk, RLWE512_PUBLICKEYBYTES);
         rlwe512_zero_(sk, RLWE512_SECRETKEYBYTES);
         return RLWE_ERR_STACK;
@@ -168,7 +168,7 @@ RLWE_MUST_CHECK static inline int rlwe512_encrypt(
 {
     uint8_t seed[RLWE512_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (RLWE512_LACKS_STACK_(sizeof seed, RLWE512_ASSEMBLY ? 1401 : 1351)) {
+    if (RLWE512_LACKS_STACK_(sizeof seed, RLWE512_ASSEMBLY ? 1399 : 1351)) {
         rlwe512_zero_(ct, RLWE512_CIPHERTEXTBYTES);
         return RLWE_ERR_STACK;
     }
@@ -187,7 +187,7 @@ RLWE_MUST_CHECK static inline int rlwe512_encrypt_P(
 {
     uint8_t seed[RLWE512_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (RLWE512_LACKS_STACK_(sizeof seed, RLWE512_ASSEMBLY ? 1401 : 1351)) {
+    if (RLWE512_LACKS_STACK_(sizeof seed, RLWE512_ASSEMBLY ? 1399 : 1351)) {
         rlwe512_zero_(ct, RLWE512_CIPHERTEXTBYTES);
         return RLWE_ERR_STACK;
     }

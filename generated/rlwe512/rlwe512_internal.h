@@ -30,7 +30,7 @@ declassify.\name\().bit.\register\().\bit\().\@:
 .macro declassify_bytes name, pointer, length
 declassify.\name\().bytes.\pointer\().\length\().\@:
 .endm
-/* From here on a secret may choose which of these bytes of RAM to load or store: AVR has no cache. */
+/* From here on a secret may choose which of these bytes to load or store: AVR has no cache. */
 .macro declare_table name, pointer, length
 declare.\name\().table.\pointer\().\length\().\@:
 .endm
@@ -166,12 +166,12 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define STACK_NEED(bytes, for_speed, unoptimised) (((bytes) + (unoptimised) + 3) / 4 * 4)
 #endif
 #if RLWE512_ASSEMBLY
-#define NEED_keypair_derand           STACK_NEED(1393, 0, 24)
-#define NEED_encrypt_derand           STACK_NEED(1401, 0, 24)
-#define NEED_encrypt_derand_P         STACK_NEED(1401, 0, 24)
+#define NEED_keypair_derand           STACK_NEED(1391, 0, 24)
+#define NEED_encrypt_derand           STACK_NEED(1399, 0, 24)
+#define NEED_encrypt_derand_P         STACK_NEED(1399, 0, 24)
 #define NEED_decrypt                  STACK_NEED(1081, 0, 24)
 #define NEED_decrypt_P                STACK_NEED(1081, 0, 24)
-#define NEED_sample                   STACK_NEED(369, 0, 24)
+#define NEED_sample                   STACK_NEED(367, 0, 24)
 #define NEED_sample_uniform           STACK_NEED(333, 0, 24)
 #define NEED_poly_unpack              STACK_NEED(51, 0, 24)
 #else

@@ -136,10 +136,12 @@ def test_unused_functions_and_tables_are_dropped(profile):
         return {name.removeprefix("rlwe256_") for name, s in image.symbols.items() if s.size}
 
     table = "a_words" if profile == "fast" else "global_a"
+    forms = {"fast": {"ky_pages"}, "portable": {"ky_counts", "ky_leaves"}}
+    walks = forms.get(profile, {"ky_first", "ky_matrix"})
     assert kept() == {"main"}
-    assert kept("ntt").isdisjoint({"intt", "pointwise", "prg_start", "ky_matrix", table})
-    assert kept("decrypt").isdisjoint({"decrypt_P", "prg_start", "ky_first", "ky_matrix", table})
-    assert kept("encrypt_derand") >= {"prg_start", "ky_first", "ky_matrix", table}
+    assert kept("ntt").isdisjoint({"intt", "pointwise", "prg_start", *walks, table})
+    assert kept("decrypt").isdisjoint({"decrypt_P", "prg_start", *walks, table})
+    assert kept("encrypt_derand") >= {"prg_start", *walks, table}
     assert kept("encrypt_derand").isdisjoint({"keypair_derand", "decrypt", "sample", "pointwise"})
     assert 0 < library.flash_bytes("decrypt") < library.flash_bytes("decrypt", "encrypt_derand")
 

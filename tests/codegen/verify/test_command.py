@@ -32,8 +32,8 @@ def test_a_preset_passes_every_check():
     result = run_cli("verify", folder_of(PRESETS["rlwe256"], "fast"))
     *lines, summary = result.out.splitlines()
     assert result.status == 0
-    assert [line[:20] for line in lines if not line.startswith("ok  ")] == ["note  sampler timing"]
-    assert summary.endswith(f"atmega1284p: {len(lines) - 1} passed, 0 failed, 0 skipped")
+    assert [line for line in lines if not line.startswith("ok  ")] == []
+    assert summary.endswith(f"atmega1284p: {len(lines)} passed, 0 failed, 0 skipped")
 
 
 def test_a_harmless_edit_is_mentioned_and_other_files_are_left_out(toy):
