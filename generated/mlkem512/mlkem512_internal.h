@@ -26,7 +26,7 @@ declassify.\name\().bit.\register\().\bit\().\@:
 .macro declassify_bytes name, pointer, length
 declassify.\name\().bytes.\pointer\().\length\().\@:
 .endm
-/* From here on a secret may choose which of these bytes of RAM to load or store: AVR has no cache. */
+/* From here on a secret may choose which of these bytes to load or store: AVR has no cache. */
 .macro declare_table name, pointer, length
 declare.\name\().table.\pointer\().\length\().\@:
 .endm
