@@ -1,6 +1,7 @@
 """Calls the functions of a generated folder on a simulated AVR."""
 
 from collections.abc import Callable, Mapping, Sequence
+from copy import copy
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -56,7 +57,21 @@ class AvrTarget(Target):
     ) -> None:
         self.device, self.mcu, self.modelled = device, device.name, device.is_modelled
         self.objects = Objects(folder, toolchain, extra_sources)
-        self.image = read_image(self.objects.link_harness())
+        self.max_cycles = self.scheme.most_cycles
+        self._ram_end = DATA_SPACE if unlimited_ram else device.ram_end
+        self._load(self.objects.link_harness())
+        self._stack_bound = device.ram_bytes
+        self._stack_bound = self.call(harness_symbol(self.manifest, STACK_BYTES.name)).result
+
+    def linked_with(self, text: str) -> "AvrTarget":
+        if text not in self._others:
+            other = copy(self)
+            other._load(self.objects.link_harness_with(text))
+            self._others[text] = other
+        return self._others[text]
+
+    def _load(self, program: Path) -> None:
+        device, self.image = self.device, read_image(program)
         # No application links every function, as the harness does, so the core gets more flash.
         # That cannot be where the linker lets `rcall` wrap around a small one.
         room = max(device.flash_bytes, LPM_REACH if device.offers(Feature.LONG_JUMPS) else 0)
@@ -65,11 +80,8 @@ class AvrTarget(Target):
             raise DoesNotFitError(what, "flash", needed, self.mcu, device.flash_bytes)
         self.core = Machine(device, self.image.flash, room)
         self._flash_needs: dict[tuple[str, ...], int] = {}
-        self.max_cycles = self.scheme.most_cycles
-        self._ram_end = DATA_SPACE if unlimited_ram else device.ram_end
+        self._others: dict[str, AvrTarget] = {}
         self.can_have_all_ram = not self.image.constants_start
-        self._stack_bound = device.ram_bytes
-        self._stack_bound = self.call(harness_symbol(self.manifest, STACK_BYTES.name)).result
 
     def call(
         self,

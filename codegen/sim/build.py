@@ -41,6 +41,11 @@ class Objects:
         kept = self.folder.public_symbols
         return self._link("harness.elf", [harness, *self._objects, "-Wl,--no-gc-sections"], kept)
 
+    def link_harness_with(self, text: str) -> Path:
+        """After `link_harness`, the same with one more file of C, which comes first."""
+        inputs = [self._compile_text(text), self._directory / "harness.o", *self._objects]
+        return self._link("more.elf", [*inputs, "-Wl,--no-gc-sections"], self.folder.public_symbols)
+
     def link_call(self, symbols: Iterable[str]) -> Path:
         """As `link_only`, but after `link_harness`, whose functions may be among the symbols."""
         inputs = [self._directory / "harness.o", *self._objects]
@@ -54,9 +59,10 @@ class Objects:
             self._compile(self._directory / "empty.c", empty.name)
         return self._link("only.elf", [empty, *self._objects, "-Wl,--gc-sections"], symbols)
 
-    def link_program(self) -> Path:
-        """An ELF file of whatever `main`, which is among the extra sources, needs."""
-        return self._link("program.elf", [*self._objects, "-Wl,--gc-sections"], ())
+    def link_program(self, main: str = "", flags: Sequence[str] = ()) -> Path:
+        """An ELF file of whatever `main` needs, which is that C or is among the extra sources."""
+        inputs = [*self._objects, *([self._compile_text(main)] if main else [])]
+        return self._link("program.elf", [*inputs, "-Wl,--gc-sections", *flags], ())
 
     def _unlisted(self, listed: Sequence[Path]) -> Iterator[tuple[Path, Path]]:
         """The other sources with the prefix that compile, each with its object file."""
@@ -71,6 +77,10 @@ class Objects:
     def _compile(self, source: Path, name: str) -> Path:
         self._run("-c", source, "-o", self._directory / name)
         return self._directory / name
+
+    def _compile_text(self, text: str) -> Path:
+        (self._directory / "more.c").write_text(text)
+        return self._compile(self._directory / "more.c", "more.o")
 
     def _link(self, name: str, inputs: Sequence[Path | str], kept: Iterable[str]) -> Path:
         roots = [f"-Wl,--undefined={symbol}" for symbol in kept]

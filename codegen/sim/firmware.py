@@ -155,6 +155,10 @@ class Firmware:
         polled = names.register_at(session.polled) if is_awake else ""
         return Standstill(mode, polled, (*map(names.vector_numbered, vectors),), (*sources,))
 
+    @property
+    def ram(self) -> bytes:
+        return bytes(self._machine.data[self.device.ram_start : self.device.ram_end])
+
     def variable(self, name: str, size: int) -> bytes:
         start = self.image.variables[name]
         return bytes(self._machine.data[start : start + size])

@@ -57,6 +57,10 @@ class Library:
         """The same code, with every call made under other conditions."""
         return replace(self, conditions=conditions)
 
+    def linked_with(self: _Library, text: str) -> _Library:
+        """The same code, in a program that also has this C."""
+        return replace(self, target=self.target.linked_with(text))
+
     def symbol(self, name: str) -> str:
         return f"{self.target.manifest.prefix}_{name}"
 

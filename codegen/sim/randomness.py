@@ -1,23 +1,35 @@
-"""Runs a folder's EEPROM generator from reset, and compares it with a model."""
+"""Builds a folder's EEPROM generator into small programs, and runs them from reset."""
 
-import random
-import tempfile
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
+from types import MappingProxyType
+from typing import NamedTuple
 
 from codegen.chips.devices import Device
+from codegen.chips.registers import names_of
 from codegen.emit.generated import Generated
 from codegen.emit.render import render
-from codegen.kernels.eeprom import Region, advanced
+from codegen.kernels.eeprom import Region
 from codegen.sim.build import Objects
-from codegen.sim.compiler import USUAL, Compiler, toolchain_for
+from codegen.sim.compiler import Toolchain
 from codegen.sim.errors import SimulationError
 from codegen.sim.firmware import Firmware, Stop
 from codegen.sim.image import Image, read_image
 
-_LENGTHS = (16, 0, 33)  # of the calls after each reset
-_FAILURE = 0xFF  # the low byte of RLWE_ERR_RANDOM
+UNTOUCHED = 0xA5  # what the program's buffer holds before the draws
+
 _MOST_CYCLES = 100_000_000
-_MOST_POWER_UPS = 8
+_LEAST_ROOM = 32  # of stack: enough to refuse with
+_RAM_FOR_A_LONG_DRAW = 1024
+_EEPROM_SECTION = 0x810000
+# What the program notices for itself, by the variable that it sets.
+_COMPLAINTS = {
+    "leaves_output": "does not zero its output when it lacks stack",
+    "changes_settings": "changes the EEPROM's registers or the interrupt flag",
+    "serves_two": "does not fail when it interrupts another call",
+}
 
 
 def generator_source(folder: Generated) -> Path | None:
@@ -25,74 +37,88 @@ def generator_source(folder: Generated) -> Path | None:
     return path if path.is_file() else None
 
 
-def check_generator(folder: Generated, device: Device, compiler: Compiler = USUAL) -> str:
-    """Says what was run, or raises SimulationError. It needs an AVR and a `generator_source`."""
-    trial = _Trial(_program(folder, device, compiler), device)
-    region, chance = trial.region, random.Random(0)
-    trial.expect("with an erased EEPROM", b"", None)
+class Setting(NamedTuple):
+    """What a program does besides drawing."""
 
-    secret, power_ups = (
-        chance.randbytes(Region.secret_bytes),
-        min(region.slots + 1, _MOST_POWER_UPS),
-    )
-    others = chance.randbytes(device.eeprom_bytes)
-    eeprom = first = others[: region.address] + region.contents(secret) + others[region.end :]
-    for number in range(1, power_ups + 1):
-        eeprom = trial.expect(f"at power-up {number}", eeprom, secret)
-        secret = advanced(secret)[0]
-        moved_on = region.contents(secret, number % region.slots)
-        if eeprom != others[: region.address] + moved_on + others[region.end :]:
-            raise SimulationError(f"after power-up {number}, the EEPROM differs from the model")
-
-    damaged = bytearray(first)
-    damaged[region.address] ^= 1
-    trial.expect("with a damaged secret", bytes(damaged), None)
-    trial.expect("with an EEPROM that takes no writes", first, None, is_frozen=True)
-    return f"{power_ups} power-ups match the model; it fails on an erased, damaged or frozen EEPROM"
+    variables: range = range(0)  # the cells of its EEMEM variables
+    leaves_bits: bool = False  # in the controller, for its own next write
+    has_handler: bool = False  # which uses the EEPROM, and draws
 
 
-class _Trial:
-    def __init__(self, image: Image, device: Device) -> None:
-        self._image, self._device = image, device
-        layout = self._power_up(b"").variable("layout", 4)
-        self.region = Region(*(int.from_bytes(layout[at : at + 2], "little") for at in (0, 2)))
+@dataclass(frozen=True)
+class PowerUp:
+    """What a program has left when it ends."""
 
-    def expect(
-        self, when: str, eeprom: bytes, secret: bytes | None, is_frozen: bool = False
-    ) -> bytes:
-        """Without a secret, every call must fail. Returns the EEPROM as the program leaves it."""
-        firmware = self._power_up(eeprom, is_frozen)
-        results = firmware.variable("results", len(_LENGTHS))
-        if results != bytes([0 if secret else _FAILURE] * len(_LENGTHS)):
-            wrong = "fails" if secret else "does not fail"
-            raise SimulationError(f"rlwe_randombytes {wrong} {when}")
-        if secret and firmware.variable("drawn", sum(_LENGTHS)) != _drawn(secret):
-            raise SimulationError(f"the bytes of rlwe_randombytes differ from the model {when}")
-        return firmware.eeprom
+    results: list[int]
+    drawn: bytes  # each draw, and then one byte that it must not touch
+    eeprom: bytes
+    writes: list[tuple[int, int]]  # cell and value
+    ram: bytes
+    dead_stack: bytes
 
-    def _power_up(self, eeprom: bytes, is_frozen: bool = False) -> Firmware:
-        worn = dict.fromkeys(range(self._device.eeprom_bytes if is_frozen else 0), 0xFF)
-        firmware = Firmware(self._image, self._device.name, eeprom=eeprom, worn=worn)
+
+class Generator:
+    """It needs an AVR with an EEPROM, and a folder with a `generator_source`."""
+
+    def __init__(self, folder: Generated, device: Device, toolchain: Toolchain) -> None:
+        source = generator_source(folder)
+        assert source is not None
+        self.device, self._header = device, f"{source.stem}.h"
+        self.lengths = (16, 0, 33, 257)[: 3 + (device.ram_bytes >= _RAM_FOR_A_LONG_DRAW)]
+        self._objects = Objects(folder, toolchain, [source])
+        self._programs: dict[Setting, Image] = {}
+
+    @property
+    def can_have_handler(self) -> bool:
+        """Whether it has the ATmega's timer 0, and RAM for a second call."""
+        has_timer = {"TIMSK0", "TCCR0B"} <= names_of(self.device.name).registers.keys()
+        return has_timer and self.device.ram_bytes > _RAM_FOR_A_LONG_DRAW
+
+    @cached_property
+    def region(self) -> Region:
+        layout = self._run(Setting(), b"", {}).variable("layout", 4)
+        return Region(*(int.from_bytes(layout[at : at + 2], "little") for at in (0, 2)))
+
+    def program(self, setting: Setting) -> Image:
+        if setting not in self._programs:
+            main = render(
+                "sim/draws.c.j2",
+                header=self._header,
+                lengths=self.lengths,
+                setting=setting,
+                complaints=[*_COMPLAINTS, "was_interrupted"],
+                least_room=_LEAST_ROOM,
+                untouched=UNTOUCHED,
+            )
+            place = f"-Wl,--section-start=.eeprom={_EEPROM_SECTION + setting.variables.start:#x}"
+            flags = [place] if setting.variables.start else []
+            self._programs[setting] = read_image(self._objects.link_program(main, flags))
+        return self._programs[setting]
+
+    def power_up(
+        self, eeprom: bytes, setting: Setting, worn: Mapping[int, int] = MappingProxyType({})
+    ) -> PowerUp:
+        """Raises SimulationError if the generator hangs, or disturbs the program."""
+        firmware = self._run(setting, eeprom, worn)
+        for variable, complaint in _COMPLAINTS.items():
+            if any(firmware.variable(variable, 1)):
+                raise SimulationError(f"rlwe_randombytes {complaint}")
+        if setting.has_handler and not any(firmware.variable("was_interrupted", 1)):
+            raise SimulationError("rlwe_randombytes keeps interrupts off while it waits")
+        if firmware.notices or firmware.bus_waits:
+            raise SimulationError("rlwe_randombytes touches the EEPROM while that is busy")
+        count, ram = len(self.lengths), firmware.ram
+        return PowerUp(
+            results=memoryview(firmware.variable("results", count)).cast("b").tolist(),
+            drawn=firmware.variable("drawn", sum(self.lengths) + count),
+            eeprom=firmware.eeprom,
+            writes=firmware.eeprom_writes,
+            ram=ram,
+            dead_stack=ram[firmware.image.variables_end - self.device.ram_start :],
+        )
+
+    def _run(self, setting: Setting, eeprom: bytes, worn: Mapping[int, int]) -> Firmware:
+        firmware = Firmware(self.program(setting), self.device.name, eeprom=eeprom, worn=worn)
         if firmware.run(max_cycles=_MOST_CYCLES) is not Stop.HALTED:
             raise SimulationError(f"rlwe_randombytes hangs, at {firmware.place}")
         return firmware
-
-
-def _drawn(stored: bytes) -> bytes:
-    in_ram, drawn = advanced(stored)[1], b""
-    for length in _LENGTHS:
-        end = len(drawn) + length
-        while len(drawn) < end:
-            in_ram, more = advanced(in_ram)
-            drawn = (drawn + more)[:end]
-    return drawn
-
-
-def _program(folder: Generated, device: Device, compiler: Compiler) -> Image:
-    source = generator_source(folder)
-    assert source is not None
-    with tempfile.TemporaryDirectory() as passing:
-        main = Path(passing, "draws.c")
-        main.write_text(render("sim/draws.c.j2", header=f"{source.stem}.h", lengths=_LENGTHS))
-        objects = Objects(folder, toolchain_for(device, compiler), [source, main])
-    return read_image(objects.link_program())

@@ -72,6 +72,10 @@ class Target(ABC):
     def call(self, symbol: str, *arguments: Argument, conditions: Conditions = PLAIN) -> Run:
         """Raises SimulationError when the code hangs, crashes, strays or breaks the ABI."""
 
+    def linked_with(self, text: str) -> "Target":
+        """Returns the same code in a program that also has this C, if it `is_steerable`."""
+        raise NotImplementedError
+
     def flash_bytes(self, symbols: Iterable[str]) -> int:
         """What these functions add to an empty program, after --gc-sections."""
         wanted = [self._symbol(name) for name in symbols]

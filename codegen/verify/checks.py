@@ -9,9 +9,10 @@ from codegen.sim.binding import STATUS
 from codegen.verify.cases import Case
 from codegen.verify.contract import Verification, examples_of
 from codegen.verify.effort import Effort
-from codegen.verify.guards import argument_guards, stack_guards
+from codegen.verify.guards import argument_guards
 from codegen.verify.rules import keeps_time, leaves_no_secret
 from codegen.verify.session import Check, CheckFailed, Session, Skipped
+from codegen.verify.stack_guards import stack_guards
 
 _ALIGNMENTS = 256  # so many junk seeds put the stack and each buffer at every place in a page
 _ONE_BYTE = 255

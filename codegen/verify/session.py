@@ -3,6 +3,7 @@
 import random
 from collections import Counter
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from enum import Enum
 
@@ -52,6 +53,7 @@ class Note(str):
 
 
 Check = Callable[["Session"], str]  # returns what it covered
+Trial = Callable[[Subject], object]  # a few calls that are no case; it raises SimulationError
 
 
 class Session:
@@ -145,6 +147,16 @@ class Session:
         self.deepest_stack = max(self.deepest_stack, run.stack_bytes)
         self._longest_call = max(self._longest_call, run.cycles)
         return True
+
+    def attempt(self, trials: Iterable[Trial]) -> int:
+        """Runs each, and returns how many of them fit the device."""
+        trials, count = list(trials), 0
+        for index, trial in enumerate(trials):
+            self.advance(index, len(trials))
+            with suppress(DoesNotFitError):
+                trial(self.library)
+                count += 1
+        return count
 
     def _record(self, case: Case, run: Run) -> None:
         self.compared.add(case.function)

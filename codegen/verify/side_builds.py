@@ -1,4 +1,4 @@
-"""Checks of the files that the main build leaves out: the C fallback and the EEPROM generator."""
+"""Checks that need another build: far tables, the C fallback and the EEPROM generator."""
 
 from dataclasses import replace
 from functools import partial
@@ -6,20 +6,23 @@ from functools import partial
 from codegen.chips.devices import DEFAULT_MCU, Device
 from codegen.emit.generated import Generated
 from codegen.sim import build_library
-from codegen.sim.compiler import Compiler
-from codegen.sim.randomness import check_generator, generator_source
+from codegen.sim.avr_layout import LPM_REACH
+from codegen.sim.compiler import Compiler, toolchain_for
+from codegen.sim.randomness import Generator, generator_source
 from codegen.verify.contract import Verification
 from codegen.verify.effort import Effort
+from codegen.verify.generator import check_generator
+from codegen.verify.guards import far_tables
 from codegen.verify.session import Check, Session, Skipped
 
 # The header picks the assembly by this macro. Without it, any AVR runs the C.
-_WITHOUT_ASSEMBLY = "-U__AVR_HAVE_MUL__"
+WITHOUT_ASSEMBLY = "-U__AVR_HAVE_MUL__"
 
 
 def side_checks(
     folder: Generated, part: Verification, device: Device, compiler: Compiler
 ) -> dict[str, Check]:
-    checks: dict[str, Check] = {}
+    checks = link_checks(part, device)
     if folder.design.assembly:
         if device.runs_avr_code and device.has_multiplier:
             checks["C fallback"] = partial(_fallback, folder, part, compiler)
@@ -30,18 +33,28 @@ def side_checks(
     return checks
 
 
+def link_checks(part: Verification, device: Device) -> dict[str, Check]:
+    """Lists those that only link the same objects again."""
+    has_far_flash = device.runs_avr_code and device.flash_bytes > LPM_REACH
+    return {"far tables": partial(far_tables, part)} if has_far_flash else {}
+
+
 def _fallback(folder: Generated, part: Verification, compiler: Compiler, session: Session) -> str:
     """On a device with room for it, since it is larger than the assembly."""
     if session.effort is Effort.QUICK:
         raise Skipped("its files were not run: that takes --effort normal")
-    compiler = replace(compiler, flags=(*compiler.flags, _WITHOUT_ASSEMBLY))
-    plain = session.on(build_library(folder, DEFAULT_MCU, compiler=compiler, unlimited_ram=True))
+    compiler = replace(compiler, flags=(*compiler.flags, WITHOUT_ASSEMBLY))
+    plain = build_library(folder, DEFAULT_MCU, compiler=compiler, unlimited_ram=True)
+    return fallback_calls(part, session.on(plain))
+
+
+def fallback_calls(part: Verification, session: Session) -> str:
     cases = [
         case
         for function in session.scheme.interface.external
         for case in part.examples(session, function.name, 2)
     ]
-    count = plain.against_model(cases, part.refused(session))
+    count = session.against_model(cases, part.refused(session))
     return f"{count} calls of the portable C equal the model, with every function among them"
 
 
@@ -52,4 +65,4 @@ def _assembly(session: Session) -> str:
 def _generator(folder: Generated, device: Device, compiler: Compiler, session: Session) -> str:
     if not device.eeprom_bytes:
         raise Skipped(f"its files were not run: {device.name} has no EEPROM")
-    return check_generator(folder, device, compiler)
+    return check_generator(Generator(folder, device, toolchain_for(device, compiler)))

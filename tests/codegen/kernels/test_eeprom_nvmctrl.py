@@ -8,8 +8,9 @@ from codegen.api import open_folder
 from codegen.chips.devices import DEVICES
 from codegen.kernels.eeprom import Region
 from codegen.sim import SimulationError
-from codegen.sim.compiler import unpacked_avr_gcc
-from codegen.sim.randomness import check_generator
+from codegen.sim.compiler import toolchain_for, unpacked_avr_gcc
+from codegen.sim.randomness import Generator
+from codegen.verify.generator import check_generator
 from tests.eeprom_rig import (
     check_every_cut,
     eeprom_at,
@@ -72,6 +73,11 @@ def test_on_xmega_flash_can_be_read_afterwards():
         after("eeprom_write_byte(0, 1)")
 
 
+def verified(folder, mcu):
+    device = DEVICES[mcu]
+    return check_generator(Generator(open_folder(folder), device, toolchain_for(device)))
+
+
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
@@ -87,11 +93,9 @@ def test_the_check_for_verify_catches_an_edited_generator(tmp_path, old, new, co
     assert old in source.read_text()
     source.write_text(source.read_text().replace(old, new))
     with pytest.raises(SimulationError, match=complaint):
-        check_generator(open_folder(folder), DEVICES["atmega328p"])
+        verified(folder, "atmega328p")
 
 
 @pytest.mark.parametrize("mcu", ["attiny85", XMEGA])
 def test_the_check_for_verify_needs_no_serial_port(mcu):
-    assert "7 power-ups match" in check_generator(
-        open_folder(folder_with_generator()), DEVICES[mcu]
-    )
+    assert "7 power-ups match" in verified(folder_with_generator(), mcu)

@@ -26,6 +26,10 @@ FAULTS = [
           "REFUSAL(4)", STACK, "rlwe_decrypt"),
     fault("no room for a handler", TOY, "_guards.h", r"adiw r26, 24", "adiw r26, 23",
           STACK, "with interrupts on"),
+    fault("the heap is overlooked", TOY, "_guards.h", r'"brsh 2f', '"nop',
+          STACK, "a heap of 301 bytes"),
+    fault("far tables are overlooked", TOY, "_scheme.c", r"cpse r30, r1", "cpse r1, r1",
+          "far tables", "tables above 64 KiB"),
     fault("no check of overlap", TOY, "_scheme.c", r"ct == msg \|\| ", "",
           ARGUMENTS, "one buffer for ct and msg"),
     fault("no check for NULL", TOY, "_scheme.c", r"if \(!sk\)", "if (0)",
@@ -36,6 +40,10 @@ FAULTS = [
           ARGUMENTS, "mlkem512_encaps_derand returns 0", slow),
     fault("the aad's length is one byte", KEM, "_hpke.c", r"c->aad, c->aad_len\);",
           "c->aad, (uint8_t)c->aad_len);", "long inputs", "mlkem512_seal", slow),
+    fault("a tag's differences cancel", KEM, "_hpke.c", r"differences \|= \*ours",
+          "differences ^= *ours", "forged messages", "mlkem512_open returns 0", slow),
+    fault("a ciphertext's differences cancel", KEM, "_bytes.S", r"or      difference, r0",
+          "eor difference, r0", "comparison", "a difference in bytes 0 and 1", slow),
     fault("the block counter has one byte", KEM, "_hpke.c", r"i < COUNTER_BYTES &&",
           "i < (c->position[3] ? COUNTER_BYTES : 1) &&", "long inputs", "mlkem512_seal", slow),
 ]
@@ -43,7 +51,7 @@ FAULTS = [
 
 
 def test_the_generated_guards_pass():
-    assert not failures(verify(folder_of(*TOY), MEGA, only=[STACK, ARGUMENTS]))
+    assert not failures(verify(folder_of(*TOY), MEGA, only=[STACK, ARGUMENTS, "far tables"]))
 
 
 @pytest.mark.parametrize(("build", "suffix", "edit", "check", "said"), FAULTS)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from codegen.schemes.mlkem.messages.context import CONTEXT_BYTES, NUMBERS, Context, State
 from codegen.verify.cases import INTO, NULL, Case
+from codegen.verify.differences import cancelling, flipped
 from codegen.verify.session import Session
 from rlwe_ref.hpke import schedule
 from rlwe_ref.hpke.schedule import EXPORTER_BYTES, SALT_BYTES, SHORTEST_PSK, TAG_BYTES, Keys
@@ -94,12 +95,15 @@ class Cases:
         yield from ((self.example(f), "exporter") for f in ("export", *REPLY_STARTS))
 
     def forged(self, opening: Case, stride: int) -> Iterator[Case]:
-        """One flipped bit in every `stride`th byte and in the last, and cut or longer messages."""
+        """A flipped bit in every `stride`th byte and the last, two in the tag, or a new length."""
         for name in ("in", "aad"):
             data = opening.data(name)
             for at in sorted({*range(0, len(data), stride), len(data) - 1}):
-                yield opening.having({name: [*data[:at], data[at] ^ 1 << at % 8, *data[at + 1 :]]})
+                yield opening.having({name: flipped(data, at, bit=at % 8)})
             yield opening.having({name: data + b"\0"})
+        for second in range(1 - TAG_BYTES, 0, stride):
+            pairs = cancelling(opening.data("in"), -TAG_BYTES, second)
+            yield from (opening.having({"in": altered}) for altered in pairs)
         for length in (0, TAG_BYTES - 1, TAG_BYTES, len(opening.data("in")) - 1):
             yield opening.having({"in": opening.data("in")[:length]})
         yield from (opening.having({"number": opening.number("number") + 256**i}) for i in range(4))

@@ -6,6 +6,7 @@ from itertools import accumulate, count, product
 
 from codegen.schemes.mlkem.verification.model import pieces, row_bytes
 from codegen.verify.cases import Case
+from codegen.verify.differences import cancelling, flipped
 from codegen.verify.session import Session
 from rlwe_ref import Poly, mlkem
 from rlwe_ref.mlkem import KemParams
@@ -81,7 +82,8 @@ class Inputs:
     def forged(self, function: str, *, in_every_row: bool) -> Iterator[Case]:
         """One bit is flipped: the first, the last, and the lowest of the last coefficient.
 
-        A lowest bit leaves the message as it was, so that only this one bit tells c' from c.
+        A lowest bit leaves the message as it was, so that only this one bit tells c' from c. Then
+        two are flipped, in one row and in two, whose differences could cancel.
         """
         params, keys = self.params, self.keys()
         ct, ends = self._ciphertext(keys), [8 * end for end in accumulate(row_bytes(params))]
@@ -91,6 +93,8 @@ class Inputs:
         for bit in bits:
             forgery = int.from_bytes(ct, "little") ^ 1 << bit
             yield self.call(function, keys, forgery.to_bytes(len(ct), "little"))
+        for second in (params.du, ends[0] // 8) if in_every_row else ():
+            yield self.call(function, keys, flipped(ct, 0, second))
 
     def extreme(self, function: str) -> Iterator[Case]:
         """Valid keys at the ends of their ranges, with an s that is not reduced."""
@@ -147,10 +151,9 @@ class Inputs:
 
     def wrong_hashes(self, function: str) -> Iterator[Case]:
         case = self.honest(function)
-        for place in (-2 * RHO_BYTES, -RHO_BYTES - 1):
-            sk = bytearray(case.data("sk"))
-            sk[place] ^= 0x80
-            yield case.having({"sk": sk})
+        sk, first, last = case.data("sk"), -2 * RHO_BYTES, -RHO_BYTES - 1
+        wrong = (flipped(sk, first, bit=7), flipped(sk, last), *cancelling(sk, first, last))
+        yield from (case.having({"sk": each}) for each in wrong)
 
     def cut_short(self, function: str) -> Case:
         """A prepared key whose last bytes are erased flash."""

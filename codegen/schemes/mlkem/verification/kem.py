@@ -105,9 +105,7 @@ class KemVerification:
         inputs, is_quick = self._inputs(session), session.effort is Effort.QUICK
         functions = DECAPS[1:] if is_quick else DECAPS
         cases = (inputs.forged(name, in_every_row=not is_quick) for name in functions)
-        return (
-            f"{session.against_model(*cases)} with one bit flipped, the first and last among them"
-        )
+        return f"{session.against_model(*cases)} with a bit or two flipped, at both ends too"
 
     def _extra_blocks(self, session: Session) -> str:
         inputs, functions = self._inputs(session), (_KEYPAIR, "encaps_derand", "decaps_P")

@@ -5,7 +5,7 @@ The ranges are those that the assembly's plan proves. The C is held to the same.
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import cycle, islice
+from itertools import combinations, cycle, islice
 
 import numpy as np
 
@@ -16,11 +16,14 @@ from codegen.kernels.portable import RADIX
 from codegen.sim import Byte, Flash, In, InOut, Out, Run
 from codegen.sim.arguments import Argument
 from codegen.verify.aligned import aligned
+from codegen.verify.differences import cancelling, flipped
 from codegen.verify.effort import Effort
 from codegen.verify.session import CheckFailed, Session, Skipped
 from rlwe_ref.mlkem.auxiliary import compress, decompress
 from rlwe_ref.ntt import Vector
 from rlwe_ref.packing import pack, unpack
+
+_UNROLLED = 4  # bytes in one turn of the comparison's loop
 
 
 def _words(values: Iterable[int]) -> bytes:
@@ -58,18 +61,25 @@ class Kernels:
         random, length = self.session.random, self.plan.sizes.n * self.plan.sizes.vector_width // 8
         data = random.randbytes(length)
         places = range(length) if self.session.effort is not Effort.QUICK else (0, length - 1)
+        self._differs("nothing", data, data)
         for place in places:
-            other = bytearray(data)
-            other[place] ^= 1 << place % 8
-            run = self._call("compare", InOut(b"\0"), In(data), In(bytes(other)), length)
-            if run.outputs[0] == b"\0":
-                raise CheckFailed(f"{self._symbol('compare')} misses a difference in byte {place}")
-        kept, other = data[:32], bytearray(data[32:64])
+            self._differs(f"byte {place}", data, flipped(data, place, bit=place % 8))
+        for first, second in combinations((*range(_UNROLLED + 1), length - 1), 2):
+            for other in cancelling(data, first, second):
+                self._differs(f"bytes {first} and {second}", data, other)
+        for other in (data, flipped(data, 0)):
+            self._differs("an earlier row", data, other, earlier=1)
+        kept, other = data[:32], data[32:64]
         for difference in range(256):
             flag = In(bytes([difference]))
-            run = self._call("copy_if", flag, InOut(kept), In(bytes(other)), Byte(len(kept)))
+            run = self._call("copy_if", flag, InOut(kept), In(other), Byte(len(kept)))
             self._compare("copy_if", run.outputs[0], other if difference else kept)
-        return f"a difference at {len(places)} places, and the choice for all 256 differences"
+        return f"a difference at {len(places)} places, two that cancel, and every choice after one"
+
+    def _differs(self, where: str, ours: bytes, theirs: bytes, earlier: int = 0) -> None:
+        run = self._call("compare", InOut(bytes([earlier])), In(ours), In(theirs), len(ours))
+        if any(run.outputs[0]) != (ours != theirs or earlier != 0):
+            raise CheckFailed(f"{self._symbol('compare')} is wrong about a difference in {where}")
 
     def worst_ranges(self) -> str:
         """The plan has proven the ranges of what was generated, so an edit gets the long search."""

@@ -1,0 +1,68 @@
+"""A call that succeeds, made again with one thing wrong, which its guards must refuse."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+
+from codegen.interface import STATUS, Result
+from codegen.sim import Conditions, InOut, Library, Out, Run, SimulationError
+from codegen.sim.arguments import Argument, Code, Struct, written
+from codegen.sim.binding import NULL
+from codegen.verify.cases import Case
+from codegen.verify.contract import Verification, examples_of
+from codegen.verify.outcomes import invoked_with
+from codegen.verify.session import CheckFailed, Session
+
+USUAL = Conditions(junk=1, all_ram=True)  # a call that is too large for a device still refuses
+
+Swaps = Mapping[Argument, Argument]
+
+
+def guarded(part: Verification, session: Session) -> Iterator[Case]:
+    """Yields a call of each function that has a result with which to refuse."""
+    for function in session.scheme.interface.functions:
+        if function.returns == STATUS:
+            yield from examples_of(part, session, function, 1)
+
+
+class Call:
+    def __init__(self, library: Library, case: Case) -> None:
+        self.function, self.library = library.interface[case.function], library
+        self._bound = library.bind(case.function, invoked_with(library.scheme, case))
+        self.passed, self.symbol = self._bound.named, library.symbol(case.function)
+
+    def run(self, swaps: Swaps, conditions: Conditions) -> Run:
+        arguments = _swapped(self._bound.arguments, swaps)
+        return self.library.target.call(self._bound.symbol, *arguments, conditions=conditions)
+
+    def callback(self, verb: str) -> Code:
+        callbacks = (argument for argument in self._bound.arguments if isinstance(argument, Code))
+        return next(code for code in callbacks if code.symbol.endswith(verb))
+
+    def refuses(self, mistake: str, result: Result, swaps: Swaps, how: Conditions = USUAL) -> Run:
+        """Requires that result, and zeros in each output. A lack of stack changes nothing else."""
+        said = f"given {mistake}, {self.symbol}"
+        try:
+            run = self.run(swaps, how)
+        except SimulationError as error:
+            raise CheckFailed(f"{said} does not return RLWE_{result.name}: {error}") from None
+        if run.result != result:
+            raise CheckFailed(f"{said} returns {run.result}, not RLWE_{result.name}")
+        outputs = written(_swapped(self._bound.arguments, swaps))
+        left: dict[Argument, bytes] = dict(zip(outputs, run.outputs, strict=True))
+        for name, before in self.passed.items():
+            after = left.get(swaps.get(before, before), b"")
+            if isinstance(before, Out) and any(after[: before.size]):
+                raise CheckFailed(f"{said} does not zero {name}")
+            if isinstance(before, InOut) and result is Result.ERR_STACK and after != before.data:
+                raise CheckFailed(f"{said} changes {name}")
+        return run
+
+
+def _swapped(arguments: Iterable[Argument], swaps: Swaps) -> list[Argument]:
+    def swap(argument: Argument) -> Argument:
+        if isinstance(argument, Struct):
+            members = (NULL if member in swaps else member for member in argument.members)
+            return replace(argument, members=tuple(members))
+        return swaps.get(argument, argument)
+
+    return list(map(swap, arguments))
