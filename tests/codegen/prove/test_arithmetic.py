@@ -16,14 +16,13 @@ from rlwe_ref import PRESETS, Binomial, Params
 from rlwe_ref.mlkem import LEVELS
 from tests.proofs import edited, failures
 from tests.simulated import folder_of
-from tools import mutants
-from tools.mutants import SMALL_SET
+from tools.mutants.machine_code import SMALL_SET, kernels_of, verdicts
 
 slow = pytest.mark.slow
 
 
 def kernel_of(library, name) -> Kernel:
-    return next(kernel for kernel in mutants.kernels_of(library) if kernel.function == name)
+    return next(kernel for kernel in kernels_of(library) if kernel.function == name)
 
 
 def refusal(library, name):
@@ -147,7 +146,7 @@ def test_a_reduction_in_the_decoders_last_pass_cannot_be_deleted(tmp_path):
 )
 def test_no_mutant_that_the_simulator_shows_wrong_is_accepted(params, profile, count):
     library = provable(folder_of(params, profile))
-    found = mutants.verdicts(library, mutants.kernels_of(library), count)
+    found = verdicts(library, kernels_of(library), count)
     assert set(found) <= {"refused", "accepted"}
     assert found["refused"] > 2 * found["accepted"]
 

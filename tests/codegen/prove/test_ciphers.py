@@ -17,7 +17,7 @@ from rlwe_ref.mlkem import LEVELS
 from tests.engines import prove
 from tests.proofs import edited, failures, line_of
 from tests.simulated import MEGA, folder_of
-from tools.mutants import mutants_of, patched
+from tools.mutants.machine_code import mutants_of, patched
 
 PARAMS = LEVELS["mlkem512"]
 CHACHA, POLY = "512_chacha20.S", "512_poly1305.S"

@@ -20,7 +20,7 @@ from codegen.sim import InOut, Library
 from tests.probes import target_with
 from tests.proofs import program_with
 from tests.simulated import MEGA
-from tools.mutants import NOP, patched
+from tools.mutants.machine_code import NOP, patched
 
 SLOT_WORDS, STATE = 8, 33  # the 32 registers and SREG
 SAVED = ", ".join(map(str, (*range(2, 18), 28, 29, 24, 25)))

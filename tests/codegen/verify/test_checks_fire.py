@@ -12,8 +12,6 @@ from codegen.verify.session import Status
 from rlwe_ref import PRESETS, Binary, Binomial, Gaussian, Params
 from tests.command_line import run_cli
 from tests.simulated import MEGA, XMEGA, folder_of
-from tests.tiers import tiered
-from tools import mutants
 
 GAUSSIAN = Params(32, 7681, Gaussian(s="11.31"))
 WIDE = Params(32, 7681, Gaussian(sigma="8"))
@@ -252,11 +250,6 @@ def test_a_deleted_reduction_that_few_inputs_need_is_caught(function, layer, val
     folder = edited(folder_of(PRESETS["cbd512"], "fast"), tmp_path / "edited", fold, r"\1")
     *_, finding = verify(folder, only=["worst ranges"])
     assert (finding.check, finding.status) == ("worst ranges", Status.FAILED)
-
-
-@pytest.mark.parametrize("count", tiered([(20,), (240,)], slow=[(20,)]))
-def test_most_single_instruction_mutants_are_caught(count):
-    assert mutants.main(count) >= 0.9
 
 
 @pytest.mark.sweep

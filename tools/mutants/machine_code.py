@@ -1,7 +1,7 @@
-"""Changes one instruction of a built folder at a time, and sees whether that is noticed.
+"""Changes one instruction of a linked program at a time, to see that `prove` is sound.
 
-python -m tools.mutants [COUNT] lists those of rlwe256 that `verify` passes. With --prove it lists
-those of a small set's kernels that `prove` accepts, and fails if one of them computes wrongly.
+python -m tools.mutants.machine_code [COUNT] lists the mutants of a small set's kernels that `prove`
+accepts, and fails if one of them computes wrongly.
 """
 
 import argparse
@@ -29,10 +29,7 @@ from codegen.prove.program import Program
 from codegen.sim import Library
 from codegen.sim.avr import AvrTarget
 from codegen.sim.image import read_image
-from codegen.verify.checks import checks_of
-from codegen.verify.effort import Effort
-from codegen.verify.session import Session, Status
-from rlwe_ref import PRESETS, Binomial, Params
+from rlwe_ref import Binomial, Params
 
 NOP = b"\0\0"
 SMALL_SET = Params(16, 12289, Binomial(8))  # the modulus with which reductions are densest
@@ -89,16 +86,6 @@ def patched(library: Library, address: int, code: bytes) -> Iterator[Program]:
         target.core.flash[place] = target.image.flash[place]
 
 
-def killer_of(library: Provable, mutant: Mutant) -> str | None:
-    """The first check of a normal `verify` that fails."""
-    with patched(library, mutant.address, mutant.mutated):
-        session = Session(library, Effort.NORMAL, replays=False)
-        checks = checks_of(library.model, session.effort).items()
-        return next(
-            (n for n, check in checks if session.run(n, check).status is Status.FAILED), None
-        )
-
-
 def verdict_on(library: Library, kernel: Kernel, mutant: Mutant) -> str:
     """ "refused", "accepted", or "UNSOUND" if the simulator shows an accepted one to be wrong."""
     with patched(library, mutant.address, mutant.mutated) as program:
@@ -138,19 +125,6 @@ def _library_of(params: Params) -> Provable:
         return provable(Path(folder))
 
 
-def main(count: int = 240) -> float:
-    """The share of mutants that `verify` catches."""
-    library, killers = _library_of(PRESETS["rlwe256"]), Counter[str | None]()
-    for mutant in mutants_of(library, [f.name for f in library.interface.external], count):
-        killer = killer_of(library, mutant)
-        killers[killer] += 1
-        if killer is None:
-            print(f"survived: {mutant.describe(library)}", flush=True)
-    caught = count - killers.pop(None, 0)
-    print(f"{caught} of {count} caught, first by: {dict(killers.most_common())}")
-    return caught / count
-
-
 def _against_prove(count: int) -> int:
     library = _library_of(SMALL_SET)
     kernels = kernels_of(library)
@@ -162,8 +136,4 @@ def _against_prove(count: int) -> int:
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("count", type=int, nargs="?", default=240)
-    parser.add_argument("--prove", action="store_true")
-    options = parser.parse_args()
-    if options.prove:
-        sys.exit(_against_prove(options.count))
-    main(options.count)
+    sys.exit(_against_prove(parser.parse_args().count))

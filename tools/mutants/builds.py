@@ -1,0 +1,99 @@
+"""The ways in which a folder is built, and how each is built again for a mutant."""
+
+import re
+import tempfile
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from codegen.chips.devices import DEFAULT_MCU, device_named
+from codegen.sim.compiler import Compiler, Toolchain, toolchain_for
+from codegen.sim.randomness import generator_source
+from codegen.verify.side_builds import WITHOUT_ASSEMBLY
+from tools.mutants.mutant import Mutant
+from tools.mutants.sources import Sources
+
+
+class Build(NamedTuple):
+    mcu: str
+    flags: tuple[str, ...] = ()
+    is_generator: bool = False
+
+    def __str__(self) -> str:
+        return " ".join([self.mcu, *self.flags, *["generator"] * self.is_generator])
+
+
+_OTHER_EEPROMS = ("atxmega128a1", "atmega4809", "attiny85", "avr128da48")
+FALLBACK = Build(DEFAULT_MCU, (WITHOUT_ASSEMBLY,))
+# A mutant goes to the first that compiles its line. Each after the third has lines of its own.
+BUILDS = (
+    Build(DEFAULT_MCU),
+    Build(DEFAULT_MCU, is_generator=True),
+    FALLBACK,
+    *(Build(mcu, is_generator=True) for mcu in _OTHER_EEPROMS),
+    *map(Build, ("atmega2560", "atmega328p", "atxmega128a1", "cortex-m0")),
+)
+
+
+@dataclass
+class Store:
+    """It keeps the objects of the folder as generated, so that a mutant compiles only its own."""
+
+    sources: Sources
+    mutant: Mutant | None = None
+    objects: dict[str, bytes] = field(default_factory=dict)  # by the text of the source
+
+
+@dataclass(frozen=True)
+class StoringToolchain(Toolchain):
+    store: Store = field(kw_only=True, compare=False)
+
+    def run(self, *arguments: str | Path) -> str:
+        if "-c" not in arguments:
+            return super().run(*arguments)
+        source, built, store = Path(arguments[-3]), Path(arguments[-1]), self.store
+        if store.mutant and store.sources.reaches(store.mutant, source):
+            return super().run(*arguments)
+        if (text := source.read_text()) in store.objects:
+            built.write_bytes(store.objects[text])
+        else:
+            super().run(*arguments)
+            store.objects[text] = built.read_bytes()
+        return ""
+
+
+class Compilation:
+    """One build of one folder."""
+
+    def __init__(self, build: Build, sources: Sources) -> None:
+        self.build, self.sources, self.device = build, sources, device_named(build.mcu)
+        self.store = Store(sources)
+        plain = toolchain_for(self.device, Compiler(flags=build.flags))
+        self.toolchain = StoringToolchain(**vars(plain), store=self.store)
+
+    def compiles(self, mutant: Mutant) -> bool:
+        return any((mutant.path, line) in self._lines for line in self.sources.block_of(mutant))
+
+    @cached_property
+    def _lines(self) -> set[tuple[Path, int]]:
+        """Those that the preprocessor keeps, definitions of macros among them."""
+        generator = generator_source(self.sources.folder)
+        units = [path for path in self.sources.texts if path.suffix != ".h" and path != generator]
+        if self.build.is_generator:
+            units = [generator] if generator else []
+        kept, path, number = set(), Path(), 0
+        for line in (line for unit in units for line in self._preprocessed(unit)):
+            if marker := re.match(r'# (\d+) "(.*)"', line):
+                path, number = Path(marker[2]), int(marker[1])
+                continue
+            if line.strip():
+                kept.add((path, number))
+            number += 1
+        return kept
+
+    def _preprocessed(self, source: Path) -> list[str]:
+        with tempfile.TemporaryDirectory() as passing:
+            expanded = Path(passing, "expanded")
+            self.toolchain.run("-E", "-dD", source, "-o", expanded)
+            return expanded.read_text().split("\n")

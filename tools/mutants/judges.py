@@ -1,0 +1,212 @@
+"""Builds a mutant, and runs `verify` and then `prove` until the first of them refuses it."""
+
+import re
+import time
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Callable, Iterator, MutableMapping
+from contextlib import suppress
+from dataclasses import replace
+from enum import Enum
+from functools import cached_property, partial
+from typing import NamedTuple
+
+from codegen.prove.claims import reaches_of
+from codegen.prove.contract import Proofs, Provable
+from codegen.prove.findings import Part
+from codegen.prove.folder import prove
+from codegen.schemes import part_of
+from codegen.sim import BuildError, DoesNotFitError, SimulationError
+from codegen.sim.avr import AvrTarget
+from codegen.sim.cortex_m0 import CortexM0Target
+from codegen.sim.image import Image
+from codegen.sim.randomness import Generator, Setting
+from codegen.sim.target import Target
+from codegen.verify import generator
+from codegen.verify.checks import checks_of
+from codegen.verify.contract import Verification
+from codegen.verify.effort import Effort
+from codegen.verify.side_builds import fallback_calls, link_checks
+from codegen.verify.subject import Subject
+from tools.mutants.builds import FALLBACK, Compilation
+from tools.mutants.mutant import Mutant
+from tools.mutants.steps import Record, RememberingModel, Step, in_order, steps_of
+
+_HANG_FACTOR, _HANG_CYCLES = 4, 1_000_000  # beyond the step's longest call, it is a hang
+_FAVOURITES = 3  # steps that have just refused a neighbour, and are tried first
+_FAR_JUMP = re.compile(rb"[\x0c\x0e]\x94..", re.DOTALL)  # whose target moves with any edit
+
+
+class Fate(Enum):
+    UNBUILT = "does not build"
+    VERIFY = "refused by verify"
+    PROVE = "refused by prove"
+    IDENTICAL = "same machine code"
+    UNCOMPILED = "no target compiles it"
+    EXPLAINED = "has a reason"
+    UNDECIDED = "out of time"
+    SURVIVED = "survives"
+
+
+class Verdict(NamedTuple):
+    fate: Fate
+    detail: str = ""
+
+
+Attempt = Callable[[], Verdict | None]
+
+
+class Judge(ABC):
+    """It serves one build of one folder."""
+
+    def __init__(self, compilation: Compilation) -> None:
+        self.compilation, self.folder = compilation, compilation.sources.folder
+
+    def verdict(self, mutant: Mutant, patience: float) -> Verdict:
+        """It starts nothing new after `patience` seconds of CPU."""
+        original, store = self.original, self.compilation.store
+        store.mutant = mutant
+        try:
+            with store.sources.edited(mutant):
+                image, attempts = self._built(mutant)
+                if _code(image) == _code(original):
+                    return Verdict(Fate.IDENTICAL)
+                deadline = time.process_time() + patience
+                for attempt in attempts:
+                    if time.process_time() > deadline:
+                        return Verdict(Fate.UNDECIDED)
+                    if verdict := attempt():
+                        return verdict
+            return Verdict(Fate.SURVIVED)
+        except BuildError:
+            return Verdict(Fate.UNBUILT)
+        except SimulationError as error:
+            return Verdict(Fate.VERIFY, f"build: {error}")
+        finally:
+            store.mutant = None
+
+    @property
+    @abstractmethod
+    def original(self) -> Image:
+        """The program as generated."""
+
+    @abstractmethod
+    def _built(self, mutant: Mutant) -> tuple[Image, Iterator[Attempt]]:
+        """Builds the folder as it is now, and lists the ways to refuse it."""
+
+
+def _code(image: Image) -> object:
+    """A mark for `prove` is a label, and counts."""
+    marks = sorted(
+        (s.address, s.name.rpartition(".")[0]) for s in image.every_symbol if "." in s.name
+    )
+    return image.flash, image.statics, marks
+
+
+class GeneratorJudge(Judge):
+    @cached_property
+    def original(self) -> Image:
+        built = self._generator()
+        generator.check_generator(built)
+        self._trials = list(generator.trials(built))
+        return built.program(Setting())
+
+    def _generator(self) -> Generator:
+        return Generator(self.folder, self.compilation.device, self.compilation.toolchain)
+
+    def _built(self, mutant: Mutant) -> tuple[Image, Iterator[Attempt]]:
+        built = self._generator()
+        attempts = [partial(self._attempt, trial, built) for trial in self._trials]
+        return built.program(Setting()), iter(attempts)
+
+    def _attempt(self, trial: generator.Trial, built: Generator) -> Verdict | None:
+        try:
+            trial(built)
+        except SimulationError as error:
+            self._trials.sort(key=lambda other: other is not trial)
+            return Verdict(Fate.VERIFY, f"EEPROM generator: {error}")
+        return None
+
+
+class LibraryJudge(Judge):
+    def __init__(self, compilation: Compilation, saved: MutableMapping[str, Record]) -> None:
+        super().__init__(compilation)
+        self._part, self._saved = part_of(self.folder.scheme, Verification), saved
+        self._model = RememberingModel(self._part)
+        self._favourites: defaultdict[str, list[Step]] = defaultdict(list)
+
+    @cached_property
+    def original(self) -> Image:
+        library = Subject(self._target(), model=self._model)
+        checks = checks_of(self._part, Effort.NORMAL) | link_checks(
+            self._part, library.target.device
+        )
+        if self.compilation.build == FALLBACK:
+            checks = {"C fallback": partial(fallback_calls, self._part)}
+        self._steps = list(steps_of(checks, library, self._saved))
+        return library.target.image
+
+    def _target(self, unlimited_ram: bool = False) -> Target:
+        folder = replace(self.folder)  # which has yet to look for edits
+        device, toolchain = self.compilation.device, self.compilation.toolchain
+        if not device.runs_avr_code:
+            return CortexM0Target(folder, toolchain, ())
+        unlimited_ram |= self.compilation.build == FALLBACK
+        return AvrTarget(folder, device, toolchain, unlimited_ram=unlimited_ram)
+
+    def _built(self, mutant: Mutant) -> tuple[Image, Iterator[Attempt]]:
+        library = Subject(self._target(), model=self._model)
+        library.check_whole()
+        return library.target.image, self._attempts(mutant, library)
+
+    def _attempts(self, mutant: Mutant, library: Subject) -> Iterator[Attempt]:
+        changed = _changed(self.original, library.target.image)
+        steps, favourites = in_order(self._steps, changed), self._favourites[mutant.edit.scope]
+        for step in dict.fromkeys([*favourites, *steps]):
+            yield partial(self._verify, step, library, favourites)
+        if library.target.device.runs_avr_code:
+            yield from self._proofs(changed, steps)
+
+    def _verify(self, step: Step, library: Subject, favourites: list[Step]) -> Verdict | None:
+        if isinstance(target := library.target, AvrTarget):
+            target.max_cycles = _HANG_FACTOR * step.record.longest_call + _HANG_CYCLES
+        try:
+            with suppress(DoesNotFitError):
+                step.trial(library)
+        except SimulationError as error:
+            favourites[:] = list(dict.fromkeys([step, *favourites]))[:_FAVOURITES]
+            return Verdict(Fate.VERIFY, f"{step.check}: {error}")
+        return None
+
+    def _proofs(self, changed: set[str], steps: list[Step]) -> Iterator[Attempt]:
+        """Only of the functions that run in the same calls as one that has changed."""
+        proofs = part_of(self.folder.scheme, Proofs)
+        library = Provable(self._target(unlimited_ram=True), model=self._part, proofs=proofs)
+        near = {name for step in steps for name in step.record.addresses}
+        public = [f.name for f in library.interface.external if library.symbol(f.name) in near]
+        parts = {p: [c.subject for c in r.claims] for p, r in reaches_of(library).items()}
+        for part, subjects in (parts | {Part.STACK: public, Part.SECRETS: public}).items():
+            wanted = changed if part is Part.ARITHMETIC and changed else near
+            for subject in subjects:
+                if library.symbol(subject) in wanted:
+                    yield partial(_prove, library, part, subject)
+
+
+def _prove(library: Provable, part: Part, subject: str) -> Verdict | None:
+    for proof in prove(library, [part], [subject]):
+        for failure in proof.failures:
+            return Verdict(Fate.PROVE, f"{part.value}: {failure.subject}")
+    return None
+
+
+def _changed(original: Image, mutated: Image) -> set[str]:
+    """Names the functions that differ. It is empty if a table does, which anything may read."""
+    ours, theirs = (
+        {
+            (s.name, s.is_function, _FAR_JUMP.sub(b"", image.flash[s.address : s.address + s.size]))
+            for s in image.every_symbol
+        }
+        for image in (original, mutated)
+    )
+    different = [(name, is_function) for name, is_function, code in ours - theirs if code]
+    return {name for name, _ in different} if all(kind for _, kind in different) else set()

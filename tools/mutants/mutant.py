@@ -1,0 +1,59 @@
+"""A mutant is one small edit of one file, with a name that survives edits elsewhere."""
+
+import hashlib
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+
+class Edit(NamedTuple):
+    """It replaces the characters from `start` to `stop`, in the definition named `scope`."""
+
+    scope: str
+    start: int
+    stop: int
+    text: str
+    is_in_function: bool = True  # and not in a macro, a type or a table
+
+
+@dataclass(frozen=True)
+class Mutant:
+    name: str  # hpke.c seal_body: if (len «<=→<» LONGEST_MESSAGE) {
+    path: Path
+    line: int
+    edit: Edit
+
+    @property
+    def lot(self) -> float:
+        """It lies in [0, 1) and follows from the name alone, so a sample keeps its members."""
+        return int.from_bytes(hashlib.sha256(self.name.encode()).digest()[:4], "big") / 2**32
+
+    def applied_to(self, source: str) -> str:
+        return source[: self.edit.start] + self.edit.text + source[self.edit.stop :]
+
+
+def named(path: Path, prefix: str, code: str, edits: Iterable[Edit]) -> Iterator[Mutant]:
+    """`code` is the file with blanks for its comments. Names leave the folder's prefix out."""
+    seen: Counter[str] = Counter()
+    for edit in sorted(set(edits), key=lambda edit: edit[1:]):
+        before = code[code.rfind("\n", 0, edit.start) + 1 : edit.start]
+        after = code[edit.stop :].partition("\n")[0]
+        change = f"{before}«{code[edit.start : edit.stop]}→{edit.text}»{after}"
+        name = " ".join(f"{path.name} {edit.scope}: {change}".split())
+        name = name.replace(f"{prefix}_", "").replace(f"{prefix.upper()}_", "")
+        seen[name] += 1
+        repeat = f" #{seen[name]}" if seen[name] > 1 else ""
+        yield Mutant(name + repeat, path, code.count("\n", 0, edit.start) + 1, edit)
+
+
+def blank(text: str) -> str:
+    """Returns as many spaces, with the line breaks in their places."""
+    return "\n".join(" " * len(line) for line in text.split("\n"))
+
+
+def moved(number: str, step: int) -> str:
+    """Adds to a decimal or hexadecimal literal."""
+    value = int(number, 0) + step
+    return hex(value) if number.startswith("0x") else str(value)

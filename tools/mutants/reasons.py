@@ -1,0 +1,33 @@
+"""Reads why some mutants may survive. In a name, … stands for any text."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+
+import tomli
+
+from tools.mutants.mutant import Mutant
+
+_FILE = Path(__file__).with_suffix(".toml")
+
+
+@dataclass(frozen=True)
+class Reason:
+    why: str
+    name: str
+
+    def covers(self, mutant: Mutant) -> bool:
+        """A name without a number covers each repeat of its line."""
+        pattern = ".*".join(map(re.escape, self.name.split("…"))) + r"( #\d+)?"
+        return re.fullmatch(pattern, mutant.name) is not None
+
+
+@cache
+def reasons() -> list[Reason]:
+    listed = tomli.loads(_FILE.read_text(encoding="utf-8"))["reason"]
+    return [Reason(" ".join(r["why"].split()), name) for r in listed for name in r["mutants"]]
+
+
+def reason_for(mutant: Mutant) -> Reason | None:
+    return next((reason for reason in reasons() if reason.covers(mutant)), None)

@@ -1,0 +1,75 @@
+"""The files of a generated folder, their mutants, and which files an edit can reach."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+
+from codegen.emit.generated import Generated
+from tools.mutants import assembly, c
+from tools.mutants.mutant import Mutant, named
+
+
+class Sources:
+    def __init__(self, folder: Generated) -> None:
+        self.folder = folder
+        paths = (folder.path.absolute() / name for name in folder.manifest.files)
+        self.texts = {path: path.read_text() for path in paths if path.suffix in (".c", ".h", ".S")}
+        self._codes = {
+            path: (assembly if path.suffix == ".S" else c).without_comments(text)
+            for path, text in self.texts.items()
+        }
+        decoration = c.decorations(self._codes.values())
+        self.definitions = {
+            path: list(c.definitions(code, decoration))
+            for path, code in self._codes.items()
+            if path.suffix != ".S"
+        }
+
+    @cached_property
+    def mutants(self) -> list[Mutant]:
+        found: list[Mutant] = []
+        for path, code in self._codes.items():
+            is_c = path in self.definitions
+            edits = c.edits(code, self.definitions[path]) if is_c else assembly.edits(code)
+            found += named(path, self.folder.manifest.prefix, code, edits)
+        return found
+
+    @contextmanager
+    def edited(self, mutant: Mutant) -> Iterator[None]:
+        mutant.path.write_text(mutant.applied_to(self.texts[mutant.path]))
+        try:
+            yield
+        finally:
+            mutant.path.write_text(self.texts[mutant.path])
+
+    def reaches(self, mutant: Mutant, source: Path) -> bool:
+        """Whether that source may compile differently. It may be one from outside the folder."""
+        if mutant.path.suffix != ".h":
+            return source == mutant.path
+        if source not in self._codes or mutant.edit.scope not in self._users:
+            return True
+        return not self._users[mutant.edit.scope].isdisjoint(
+            re.findall(r"\w+", self._codes[source])
+        )
+
+    @cached_property
+    def _users(self) -> dict[str, set[str]]:
+        """For each name that a header defines, the names that lead to it, its own among them."""
+        users: defaultdict[str, set[str]] = defaultdict(set)
+        inside = [d for path, ds in self.definitions.items() if path.suffix == ".h" for d in ds]
+        for name in {d.name for d in inside if d.name != "enum"}:
+            more = {name}
+            while more:
+                users[name] |= more
+                more = {d.name for d in inside if d.words & more} - users[name]
+        return dict(users)
+
+    def block_of(self, mutant: Mutant) -> range:
+        """The lines around it that no conditional directive divides."""
+        lines = self._codes[mutant.path].split("\n")
+        cuts = [n for n, line in enumerate(lines, 1) if re.match(r"#\s*(if|el|endif)", line)]
+        first = max((n for n in cuts if n < mutant.line), default=0)
+        return range(first + 1, min((n for n in cuts if n > mutant.line), default=len(lines) + 1))
