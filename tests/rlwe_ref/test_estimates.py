@@ -167,9 +167,9 @@ def test_monte_carlo_agrees_on_sets_that_fail_often(params, messages):
     ("name", "messages", "low", "high"),
     [
         ("rlwe256", 6000, 0.006, 0.012),
-        ("rlwe512", 3000, 0.017, 0.034),
+        pytest.param("rlwe512", 3000, 0.017, 0.034, marks=pytest.mark.sweep),
         ("binlwe1", 3000, 0.08, 0.13),
-        ("binlwe3", 5000, 0.0002, 0.0025),
+        pytest.param("binlwe3", 5000, 0.0002, 0.0025, marks=pytest.mark.sweep),
     ],
 )
 def test_monte_carlo_on_the_papers_sets(name, messages, low, high):

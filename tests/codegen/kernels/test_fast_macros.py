@@ -9,6 +9,7 @@ from codegen.kernels.fast.ranges import WORD, Factors, Twiddle, barrett_of, unsi
 from codegen.sim import InOut
 from rlwe_ref import PRESETS, Binomial, Params
 from rlwe_ref.ntt import transform_of
+from tests.tiers import tiered
 
 BATCH = 4096
 EVERY_WORD = np.arange(WORD.low, WORD.high + 1)
@@ -88,8 +89,7 @@ def test_products_by_the_extreme_twiddles(params, register, tmp_path):
     check_products(params, run, [ranked[0], ranked[-1]])
 
 
-@pytest.mark.slow
-@each_set
+@pytest.mark.parametrize("params", tiered([(params,) for params in SETS], slow=[(SETS[0],)]))
 @pytest.mark.parametrize("body", [FORWARD_PRODUCT, ["scale x0, w0, w1"]], ids=["forward", "scale"])
 def test_products_by_every_twiddle(params, body, tmp_path):
     check_products(params, rig(params, tmp_path, 20, body), transform_of(params).twiddles)
