@@ -250,6 +250,7 @@ class Array:
     limit: int  # values are below it
     setter: str
     getter: str
+    template: str | None = None  # or the harness reaches them by the C in this one
 
 
 @dataclass(frozen=True)

@@ -52,6 +52,7 @@ class Counted(NamedTuple):
 
     buffers: int  # the arrays of its own C
     kernels: int  # the largest `stack_bytes` of the parts that it calls
+    code: str | None = None  # names its rows, if several schemes share its C
 
 
 @dataclass(frozen=True)
@@ -80,8 +81,8 @@ class StackPlan:
     @cached_property
     def stack_needs(self) -> dict[str, StackNeed]:
         needs = {}
-        for name, (buffers, kernels) in self.counted.items():
-            for_size, *others = frames_of(self.code, name)
+        for name, (buffers, kernels, code) in self.counted.items():
+            for_size, *others = frames_of(code or self.code, name)
             added = (max(0, size - for_size) for size in others)
             needs[name] = StackNeed(buffers, kernels + for_size, *added)
         return needs
@@ -100,19 +101,23 @@ class StackPlan:
         """Leaves out the kernels that are public as they stand, with no C around them."""
         return [f for f in self.interface.functions if f.derandomised.name in self.counted]
 
-    @property
-    def guard_bytes(self) -> int:
-        return max(frames_of(self.code, GUARD)) + _ROUNDING
+    def code_of(self, function: Function) -> str:
+        return self.counted[function.derandomised.name].code or self.code
+
+    def guard_bytes(self, function: Function) -> int:
+        return max(frames_of(self.code_of(function), GUARD)) + _ROUNDING
 
     def bound(self, function: Function) -> int:
         """Bounds the whole call, however it is compiled."""
-        counted = self.counted_bytes(function) + max(frames_of(self.code, function.name))
-        return counted if function.draws else counted + self.guard_bytes
+        frames = frames_of(self.code_of(function), function.name)
+        counted = self.counted_bytes(function) + max(frames)
+        return counted if function.draws else counted + self.guard_bytes(function)
 
     def counted_bytes(self, function: Function) -> int:
         """Adds up all that comes on top of the function's row. An inline one holds its seed."""
         if not function.draws:
-            return sum(self.counted[function.name])
+            buffers, kernels, _ = self.counted[function.name]
+            return buffers + kernels
         size = function.draws.buffer.size
         seed = size.value if isinstance(size, Constant) else None
         return self.bound(function.draws.calls) + (seed or 0)

@@ -53,7 +53,7 @@ def _sizes(folder: Generated, sample: Sample) -> Iterator[tuple[Row, int]]:
     objects = Objects(folder, toolchain_for(device, sample.compiler))
     walker = Walker(Program(read_image(objects.link_harness()), device, folder.manifest.prefix))
     for function in plan.functions:
-        depths = walker.depths_of(function, folder.manifest)
+        depths, code = walker.depths_of(function, folder.manifest), plan.code_of(function)
         # With as much room as its bound, a call must not be refused by a check further down.
         whole = device.return_address_bytes + max([depths.deepest, *depths.checked])
         if function.draws:
@@ -61,10 +61,10 @@ def _sizes(folder: Generated, sample: Sample) -> Iterator[tuple[Row, int]]:
         elif depths.guarded_at:
             # Its wipe goes as deep as the table says, so only the rest is a measurement.
             taken = depths.used - min(depths.guarded_at)
-            yield Row(plan.code, GUARD), device.return_address_bytes + max(depths.guarded_at)
+            yield Row(code, GUARD), device.return_address_bytes + max(depths.guarded_at)
         else:  # it leaves the check to a public function that it calls
-            taken = whole - plan.guard_bytes
-        yield Row(plan.code, function.name), max(0, taken - plan.counted_bytes(function))
+            taken = whole - plan.guard_bytes(function)
+        yield Row(code, function.name), max(0, taken - plan.counted_bytes(function))
 
 
 def _eeprom_sizes(folder: Generated, sample: Sample) -> Iterator[tuple[Row, int]]:

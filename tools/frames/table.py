@@ -20,7 +20,7 @@ def rows_in_use() -> set[Row]:
         design = scheme_of(params).design(profile)
         for plan in filter(None, (design.assembly, design.portable)):
             assert isinstance(plan, StackPlan)
-            rows |= {Row(plan.code, name) for name in (GUARD, *(f.name for f in plan.functions))}
+            rows |= {Row(plan.code_of(f), name) for f in plan.functions for name in (GUARD, f.name)}
     return rows
 
 

@@ -10,6 +10,7 @@ from codegen.kernels.parts import Techniques
 from codegen.profiles import WITHOUT_HS, check_profile
 from codegen.schemes.mlkem.interface import kem, streamed
 from codegen.schemes.mlkem.messages.interface import messages
+from codegen.schemes.shake.interface import SHAKE
 from rlwe_ref.mlkem import KemParams
 
 
@@ -18,6 +19,7 @@ class MlKem:
     params: KemParams
 
     profiles = WITHOUT_HS
+    shake = SHAKE
 
     @property
     def preset(self) -> str:
@@ -43,7 +45,7 @@ class MlKem:
 
     @cached_property
     def interface(self) -> Interface:
-        return self.whole + self.streamed + self.messages
+        return self.whole + self.streamed + self.messages + self.shake
 
     @property
     def most_cycles(self) -> int:

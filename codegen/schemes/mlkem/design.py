@@ -15,6 +15,7 @@ from codegen.schemes.mlkem.interface import LONGEST_PIECE
 from codegen.schemes.mlkem.keys import NoiseTest
 from codegen.schemes.mlkem.messages.design import Messages
 from codegen.schemes.mlkem.stack import Workspace
+from codegen.schemes.shake import design as shake
 from rlwe_ref.mlkem import KemParams
 from rlwe_ref.mlkem.params import RING
 from rlwe_ref.ntt import transform_of
@@ -67,6 +68,7 @@ class MlKemDesign:
             Source("_internal.h", f"{_TEMPLATES}/internal.h.j2"),
             Source("_scheme.c", f"{_TEMPLATES}/scheme.c.j2", self.workspace),
             self.messages.source,
+            shake.source(self.profile),
             *self.portable.sources,
             *(self.assembly.sources if self.assembly else ()),
         )
@@ -119,5 +121,5 @@ def _build(
     parts = (keccak.part(profile), samplers, arithmetic)
     counted = workspace.counted(sponge, max(part.stack_bytes for part in parts))
     messages = Messages(params)
-    counted |= messages.counted(profile)
+    counted |= messages.counted(profile) | shake.counted(profile)
     return Build(interface, f"mlkem {profile}", counted, (*parts, *messages.parts(profile)))

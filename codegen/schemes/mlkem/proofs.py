@@ -9,6 +9,7 @@ from codegen.prove.findings import Part
 from codegen.schemes.mlkem import MlKem
 from codegen.schemes.mlkem.claims import reach_of
 from codegen.schemes.mlkem.verdicts import verdicts_of
+from codegen.schemes.shake import proofs as shake
 
 _DISCLOSURES = {
     "rho": Disclosure(
@@ -33,7 +34,7 @@ class MlKemProofs:
 
     @property
     def disclosures(self) -> Mapping[str, Disclosure]:
-        return _DISCLOSURES
+        return _DISCLOSURES | shake.DISCLOSURES
 
     @property
     def published(self) -> Mapping[str, str]:
