@@ -18,11 +18,11 @@ class CiphertextError(RlweError):
 
 
 class AuthenticationError(RlweError):
-    """A sealed message that is forged, damaged or not newer than the last: RLWE_ERR_AUTH in C."""
+    """A wrong signature, or a message that is forged, damaged or replayed: RLWE_ERR_AUTH in C."""
 
 
 class UsageError(RlweError):
-    """Options, a secret or a length that HPKE must not be used with: RLWE_ERR_USAGE in C."""
+    """Options, a secret or a length that a call must not be used with: RLWE_ERR_USAGE in C."""
 
 
 class WrongTypeError(RlweError, TypeError):

@@ -12,7 +12,7 @@ LARGEST_NARROW = (1 << 16) - 1  # a larger modulus is wide: its values do not fi
 BINARY_LIMITS = (128, 512)
 DEFAULT_LABEL = "rlwe-avr"
 # Every command builds the presets as it starts, and importing sympy would double that time.
-_PRESET_PRIMES = (3329, 7681, 12289)
+_PRESET_PRIMES = (3329, 7681, 12289, 8380417)
 
 
 @dataclass(frozen=True, init=False)

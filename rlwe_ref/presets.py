@@ -26,8 +26,10 @@ PRESETS: Mapping[str, Params] = MappingProxyType(
 def preset(name: str, *, aes_bits: int | None = None, label: str = DEFAULT_LABEL) -> Params:
     """The named set, optionally with another AES key length or label."""
     check_type("name of a preset", name, str, "text")
-    if name.lower().replace("-", "").startswith("mlkem"):
-        raise ParameterError(f"{quoted(name)} is no Ring-LWE set; see rlwe_ref.mlkem.LEVELS")
+    for standard in ("mlkem", "mldsa"):
+        if name.lower().replace("-", "").startswith(standard):
+            levels = f"rlwe_ref.{standard}.LEVELS"
+            raise ParameterError(f"{quoted(name)} is no Ring-LWE set; see {levels}")
     if name not in PRESETS:
         raise ParameterError(f"there is no preset {quoted(name)}; use one of {', '.join(PRESETS)}")
     base = PRESETS[name]
