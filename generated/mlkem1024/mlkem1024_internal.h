@@ -178,6 +178,11 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define NEED_reply_receiver_start     STACK_NEED(354, 0, 170)
 #define NEED_seal                     STACK_NEED(272, 0, 130)
 #define NEED_open                     STACK_NEED(272, 0, 130)
+#define NEED_shake128_start           STACK_NEED(52, 0, 0)
+#define NEED_shake256_start           STACK_NEED(52, 0, 0)
+#define NEED_shake_absorb             STACK_NEED(65, 0, 2)
+#define NEED_shake_squeeze            STACK_NEED(65, 0, 3)
+#define NEED_shake_end                STACK_NEED(52, 0, 0)
 #else
 #define NEED_keypair_derand           STACK_NEED(1823, 0, 36)
 #define NEED_encaps_stream_derand_P   STACK_NEED(1476, 0, 36)
@@ -195,6 +200,11 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define NEED_reply_receiver_start     STACK_NEED(462, 0, 170)
 #define NEED_seal                     STACK_NEED(350, 0, 130)
 #define NEED_open                     STACK_NEED(350, 0, 130)
+#define NEED_shake128_start           STACK_NEED(15, 0, 18)
+#define NEED_shake256_start           STACK_NEED(15, 0, 18)
+#define NEED_shake_absorb             STACK_NEED(239, 0, 130)
+#define NEED_shake_squeeze            STACK_NEED(239, 0, 130)
+#define NEED_shake_end                STACK_NEED(6, 0, 14)
 #endif
 
 #ifdef __cplusplus
@@ -219,16 +229,6 @@ extern "C" {
 /* The bits that end a message, lowest first, and then the first bit of the padding. */
 #define MLKEM1024_SHAKE_SUFFIX 0x1f
 #define MLKEM1024_SHA3_SUFFIX 0x06
-
-typedef struct {
-#if MLKEM1024_ASSEMBLY
-    uint8_t bytes[218]; /* see mlkem1024_sponge.S */
-#else
-    uint64_t lanes[25];
-    uint8_t rate, used; /* bytes of the block */
-    uint8_t held;       /* half a byte that sample_uniform has read and not used */
-#endif
-} mlkem1024_keccak;
 
 KERNEL void mlkem1024_keccak_start(mlkem1024_keccak *sponge, uint8_t rate);
 KERNEL void mlkem1024_keccak_absorb(mlkem1024_keccak *sponge, const uint8_t *in, size_t len);

@@ -303,6 +303,47 @@ RLWE_MUST_CHECK int mlkem512_open(
     uint8_t *msg, mlkem512_receiver *r, uint32_t number, const uint8_t *in, size_t len,
     const uint8_t *aad, size_t aad_len);
 
+/*
+ * SHAKE128 and SHAKE256 (FIPS 202): start, absorb, squeeze and end. Input and output may come in
+ * pieces of any length. A state holds no pointer, so a copy goes on where the original stood.
+ * The members of these types are private.
+ */
+typedef struct {
+#if MLKEM512_ASSEMBLY
+    uint8_t bytes[218]; /* see mlkem512_sponge.S */
+#else
+    uint64_t lanes[25];
+    uint8_t rate, used; /* bytes of the block */
+    uint8_t held;       /* half a byte that sample_uniform has read and not used */
+#endif
+} mlkem512_keccak;
+
+typedef struct {
+    mlkem512_keccak sponge;
+    uint8_t phase;
+} mlkem512_shake;
+
+/* Starts SHAKE128, with no input so far. */
+void mlkem512_shake128_start(mlkem512_shake *s);
+
+/* Starts SHAKE256, with no input so far. */
+void mlkem512_shake256_start(mlkem512_shake *s);
+
+/*
+ * Appends len bytes to the input.
+ * It returns RLWE_ERR_USAGE if s has been squeezed or ended, and leaves s as it is.
+ */
+RLWE_MUST_CHECK int mlkem512_shake_absorb(mlkem512_shake *s, const uint8_t *bytes, size_t len);
+
+/*
+ * Ends the input, and gives the next len bytes of the output. A state that has been ended has no
+ * output, so it gives zeros.
+ */
+void mlkem512_shake_squeeze(uint8_t *out, size_t len, mlkem512_shake *s);
+
+/* Wipes s. */
+void mlkem512_shake_end(mlkem512_shake *s);
+
 #ifdef __cplusplus
 }
 #endif

@@ -303,6 +303,47 @@ RLWE_MUST_CHECK int mlkem768_open(
     uint8_t *msg, mlkem768_receiver *r, uint32_t number, const uint8_t *in, size_t len,
     const uint8_t *aad, size_t aad_len);
 
+/*
+ * SHAKE128 and SHAKE256 (FIPS 202): start, absorb, squeeze and end. Input and output may come in
+ * pieces of any length. A state holds no pointer, so a copy goes on where the original stood.
+ * The members of these types are private.
+ */
+typedef struct {
+#if MLKEM768_ASSEMBLY
+    uint8_t bytes[218]; /* see mlkem768_sponge.S */
+#else
+    uint64_t lanes[25];
+    uint8_t rate, used; /* bytes of the block */
+    uint8_t held;       /* half a byte that sample_uniform has read and not used */
+#endif
+} mlkem768_keccak;
+
+typedef struct {
+    mlkem768_keccak sponge;
+    uint8_t phase;
+} mlkem768_shake;
+
+/* Starts SHAKE128, with no input so far. */
+void mlkem768_shake128_start(mlkem768_shake *s);
+
+/* Starts SHAKE256, with no input so far. */
+void mlkem768_shake256_start(mlkem768_shake *s);
+
+/*
+ * Appends len bytes to the input.
+ * It returns RLWE_ERR_USAGE if s has been squeezed or ended, and leaves s as it is.
+ */
+RLWE_MUST_CHECK int mlkem768_shake_absorb(mlkem768_shake *s, const uint8_t *bytes, size_t len);
+
+/*
+ * Ends the input, and gives the next len bytes of the output. A state that has been ended has no
+ * output, so it gives zeros.
+ */
+void mlkem768_shake_squeeze(uint8_t *out, size_t len, mlkem768_shake *s);
+
+/* Wipes s. */
+void mlkem768_shake_end(mlkem768_shake *s);
+
 #ifdef __cplusplus
 }
 #endif
