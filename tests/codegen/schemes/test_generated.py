@@ -31,7 +31,8 @@ SETS = {
 RLWE256 = PRESETS["rlwe256"]
 SMALL = ["small_gaussian", "small_binomial", "small_binary"]
 OTHER_FLAGS = ["-O0", "-O2 -mrelax"]
-NEEDS_STEERING = {"extreme noise", "interrupts", "sampler walks"}  # which only simavr can do
+# Only simavr can run these checks.
+NEEDS_STEERING = {"extreme noise", "interrupts", "sampler walks", "stack guards"}
 
 
 def builds(names, mcus, is_quick=lambda name, profile, mcu: True):
