@@ -40,9 +40,8 @@ static const uint8_t global_a[BINLWE2_PUBLICKEYBYTES] IN_FLASH(global_a) = {
 /* An error leaves the output zeroed. */
 SECTION(refuse) NOINLINE MAYBE_UNUSED static int refuse(void *output, size_t length, int8_t error)
 {
-    uint8_t *next = (uint8_t *)output;
-    while (length--)
-        *next++ = 0;
+    for (uint8_t *end = (uint8_t *)output + length; end != output;)
+        *--end = 0;
     return error;
 }
 
@@ -159,8 +158,9 @@ SECTION(encrypt_derand_body) NOINLINE static int encrypt_derand_body(
 {
     uint8_t *c2 = ct + BINLWE2_PUBLICKEYBYTES;
     if (binlwe2_is_blank_or_text(pk, 0)) {
-        refuse(ct, BINLWE2_CIPHERTEXTBYTES, RLWE_ERR_KEY);
-        return RLWE_ERR_KEY; /* as a tail call, that would take a second epilogue */
+        int error = refuse(ct, BINLWE2_CIPHERTEXTBYTES, RLWE_ERR_KEY);
+        NO_TAIL_CALL(); /* which would take a second epilogue */
+        return error;
     }
     draw(c2, seed, STREAM_E1 * BLOCKS, (STREAM_E3 + 1) * BLOCKS);
     binlwe2_mask(ct, global_a, c2, c2 + NOISE_BYTES, msg, MODE_IN_FLASH);
@@ -224,8 +224,9 @@ SECTION(encrypt_derand_P_body) NOINLINE static int encrypt_derand_P_body(
 {
     uint8_t *c2 = ct + BINLWE2_PUBLICKEYBYTES;
     if (binlwe2_is_blank_or_text(pk, MODE_IN_FLASH)) {
-        refuse(ct, BINLWE2_CIPHERTEXTBYTES, RLWE_ERR_KEY);
-        return RLWE_ERR_KEY; /* as a tail call, that would take a second epilogue */
+        int error = refuse(ct, BINLWE2_CIPHERTEXTBYTES, RLWE_ERR_KEY);
+        NO_TAIL_CALL(); /* which would take a second epilogue */
+        return error;
     }
     draw(c2, seed, STREAM_E1 * BLOCKS, (STREAM_E3 + 1) * BLOCKS);
     binlwe2_mask(ct, global_a, c2, c2 + NOISE_BYTES, msg, MODE_IN_FLASH);

@@ -30,9 +30,8 @@ enum { SENDING = 0x52, RECEIVING = 0xa4, USED_UP = 0x01 };
 /* An error leaves the output zeroed. */
 SECTION(refuse) NOINLINE MAYBE_UNUSED static int refuse(void *output, size_t length, int8_t error)
 {
-    uint8_t *next = (uint8_t *)output;
-    while (length--)
-        *next++ = 0;
+    for (uint8_t *end = (uint8_t *)output + length; end != output;)
+        *--end = 0;
     return error;
 }
 

@@ -138,12 +138,15 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define CLEAR_REGISTERS() ((void)0)
 #define REFUSAL(need) RLWE_OK
 #define CLEAR_REGISTERS_BUT(result) ((void)(result))
-#ifdef __GNUC__ /* with something left to do, the call cannot become a jump */
-#define WIPE_STACK(need) do { wipe_stack(); __asm__ __volatile__("" : : : "memory"); } while (0)
-#else
-#define WIPE_STACK(need) wipe_stack()
-#endif
+#define WIPE_STACK(need) do { wipe_stack(); NO_TAIL_CALL(); } while (0)
 #define STOP() ((void)0)
+#endif
+
+/* With something left to do, the call before this cannot become a jump. */
+#ifdef __GNUC__
+#define NO_TAIL_CALL() __asm__ __volatile__("" : : : "memory")
+#else
+#define NO_TAIL_CALL() ((void)0)
 #endif
 
 /* Whether a key in flash is NULL, or runs past 64 KiB, where lpm would go on at address 0. */

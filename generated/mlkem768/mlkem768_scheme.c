@@ -35,9 +35,8 @@ enum { FROM_RAM, FROM_FLASH };
 /* An error leaves the output zeroed. */
 SECTION(refuse) NOINLINE MAYBE_UNUSED static int refuse(void *output, size_t length, int8_t error)
 {
-    uint8_t *next = (uint8_t *)output;
-    while (length--)
-        *next++ = 0;
+    for (uint8_t *end = (uint8_t *)output + length; end != output;)
+        *--end = 0;
     return error;
 }
 

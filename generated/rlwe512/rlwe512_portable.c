@@ -157,9 +157,8 @@ SECTION(inverse) NOINLINE static void inverse(uint16_t *words)
 /* An error leaves the output zeroed. */
 SECTION(refuse) NOINLINE MAYBE_UNUSED static int refuse(void *output, size_t length, int8_t error)
 {
-    uint8_t *next = (uint8_t *)output;
-    while (length--)
-        *next++ = 0;
+    for (uint8_t *end = (uint8_t *)output + length; end != output;)
+        *--end = 0;
     return error;
 }
 
