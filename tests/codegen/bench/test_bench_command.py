@@ -43,6 +43,7 @@ def toy():
     return only
 
 
+@pytest.mark.slow
 def test_cycles_are_those_of_100_different_seeds(toy, tmp_path):
     generate(TOY, tmp_path, profile="hs")
     library, seeds = (
@@ -59,6 +60,7 @@ def test_cycles_are_those_of_100_different_seeds(toy, tmp_path):
     assert toy["cycles_are"] == "simulated"
 
 
+@pytest.mark.slow
 def test_ram_is_the_deepest_stack_plus_the_buffers(toy):
     assert toy["stack_bytes"] == max(call["stack_bytes"] for call in toy["calls"].values())
     key, message, seed = 16 * 7 // 8, 2, 16
@@ -67,6 +69,7 @@ def test_ram_is_the_deepest_stack_plus_the_buffers(toy):
     assert in_flash["ram_bytes"] == in_flash["stack_bytes"] + 2 * key + message
 
 
+@pytest.mark.slow
 def test_flash_is_what_avr_size_reports(toy, tmp_path):
     sources = [
         path for path in generate(TOY, tmp_path, profile="hs") if path.suffix in (".c", ".S")
@@ -87,6 +90,7 @@ def test_flash_is_what_avr_size_reports(toy, tmp_path):
     assert toy["calls"]["decrypt_P"]["flash_bytes"] == with_key
 
 
+@pytest.mark.slow
 def test_the_functions_add_up_to_the_call(toy):
     for call in toy["calls"].values():
         caller = 4  # its `call` instruction
@@ -107,6 +111,7 @@ def test_seeds_that_give_a_blank_key_are_passed_over():
     assert len(measure.measure(job, range(100)).costs["encrypt"].cycles) == 100
 
 
+@pytest.mark.slow
 def test_a_set_is_printed_beside_its_paper():
     result = run_cli("bench", "binlwe2", "--profile", "me", "--mcu", "ATxmega128A1")
     assert result.status == 0
@@ -154,7 +159,7 @@ def test_a_failed_check_gives_status_1(monkeypatch):
 
 
 def test_too_little_ram_is_named_with_both_numbers():
-    result = run_cli("bench", "binlwe2", "--profile", "me", "--mcu", "atmega168p")
+    result = run_cli("bench", "binlwe2", "--profile", "me", "--mcu", "atmega168p", "--seeds", 1)
     needed = re.search(r"needs ([\d,]+) bytes of RAM, and atmega168p has 1,024", result.err)
     assert result.status == 2
     assert int(needed[1].replace(",", "")) > 1024
@@ -248,6 +253,7 @@ def results_of(*arguments):
     return json.loads(result.out)["results"]
 
 
+@pytest.mark.slow
 def test_every_function_but_the_accessors_has_a_row(toy):
     interface = scheme_of(TOY).interface
     names = {function.label or function.name for function in interface.external}

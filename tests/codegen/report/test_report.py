@@ -244,6 +244,7 @@ def test_the_readmes_picture_shows_todays_ranges():
     assert wanted in readme_picture.PATH.read_text(encoding="utf-8"), remedy
 
 
+@pytest.mark.slow
 def test_the_noise_of_ml_kem_matches_its_trials():
     """Without compression, the variance would be less than half of this."""
     params = LEVELS["mlkem512"]
