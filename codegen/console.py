@@ -19,7 +19,7 @@ def warn(*messages: str) -> None:
 
 
 def say(kind: str, message: str) -> None:
-    """A file name or a pasted argument may hold control characters: keep them off the terminal."""
+    """Prints to standard error, escaping any control characters in a name or pasted argument."""
     shown = "".join(c if c.isprintable() or c == "\n" else ascii(c)[1:-1] for c in message)
     if sys.stderr:  # were it closed, print would mix this into the output
         try:
@@ -30,7 +30,7 @@ def say(kind: str, message: str) -> None:
 
 @contextmanager
 def whole_output() -> Iterator[None]:
-    """Within this, whatever goes to standard output arrives in full or raises OSError."""
+    """Makes whatever goes to standard output arrive in full or raise OSError."""
     with ExitStack() as restore:
         stream = sys.stdout
         if stream is None:  # print would drop its text, so give it a file that refuses writes
@@ -71,6 +71,6 @@ def _flush(stream: TextIO) -> None:
 
 
 def _discard(stream: TextIO) -> None:
-    """Python would try the unwritten bytes again as it shuts down, and change the status."""
+    """Drops unwritten bytes, which Python would try again at exit and so change the status."""
     with suppress(OSError), Path(os.devnull).open("wb") as nowhere:
         os.dup2(nowhere.fileno(), stream.fileno())

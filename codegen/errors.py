@@ -4,8 +4,8 @@ from rlwe_ref import RlweError
 
 
 class GeneratorError(RlweError):
-    """A request that cannot be met. The message gives the cause and then the remedy."""
+    """A request cannot be met. The message gives the cause and then the remedy."""
 
 
 class MissingToolError(GeneratorError):
-    """A compiler, library or optional package that has to be installed first."""
+    """A compiler, library or optional package has to be installed first."""

@@ -7,7 +7,7 @@ _ERASE_LINE = "\r\x1b[K"
 
 
 class Progress:
-    """A terminal gets one line, redrawn. A log gets one for each long silence."""
+    """Shows progress on one line of a terminal. A log gets a line for each long silence."""
 
     def __init__(self) -> None:
         self._is_terminal = bool(sys.stderr) and sys.stderr.isatty()
@@ -21,7 +21,7 @@ class Progress:
         self._write(f"{_ERASE_LINE}{text}" if self._is_terminal else f"{text}\n")
 
     def clear(self) -> None:
-        """Call it before printing anything else, which also ends the silence."""
+        """Erases the line and ends the silence. Call it before printing anything else."""
         self._last_shown = time.monotonic()
         if self._is_terminal:
             self._write(_ERASE_LINE)

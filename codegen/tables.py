@@ -4,7 +4,7 @@ from collections.abc import Container, Iterable, Sequence
 
 
 def aligned(rows: Iterable[Sequence[object]], right: Container[int] = (), gap: int = 2) -> str:
-    """The first row is the header. `right` has the columns, from 0, that are set to the right."""
+    """Lays out rows under the first one. `right` has the columns, from 0, to set to the right."""
     from tabulate import DataRow, TableFormat, tabulate
 
     cells = [list(map(str, row)) for row in rows]

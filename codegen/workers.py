@@ -22,7 +22,7 @@ def cores() -> int:
 def worker_pool(
     count: int, start_method: str | None = None, prepare: Callable[[], None] | None = None
 ) -> Iterator[ProcessPoolExecutor]:
-    """Each worker calls `prepare` first. An exception in the `with` block ends them all."""
+    """Gives workers that call `prepare` first. An exception in the `with` block ends them all."""
     bystanders = set(multiprocessing.active_children())
     context = multiprocessing.get_context(start_method)
     with (

@@ -48,13 +48,13 @@ class Distribution:
         return Distribution(-self.last, self.masses[::-1])
 
     def times(self, other: "Distribution") -> "Distribution":
-        """The product of two independent samples."""
+        """Returns the product of two independent samples."""
         products = np.outer(self.values, other.values).ravel()
         first = int(products.min())
         return _trimmed(first, _tally(products - first, np.outer(self.masses, other.masses)))
 
     def plus(self, other: "Distribution", q: int) -> "Distribution":
-        """The sum of two independent samples, modulo q."""
+        """Returns the sum of two independent samples, modulo q."""
         masses = np.zeros(len(self.masses) + len(other.masses) - 1)
         for start in range(0, len(other.masses), _CHUNK):
             part = np.convolve(self.masses, other.masses[start : start + _CHUNK])
@@ -62,7 +62,7 @@ class Distribution:
         return Distribution(self.first + other.first, masses).modulo(q)
 
     def doubled(self, q: int) -> "Distribution":
-        """`self.plus(self, q)` in half the time, since each pair of chunks meets twice."""
+        """Computes `self.plus(self, q)` in half the time, since each pair of chunks meets twice."""
         masses = np.zeros(2 * len(self.masses) - 1)
         for start in range(0, len(self.masses), _CHUNK):
             chunk, later = self.masses[start : start + _CHUNK], self.masses[start + _CHUNK :]
@@ -71,7 +71,7 @@ class Distribution:
         return Distribution(2 * self.first, masses).modulo(q)
 
     def repeated(self, count: int, q: int) -> "Distribution":
-        """The sum of `count` independent samples, modulo q, by doubling and adding."""
+        """Returns the sum of `count` independent samples, modulo q, by doubling and adding."""
         total = single = self.modulo(q)
         for digit in f"{count:b}"[1:]:
             total = total.doubled(q)
@@ -79,14 +79,14 @@ class Distribution:
         return total
 
     def modulo(self, q: int) -> "Distribution":
-        """The residues, as their representatives nearest to zero."""
+        """Returns the residues, as their representatives nearest to zero."""
         residues = (self.values + q // 2) % q - q // 2
         first = int(residues.min())
         return _trimmed(first, _tally(residues - first, self.masses))
 
 
 def noise_distribution(noise: Noise) -> Distribution:
-    """What the sampler really gives: for Gaussian noise that is the matrix, not the ideal."""
+    """Returns what the sampler really gives. For a Gaussian that is the matrix, not the ideal."""
     if isinstance(noise, Gaussian):
         zero, *magnitudes = map(float, probability_matrix(noise).magnitudes)
         side = [mass / 2 for mass in magnitudes]
@@ -98,7 +98,7 @@ def noise_distribution(noise: Noise) -> Distribution:
 
 
 def rounding_distribution(q: int, bits: int) -> Distribution:
-    """What a uniform value modulo q gains when it is rounded to `bits` bits and scaled back."""
+    """Returns what a uniform value modulo q gains when rounded to `bits` bits and scaled back."""
     values = np.arange(q)
     rounded = ((values << bits) + q // 2) // q
     errors = ((rounded * q + (1 << bits - 1)) >> bits) - values

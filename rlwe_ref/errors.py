@@ -2,19 +2,19 @@
 
 
 class RlweError(ValueError):
-    """Bad input of any kind."""
+    """The input is bad. Every other error here is a kind of this one."""
 
 
 class ParameterError(RlweError):
-    """A parameter set outside the supported limits."""
+    """The parameter set is outside the supported limits."""
 
 
 class InvalidKeyError(RlweError):
-    """A malformed key: RLWE_ERR_KEY in C."""
+    """The key is malformed. In C this is RLWE_ERR_KEY."""
 
 
 class CiphertextError(RlweError):
-    """A malformed ciphertext: RLWE_ERR_CIPHERTEXT in C."""
+    """The ciphertext is malformed. In C this is RLWE_ERR_CIPHERTEXT."""
 
 
 class AuthenticationError(RlweError):
@@ -26,7 +26,7 @@ class UsageError(RlweError):
 
 
 class WrongTypeError(RlweError, TypeError):
-    """An argument of the wrong type, which callers may catch as either."""
+    """An argument has the wrong type. Callers may catch this as either of its bases."""
 
 
 def check_type(what: str, value: object, expected: type, remedy: str) -> None:
@@ -46,7 +46,7 @@ def check_length(what: str, data: bytes, expected: int, error: type[RlweError]) 
 
 
 def quoted(value: object) -> str:
-    """A caller's value, short enough for a message. Python refuses to print huge integers."""
+    """Shortens a caller's value for a message. Python refuses to print huge integers."""
     if isinstance(value, int) and value.bit_length() > 128:
         return "a huge number"
     return f"{value!r:.40}"

@@ -29,7 +29,7 @@ class Estimate:
 
 
 def estimate(params: Params | KemParams, rank: int = 1) -> Estimate:
-    """The failure probability and security of a Ring-LWE set, or of a level of ML-KEM.
+    """Estimates the failure probability and security of a Ring-LWE set, or an ML-KEM level.
 
     >>> from rlwe_ref import preset
     >>> figures = estimate(preset("rlwe256"))
@@ -64,7 +64,7 @@ def _estimate_lpr(params: Params, rank: int) -> Estimate:
 
 @cache
 def _estimate_kem(params: KemParams) -> Estimate:
-    """The attack is on the key. With its rounding, a ciphertext has at least as much noise."""
+    """Judges the attack on the key. With its rounding, a ciphertext has at least as much noise."""
     noise = Binomial(params.eta1)
     return _figures(kem_bit_failures(params), RESOLUTION, params.n, params.q, noise, params.k)
 

@@ -26,7 +26,7 @@ _FFT_RESOLUTION = 2.0**-16  # an FFT's error, about 2^−40 in all, leaves seven
 
 
 def decryption_noise(params: Params, k: int = 0) -> Distribution:
-    """Coefficient k of the noise modulo q, less the centre that the decoder takes off."""
+    """Returns coefficient k's noise modulo q, less the centre that the decoder takes off."""
     if not params.is_binary:
         return _symmetric_noise(params, 1)
     # The products of k + 1 pairs in each of e1·r1 and e2·r2 are added. The rest pass x^n.
@@ -48,7 +48,7 @@ def bit_failures(params: Params, rank: int = 1) -> Masses:
 
 @lru_cache(maxsize=3)
 def kem_noise(params: KemParams) -> Distribution:
-    """A coefficient of ML-KEM's noise, e·y − s·(e1 + Δu) + e2 + Δv.
+    """Returns a coefficient of ML-KEM's noise, e·y − s·(e1 + Δu) + e2 + Δv.
 
     Δu and Δv are what compression adds. As in the scheme's own analysis, they are taken to be
     those of uniform values, and independent of the rest.
@@ -61,13 +61,13 @@ def kem_noise(params: KemParams) -> Distribution:
 
 
 def kem_bit_failures(params: KemParams) -> Masses:
-    """As `bit_failures`. ML-KEM sends a one as q/2 rounded up."""
+    """Does as `bit_failures` for ML-KEM, which sends a one as q/2 rounded up."""
     failures = _failures(kem_noise(params), params.q, one=(params.q + 1) // 2)
     return np.tile(failures, (params.n, 1))
 
 
 def can_fail(params: Params, rank: int = 1) -> bool:
-    """Whether even the most extreme noise can flip a bit."""
+    """Says whether even the most extreme noise can flip a bit."""
     n, largest = params.n, noise_distribution(params.noise).last
     if params.is_binary:
         low = min(-2 * (n - 1 - k) - noise_centre(params, k) for k in range(n))
@@ -80,7 +80,7 @@ def can_fail(params: Params, rank: int = 1) -> bool:
 
 
 class Trials(NamedTuple):
-    """The outcome of a Monte Carlo run."""
+    """Holds the outcome of a Monte Carlo run."""
 
     messages: int
     wrong_messages: int
@@ -88,7 +88,7 @@ class Trials(NamedTuple):
 
     @classmethod
     def of(cls, errors: list[int]) -> "Trials":
-        """From the number of wrong bits in each message."""
+        """Sums up the number of wrong bits in each message."""
         return cls(len(errors), sum(count > 0 for count in errors), sum(errors))
 
 
@@ -133,7 +133,7 @@ def _rough_noise(params: Params, rank: int) -> Distribution:
 
 @lru_cache(maxsize=8)
 def _symmetric_noise(params: Params, rank: int) -> Distribution:
-    """Signs do not matter, so all coefficients are alike."""
+    """Returns any coefficient's noise. Signs do not matter, so all coefficients are alike."""
     sample = noise_distribution(params.noise)
     return sample.times(sample).repeated(2 * rank * params.n, params.q).plus(sample, params.q)
 

@@ -13,7 +13,7 @@ from rlwe_ref.ring import NttPoly, Poly
 
 @dataclass
 class Reductions:
-    """How many times q was added or subtracted, by cause."""
+    """Counts how many times q was added or subtracted, by cause."""
 
     products: int = 0
     sums: int = 0
@@ -26,7 +26,7 @@ class Reductions:
 
 
 def counted_ntt(a: Poly, shifts: Sequence[int], *, incomplete: bool) -> tuple[NttPoly, Reductions]:
-    """The transform of `a`, through SAMS2 with these shifts, and the reductions that it took."""
+    """Transforms `a` through SAMS2 with these shifts, and counts the reductions that it took."""
     n, q, transform = a.params.n, a.params.q, transform_of(a.params)
     bound = 1 << a.params.bits if incomplete else q
     values, count = list(a), Reductions()

@@ -19,14 +19,14 @@ SECOND_TABLE_BITS = 5
 
 
 class Node(NamedTuple):
-    """A place in the DDG tree: a leaf with its row, or an inner node with its distance."""
+    """Names a place in the DDG tree: a leaf with its row, or an inner node with its distance."""
 
     is_leaf: bool
     value: int
 
 
 class Level(NamedTuple):
-    """One level of the DDG tree: its leaves' rows, from distance 0 on, and then its inner nodes."""
+    """Holds a level of the DDG tree: its leaves' rows, from distance 0 on, then inner nodes."""
 
     leaves: tuple[int, ...]
     inner_nodes: int
@@ -34,7 +34,7 @@ class Level(NamedTuple):
 
 @dataclass(frozen=True)
 class Matrix:
-    """The probability matrix. Row k is P(magnitude = k), in units of 2^−COLUMNS."""
+    """Holds the probability matrix. Row k is P(magnitude = k), in units of 2^−COLUMNS."""
 
     rows: tuple[int, ...]
 
@@ -71,13 +71,13 @@ class Matrix:
 
     @cached_property
     def second_table(self) -> tuple[tuple[Node, ...], ...]:
-        """Where it is five bits later, indexed by the distance and then by those bits."""
+        """Where the walk is five bits later, indexed by the distance and then by those bits."""
         columns = range(FIRST_TABLE_BITS, FIRST_TABLE_BITS + SECOND_TABLE_BITS)
         distances = range(self.tree[FIRST_TABLE_BITS - 1].inner_nodes)
         return tuple(self._table(distance, columns) for distance in distances)
 
     def walk(self, distance: int, columns: range, bits: Iterable[int]) -> Node:
-        """The loops of Algorithm 2 over some columns, scanning bit by bit."""
+        """Runs the loops of Algorithm 2 over some columns, scanning bit by bit."""
         for column, random_bit in zip(columns, bits, strict=False):
             distance = 2 * distance + random_bit
             for row in reversed(range(len(self.rows))):
@@ -93,13 +93,13 @@ class Matrix:
 
 @cache
 def probability_matrix(noise: Gaussian) -> Matrix:
-    """The true probabilities up to the tail cut, each cut after `COLUMNS` places."""
+    """Returns the true probabilities up to the tail cut, each cut after `COLUMNS` places."""
     kept = _true_magnitudes(noise)[: noise.bound + 1]
     return Matrix(tuple(math.floor(probability * (1 << COLUMNS)) for probability in kept))
 
 
 def statistical_distance(noise: Gaussian) -> float:
-    """How far one sample of the walk is from the true discrete Gaussian."""
+    """Returns how far one sample of the walk is from the true discrete Gaussian."""
     pairs = zip_longest(_true_magnitudes(noise), probability_matrix(noise).magnitudes, fillvalue=0)
     return math.fsum(abs(float(true - sampled)) for true, sampled in pairs) / 2
 
@@ -118,13 +118,13 @@ def _true_magnitudes(noise: Gaussian) -> tuple[Fraction, ...]:
 
 
 def algorithm_2(matrix: Matrix, source: Iterator[int]) -> int:
-    """A magnitude by the plain walk, which defines the result. It starts on a fresh byte."""
+    """Draws a magnitude by the plain walk, which defines the result. It starts on a fresh byte."""
     node = matrix.walk(0, range(COLUMNS), bits_of(source))
     return node.value if node.is_leaf else 0
 
 
 def algorithm_3(matrix: Matrix, source: Iterator[int]) -> int:
-    """The same magnitude from the same bytes, by two look-up tables and byte-wise scanning."""
+    """Draws the same magnitude from the same bytes, by two tables and byte-wise scanning."""
     node = matrix.first_table[next(source)]
     if node.is_leaf:
         return node.value
@@ -149,7 +149,7 @@ def algorithm_3(matrix: Matrix, source: Iterator[int]) -> int:
 
 
 def bytes_reaching(matrix: Matrix, column: int, distance: int) -> bytes:
-    """The stream bytes that lead a walk to a chosen node, which a seed would almost never find.
+    """Returns stream bytes that lead a walk to a chosen node, as a seed almost never would.
 
     `distance` counts along the level of `column`: first its leaves, then its inner nodes.
     """

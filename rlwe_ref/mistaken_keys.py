@@ -25,12 +25,12 @@ def is_blank(data: bytes) -> bool:
 
 
 def is_text(data: bytes) -> bool:
-    """Whether these are four or more ASCII characters, perhaps padded with zeros as in C."""
+    """Says whether these are four or more ASCII characters, perhaps padded with zeros as in C."""
     return bool(data) and data.isascii() and 0 not in data[:SHORTEST_TEXT]
 
 
 def is_transformed_noise(key: NttPoly, bound: int) -> bool:
-    """Whether this is a secret key: the transform of a polynomial within ±bound.
+    """Says whether this is a secret key: the transform of a polynomial within ±bound.
 
     A transform whose blocks are all equal is left out. No real secret key is like that, while
     tests of a key's extreme values are.
@@ -40,7 +40,7 @@ def is_transformed_noise(key: NttPoly, bound: int) -> bool:
 
 
 def witnesses(q: int, bound: int) -> int:
-    """How many coefficients within ±bound tell noise from a public key, for 2·bound + 1 < q."""
+    """Counts how many coefficients within ±bound tell noise from a key, for 2·bound + 1 < q."""
     return math.ceil(CERTAINTY_BITS / math.log2(q / (2 * bound + 1)))
 
 
@@ -50,7 +50,7 @@ def witness_groups(count: int) -> int:
 
 
 def is_secret_key(key: NttPoly) -> bool:
-    """`is_transformed_noise` for Ring-LWE, on exactly the witnesses that a device can afford.
+    """Does as `is_transformed_noise` for Ring-LWE, on just the witnesses a device can afford.
 
     Those are coefficient 0, and evenly spaced sums of a block's worth of coefficients. A key that
     repeats after eight values is left out.
@@ -67,7 +67,7 @@ def is_secret_key(key: NttPoly) -> bool:
 
 
 def tells_keys_apart(params: Params) -> bool:
-    """Whether `is_secret_key` applies to this set. Binary keys differ in size instead."""
+    """Says whether `is_secret_key` applies to this set. Binary keys differ in size instead."""
     if params.is_binary:
         return False
     # The device looks at the sum of each block's worth of coefficients.
@@ -79,7 +79,7 @@ def tells_keys_apart(params: Params) -> bool:
 
 @cache
 def text_bytes(params: Params, *, secret: bool) -> int:
-    """To how many of a key's first bytes `is_text` applies: 0 if the whole key is too few."""
+    """Counts the first bytes of a key that `is_text` applies to, or 0 if all are too few."""
     if _has_few_keys(params):
         return 0
     q, bits = (2, 1) if secret and params.is_binary else (params.q, params.bits)
@@ -99,7 +99,7 @@ def _count_without(mask: int, q: int) -> int:
 
 
 def _has_few_keys(params: Params) -> bool:
-    """Whether a secret is a constant polynomial too often for the keys to count as uniform."""
+    """Says whether a secret is constant too often for the keys to count as uniform."""
     noise = params.noise
     if isinstance(noise, Gaussian):
         zero = 1 / (float(noise.deviation) * math.sqrt(2 * math.pi))  # never too low

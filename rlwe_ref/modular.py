@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True)
 class PartialProduct:
-    """One `mul` of Move-and-Add, and the four result bytes as they stand after it."""
+    """Describes one `mul` of Move-and-Add, and the four result bytes as they stand after it."""
 
     bytes_of: str  # such as "aH·bL"
     value: int
@@ -16,7 +16,7 @@ class PartialProduct:
 
 
 def move_and_add(a: int, b: int) -> list[PartialProduct]:
-    """The steps of a 16 × 16-bit product. The last total is a·b.
+    """Returns the steps of a 16 × 16-bit product. The last total is a·b.
 
     The outer two partial products do not overlap, so they are moved into place and only the
     inner two have carries to pass on.
@@ -36,22 +36,22 @@ def move_and_add(a: int, b: int) -> list[PartialProduct]:
 
 
 def reciprocal_bits(q: int, places: int) -> tuple[int, ...]:
-    """Which of the first binary places of 1/q hold a one: 1/q is about the sum of their 2^−s."""
+    """Lists the first binary places s of 1/q that hold a one: 1/q is about the sum of 2^−s."""
     return tuple(s for s in range(1, places + 1) if (1 << s) // q & 1)
 
 
 def sams2_quotient(z: int, shifts: Sequence[int]) -> int:
-    """Shift and Add: an estimate of z/q that is never too large."""
+    """Shifts and adds, for an estimate of z/q that is never too large."""
     return sum(z >> s for s in shifts)
 
 
 def sams2_remainder(z: int, q: int, shifts: Sequence[int]) -> int:
-    """Multiply and Subtract: congruent to z and not negative, but maybe still q or more."""
+    """Multiplies and subtracts. The result is congruent to z and not negative, but may reach q."""
     return z - q * sams2_quotient(z, shifts)
 
 
 def sams2(z: int, q: int, shifts: Sequence[int], below: int | None = None) -> tuple[int, int]:
-    """z reduced to less than `below` (by default q), and how many final Subtractions that took."""
+    """Returns z reduced below `below` (by default q), and the number of final subtractions."""
     remainder, subtractions = sams2_remainder(z, q, shifts), 0
     while remainder >= (below or q):
         remainder, subtractions = remainder - q, subtractions + 1

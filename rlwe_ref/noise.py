@@ -20,7 +20,7 @@ WORKING_BITS = 400  # far beyond both the digits of a width and the 109 places o
 
 @dataclass(frozen=True, init=False)
 class Gaussian:
-    """The discrete Gaussian, of width `sigma` or `s` = σ·√(2π), given as exact decimal text."""
+    """This noise is Gaussian, of width `sigma` or `s` = σ·√(2π), given as exact decimal text."""
 
     sigma: Decimal | None
     s: Decimal | None
@@ -56,7 +56,7 @@ class Gaussian:
 
 @dataclass(frozen=True)
 class Binomial:
-    """The centred binomial distribution: the ones among k bits, less the ones among k more."""
+    """This noise is centred binomial: the ones among k bits, less the ones among k more."""
 
     k: int
 
@@ -78,7 +78,7 @@ class Binomial:
 
 @dataclass(frozen=True)
 class Binary:
-    """Uniform bits (Buchmann et al.)."""
+    """This noise is uniform bits (Buchmann et al.)."""
 
     @property
     def bound(self) -> int:
@@ -93,7 +93,7 @@ Noise = Gaussian | Binomial | Binary
 
 
 def _exact(name: str, value: str | float | Decimal) -> Decimal:
-    """The number as written, less trailing zeros, so that equal widths compare and print alike."""
+    """Returns the number less its trailing zeros, so that equal widths compare and print alike."""
     try:
         number = Decimal(value if type(value) is int else str(value))
     except InvalidOperation:

@@ -48,12 +48,12 @@ class Transform:
         return tuple(pow(self.psi, exponent, self.q) for exponent in exponents)
 
     def forward_layer(self, values: Vector, layer: int) -> Vector:
-        """Cooley-Tukey butterflies: (a, b) becomes (a + w·b, a − w·b)."""
+        """Applies Cooley-Tukey butterflies: (a, b) becomes (a + w·b, a − w·b)."""
         a, b, w = self._halves(values, layer, self.twiddles)
         return self._joined(a + w * b, a - w * b)
 
     def inverse_layer(self, values: Vector, layer: int) -> Vector:
-        """Gentleman-Sande butterflies, which undo `forward_layer` but for a factor of two."""
+        """Applies Gentleman-Sande butterflies, which undo `forward_layer` but for a factor of 2."""
         a, b, w = self._halves(values, layer, self.inverse_twiddles)
         return self._joined(a + b, (a - b) * w)
 
@@ -68,7 +68,7 @@ class Transform:
         return values * pow(self.blocks, -1, self.q) % self.q
 
     def multiply(self, left: Vector, right: Vector) -> Vector:
-        """The product of two transformed polynomials, block by block."""
+        """Returns the product of two transformed polynomials, block by block."""
         d = self.block_size
         a, b = left.reshape(-1, d), right.reshape(-1, d)
         wide = np.zeros((self.blocks, 2 * d), dtype=np.int64)
@@ -91,7 +91,7 @@ class Transform:
 
 @cache
 def transform_of(params: Params) -> Transform:
-    """The set's transform. With binary noise it has one block, which makes it the identity."""
+    """Returns the set's transform. With binary noise it has one block, and is the identity."""
     n, q = params.n, params.q
     return Transform(n, q, 1, q - 1) if params.is_binary else transform_over(n, q)
 

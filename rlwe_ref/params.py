@@ -17,7 +17,7 @@ _PRESET_PRIMES = (3329, 7681, 12289, 8380417)
 
 @dataclass(frozen=True, init=False)
 class Params:
-    """The ring Z_q[x]/(x^n + 1) and its noise.
+    """Describes the ring Z_q[x]/(x^n + 1) and its noise.
 
     `aes_bits` (128 up to n = 256, else 256) only affects how a seed expands. `label` names the
     global polynomial, so both ends of a link need the same one.

@@ -24,7 +24,7 @@ PRESETS: Mapping[str, Params] = MappingProxyType(
 
 
 def preset(name: str, *, aes_bits: int | None = None, label: str = DEFAULT_LABEL) -> Params:
-    """The named set, optionally with another AES key length or label."""
+    """Returns the named set, optionally with another AES key length or label."""
     check_type("name of a preset", name, str, "text")
     for standard in ("mlkem", "mldsa"):
         if name.lower().replace("-", "").startswith(standard):
@@ -37,7 +37,7 @@ def preset(name: str, *, aes_bits: int | None = None, label: str = DEFAULT_LABEL
 
 
 def preset_name(params: Params) -> str | None:
-    """The preset with this ring and noise, whatever the AES key length and the label."""
+    """Returns the preset with this ring and noise, whatever the AES key length and the label."""
     for name, known in PRESETS.items():
         if (known.n, known.q, known.noise) == (params.n, params.q, params.noise):
             return name

@@ -15,7 +15,7 @@ Self = TypeVar("Self", bound="_Element")
 
 
 class _Element(ABC):
-    """n immutable coefficients in [0, q)."""
+    """Holds n immutable coefficients in [0, q)."""
 
     __array_ufunc__ = None  # or a numpy integer on the left would turn the product into an array
 
@@ -29,17 +29,17 @@ class _Element(ABC):
 
     @classmethod
     def unpack(cls: type[Self], params: Params, data: bytes) -> Self:
-        """The inverse of `pack`. A value that is not below q is an error."""
+        """Undoes `pack`. A value that is not below q is an error."""
         check_params(params)
         check_length("polynomial", data, params.n * params.bits // 8, RlweError)
         return cls(params, unpack_below(params.q, "polynomial", data, params.bits, RlweError))
 
     def pack(self) -> bytes:
-        """The coefficients at `params.bits` each, as in a key."""
+        """Returns the coefficients at `params.bits` each, as in a key."""
         return pack(self, self.params.bits)
 
     def centred(self) -> list[int]:
-        """The coefficients as their representatives nearest to zero."""
+        """Returns the coefficients as their representatives nearest to zero."""
         q = self.params.q
         return [value - q if 2 * value > q else value for value in self]
 
@@ -96,7 +96,7 @@ class _Element(ABC):
 
 
 class Poly(_Element):
-    """An element of Z_q[x]/(x^n + 1), lowest degree first."""
+    """Represents an element of Z_q[x]/(x^n + 1), lowest degree first."""
 
     def ntt(self) -> "NttPoly":
         return NttPoly(self.params, transform_of(self.params).forward(self._values))
@@ -106,7 +106,7 @@ class Poly(_Element):
 
 
 class NttPoly(_Element):
-    """A transformed polynomial, which the papers write with a tilde."""
+    """Represents a transformed polynomial, which the papers write with a tilde."""
 
     def intt(self) -> Poly:
         return Poly(self.params, transform_of(self.params).inverse(self._values))

@@ -12,13 +12,13 @@ from rlwe_ref.streams import bits_of, key_stream
 
 
 def sample(params: Params, seed: bytes, stream: int) -> Poly:
-    """The noise polynomial of one stream of a seed."""
+    """Returns the noise polynomial of one stream of a seed."""
     source = _checked_stream(params, seed, stream)
     return Poly(params, islice(draws(params.noise, source), params.n))
 
 
 def sample_uniform(params: Params, seed: bytes, stream: int) -> NttPoly:
-    """The uniform polynomial of one stream of a public seed, taken as already transformed."""
+    """Returns the uniform polynomial of one stream of a public seed, taken as transformed."""
     source = _checked_stream(params, seed, stream)
     groups = zip(*[source] * params.word_bytes, strict=True)
     words = (int.from_bytes(group, "little") for group in groups)
@@ -26,13 +26,13 @@ def sample_uniform(params: Params, seed: bytes, stream: int) -> NttPoly:
 
 
 def accepted(params: Params, words: Iterable[int]) -> Iterator[int]:
-    """Rejection sampling: the low bits of each word, if they are below q."""
+    """Samples by rejection: yields the low bits of each word, if they are below q."""
     candidates = (word % (1 << params.bits) for word in words)
     return (value for value in candidates if value < params.q)
 
 
 def draws(noise: Noise, source: Iterator[int]) -> Iterator[int]:
-    """Signed samples, for as long as they are asked for."""
+    """Yields signed samples, for as long as they are asked for."""
     if isinstance(noise, Gaussian):
         return _gaussian(noise, source)
     if isinstance(noise, Binomial):

@@ -22,7 +22,7 @@ from rlwe_ref.streams import Stream
 
 
 def keypair(params: Params) -> tuple[bytes, bytes]:
-    """A public key and its secret key, from the operating system's randomness."""
+    """Returns a public key and its secret key, from the operating system's randomness."""
     check_params(params)
     while True:
         public_key, secret_key = keypair_derand(params, secrets.token_bytes(params.seed_bytes))
@@ -31,13 +31,13 @@ def keypair(params: Params) -> tuple[bytes, bytes]:
 
 
 def encrypt(params: Params, message: bytes, public_key: bytes) -> bytes:
-    """The ciphertext of a message of n/8 bytes, from the operating system's randomness."""
+    """Encrypts a message of n/8 bytes, with the operating system's randomness."""
     check_params(params)
     return encrypt_derand(params, message, public_key, secrets.token_bytes(params.seed_bytes))
 
 
 def keypair_derand(params: Params, seed: bytes) -> tuple[bytes, bytes]:
-    """`keypair` from a secret seed, which must never be used again, for anything."""
+    """Does as `keypair`, from a secret seed that must never be used again, for anything."""
     check_params(params)
     check_length("seed", seed, params.seed_bytes, RlweError)
     return keypair_from_noise(*(sample(params, seed, stream) for stream in (Stream.R1, Stream.R2)))
@@ -50,7 +50,7 @@ def keypair_from_noise(r1: Poly, r2: Poly) -> tuple[bytes, bytes]:
 
 
 def encrypt_derand(params: Params, message: bytes, public_key: bytes, seed: bytes) -> bytes:
-    """`encrypt` from a secret seed, which must never be used again, for anything."""
+    """Does as `encrypt`, from a secret seed that must never be used again, for anything."""
     p = read_public_key(params, public_key)
     check_length("message", message, params.message_bytes, RlweError)
     check_length("seed", seed, params.seed_bytes, RlweError)
@@ -66,12 +66,12 @@ def encrypt_from_noise(message: bytes, p: NttPoly, e1: Poly, e2: Poly, e3: Poly)
 
 
 def decrypt(params: Params, ciphertext: bytes, secret_key: bytes) -> bytes:
-    """The message. A wrong key or a failed decryption gives a wrong message, not an error."""
+    """Returns the message. A wrong key or a failed decryption gives a wrong one, not an error."""
     return decode(noisy_message(params, ciphertext, secret_key))
 
 
 def noisy_message(params: Params, ciphertext: bytes, secret_key: bytes) -> Poly:
-    """What decryption decodes: the encoded message plus e1·r1 + e2·r2 + e3."""
+    """Returns what decryption decodes: the encoded message plus e1·r1 + e2·r2 + e3."""
     return unmasked(read_secret_key(params, secret_key), ciphertext)
 
 
@@ -98,7 +98,7 @@ def noise_centre(params: Params, k: int) -> int:
 
 @cache
 def global_polynomial(params: Params) -> NttPoly:
-    """ã, by rejection from SHAKE-128 of the label."""
+    """Samples ã by rejection from SHAKE-128 of the label."""
     shake, words, size = hashlib.shake_128(params.label.encode()), params.n, params.word_bytes
     while True:
         words *= 2

@@ -14,7 +14,7 @@ SMALLEST_BLOCK = 50  # the formula for δ does not hold below this, and a laptop
 
 
 def primal_block_size(n: int, q: int, variance: float, rank: int = 1) -> int:
-    """The least β that succeeds, or else the whole lattice's dimension.
+    """Returns the least β that succeeds, or else the whole lattice's dimension.
 
     The secret is `rank` polynomials, and a ciphertext gives one more than that as samples.
     """
@@ -24,7 +24,7 @@ def primal_block_size(n: int, q: int, variance: float, rank: int = 1) -> int:
 
 
 def primal_succeeds(beta: int, n: int, q: int, variance: float, rank: int = 1) -> bool:
-    """Whether this block size is enough, with the best number of samples."""
+    """Says whether this block size is enough, with the best number of samples."""
     samples = np.arange(1, (rank + 1) * n + 1)
     dimension = rank * n + samples + 1
     log_volume = samples / dimension * math.log(q)
@@ -33,12 +33,12 @@ def primal_succeeds(beta: int, n: int, q: int, variance: float, rank: int = 1) -
 
 
 def core_svp_bits(block_size: int) -> int:
-    """0.292·β, rounded down."""
+    """Returns 0.292·β, rounded down."""
     return 292 * block_size // 1000
 
 
 def least_block_size(bits: int) -> int:
-    """The inverse of `core_svp_bits`."""
+    """Inverts `core_svp_bits`."""
     return -(-1000 * bits // 292)
 
 

@@ -17,7 +17,7 @@ class PackedStorage:
 
     @property
     def spare_bits(self) -> int:
-        """In each row. It is also the number of scattered coefficients."""
+        """The spare bits in each row, which is also the number of scattered coefficients."""
         return GROUP - self.bits
 
     @property
@@ -31,11 +31,11 @@ class PackedStorage:
         return range(self.filled_rows * self.spare_bits, self.bits if self.spare_bits else 0)
 
     def rows(self, n: int) -> int:
-        """How many rows n coefficients take."""
+        """Returns how many rows n coefficients take."""
         return n // GROUP * self.bits + min(n % GROUP, self.bits)
 
     def place(self, index: int, bit: int) -> tuple[int, int]:
-        """The row and the column of one bit of a coefficient."""
+        """Returns the row and the column of one bit of a coefficient."""
         group, slot = divmod(index, GROUP)
         if slot < self.bits:
             row, column = slot, bit
@@ -47,14 +47,14 @@ class PackedStorage:
         return group * self.bits + row, column
 
     def spare_owners(self) -> list[list[tuple[int, int]]]:
-        """For each row of a group, the slot and the bit that each of its spare bits belongs to."""
+        """Lists, for each row of a group, the slot and the bit that own each of its spare bits."""
         scattered = [(slot, bit) for slot in range(self.bits, GROUP) for bit in range(self.bits)]
         owners = {self.place(*owner): owner for owner in scattered}
         spare = range(self.bits, GROUP)
         return [[owners[row, column] for column in spare] for row in range(self.bits)]
 
     def store(self, coefficients: Sequence[int]) -> list[int]:
-        """The rows that hold these coefficients."""
+        """Returns the rows that hold these coefficients."""
         rows = [0] * self.rows(len(coefficients))
         for index, value in enumerate(coefficients):
             for bit in range(self.bits):

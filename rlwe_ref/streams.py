@@ -20,7 +20,7 @@ class Stream(IntEnum):
 
 
 def key_stream(seed: bytes, stream: int) -> Iterator[int]:
-    """The endless bytes of a stream, whose first counter block is its number and 15 zeros."""
+    """Yields a stream's endless bytes. Its first counter block is its number and 15 zeros."""
     counter = bytes([stream]).ljust(BLOCK_BYTES, b"\0")
     cipher = AES.new(seed, AES.MODE_CTR, nonce=b"", initial_value=counter)
     while True:
@@ -28,7 +28,7 @@ def key_stream(seed: bytes, stream: int) -> Iterator[int]:
 
 
 def bits_of(source: Iterator[int]) -> Iterator[int]:
-    """The bits of each byte, lowest first. A byte is taken only once one of its bits is needed."""
+    """Yields each byte's bits, lowest first. A byte is taken only once a bit of it is needed."""
     for byte in source:
         for position in range(8):
             yield byte >> position & 1

@@ -8,7 +8,7 @@ _UNSEEN = re.compile("[\ufeff\udca0\u200b\x1a]|\udcff\udcfe|\udcfe\udcff")
 
 
 def decoded_text(data: bytes) -> str:
-    """Without its zero bytes, ASCII is the same in UTF-8, UTF-16, UTF-32 and the code pages.
+    """Drops the zero bytes, which leaves ASCII the same in UTF-8, -16, -32 and the code pages.
 
     What an editor does not show becomes spaces. Any other byte that is not UTF-8 stays, as the
     character U+DC00 plus that byte.
@@ -18,5 +18,5 @@ def decoded_text(data: bytes) -> str:
 
 
 def is_printable(data: bytes) -> bool:
-    """Whether every byte is a printable character, as 64 random ones are with chance 2^−86."""
+    """Says whether every byte is printable, as 64 random ones are with chance 2^−86."""
     return not data.translate(None, string.printable.encode())

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 
 def algorithm_1(coefficients: Sequence[int], omega: int, q: int) -> list[int]:
-    """Liu et al.'s Algorithm 1: the cyclic transform, whose entry j is a(omega^j).
+    """Runs Liu et al.'s Algorithm 1: the cyclic transform, whose entry j is a(omega^j).
 
     The ring needs the negacyclic one (Section 3.2): multiply coefficient i by psi^i first.
     """
@@ -24,7 +24,7 @@ def algorithm_1(coefficients: Sequence[int], omega: int, q: int) -> list[int]:
 
 
 def schoolbook_product(a: Sequence[int], b: Sequence[int], q: int) -> list[int]:
-    """a·b in Z_q[x]/(x^n + 1), where a term that passes x^n comes back negated."""
+    """Returns a·b in Z_q[x]/(x^n + 1), where a term that passes x^n comes back negated."""
     n = len(a)
     product = [0] * n
     for i, left in enumerate(a):

@@ -60,7 +60,7 @@ def _section(device: Device) -> str:
 
 
 def table_text() -> str:
-    """XMEGA is left out: it has thousands of registers, and only its memories are modelled."""
+    """Returns the table, without XMEGA: of its thousands of registers few are modelled."""
     return _HEADING + "".join(_section(d) for d in DEVICES.values() if d.core is not AVRXM)
 
 

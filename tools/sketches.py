@@ -25,7 +25,7 @@ _DEBIAN = (
 
 
 def builder_command(home: Path, sketch: str, board: str, output: Path) -> list[str | Path]:
-    """For a sketchbook in `home`. It leaves SKETCH.ino.elf in `output`."""
+    """Returns the command that builds a sketch of `home`, and leaves SKETCH.ino.elf in `output`."""
     return [
         *("arduino-builder", *_DEBIAN, "-fqbn", f"arduino:avr:{board}", "-warnings", "all"),
         *("-libraries", home / "libraries", "-build-path", output),
@@ -34,13 +34,13 @@ def builder_command(home: Path, sketch: str, board: str, output: Path) -> list[s
 
 
 def provisioned(secret: bytes, identity: Identity | None = None) -> bytes:
-    """An Uno's EEPROM."""
+    """Returns an Uno's EEPROM with this secret and identity."""
     below = identity.contents if identity else b""
     return below.rjust(Region().address, b"\xff") + Region().contents(secret)
 
 
 def sensor_room(name: str = "mlkem768", profile: str = "me") -> dict[str, int]:
-    """The RAM and flash that it leaves on an Uno, through a handshake, a reading and a command."""
+    """Returns the RAM and flash that Sensor leaves on an Uno, through a whole exchange."""
     key, identity = SecretKey(LEVELS[name], bytes(range(64))), Identity(1, bytes(range(32)))
     with tempfile.TemporaryDirectory() as folder:
         home, library = Path(folder), Path(folder, "libraries", name)

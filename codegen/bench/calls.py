@@ -13,7 +13,7 @@ from codegen.sim.library import Called
 
 
 class Trial(NamedTuple):
-    """What a call is given and what it must give back, by the table's names."""
+    """Holds what a call is given and what it must give back, by the table's names."""
 
     inputs: Mapping[str, Value]
     outputs: Mapping[str, Sequence[int]]
@@ -31,7 +31,7 @@ class Call:
 def calls_of(
     functions: Iterable[Function], trials: Mapping[str, Callable[[int], Trial]]
 ) -> dict[str, Call]:
-    """A row for each function with a trial, which it shares with its twin that reads flash."""
+    """Returns a row for each function with a trial. Its twin that reads flash shares the trial."""
 
     def run(name: str, trial: Callable[[int], Trial], library: Library, index: int) -> Run:
         return checked(library, name, trial(index), index).run

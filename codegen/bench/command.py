@@ -42,7 +42,7 @@ class Request:
         return self.profile if self.device.runs_avr_code else "portable"
 
     def job(self, benchmark: Benchmark, profile: str | None = None) -> Job:
-        """`profile` is the one that a folder has."""
+        """Returns the job that was asked for. For a folder, `profile` is the folder's own."""
         profile = profile or (DEFAULT_PROFILE if self.only_profile is None else self.only_profile)
         benchmark.scheme.design(profile)
         seeds, mcu = self.seeds or SEEDS, self.device.name
@@ -54,7 +54,7 @@ def bench_set(benchmark: Benchmark, request: Request) -> None:
 
 
 def bench_folder(folder: Generated, benchmark: Benchmark, request: Request) -> None:
-    """If it has been edited, the sources that `generate` writes are timed beside it."""
+    """Times a folder and, if it has been edited, the sources that `generate` writes."""
     manifest = folder.manifest
     if request.profile not in (None, manifest.profile):
         raise GeneratorError(
@@ -65,7 +65,7 @@ def bench_folder(folder: Generated, benchmark: Benchmark, request: Request) -> N
 
 
 def _bench_build(job: Job, request: Request, edits: str = "") -> None:
-    """Calls that fit the device are shown even if others do not."""
+    """Prints a build's figures. Calls that fit the device are shown even if others do not."""
     original = replace(job, folder=None)
     warn(*job.warnings)
     results = measured([job, original] if edits else [job], request)
@@ -80,7 +80,7 @@ def _bench_build(job: Job, request: Request, edits: str = "") -> None:
 
 
 def measured(jobs: Sequence[Job], request: Request) -> Results:
-    """With the user's compiler. Each result stays under the job that the tables know it by."""
+    """Runs the jobs with the user's compiler, and keys each result by the job as given."""
     command, flags = request.compiler.command, request.compiler.flags
     built = {
         job: replace(job, compiler=Compiler(command, (*job.compiler.flags, *flags)))
@@ -105,7 +105,7 @@ def misfit_reason(result: Measurement) -> str:
 
 
 def _deciding_call(job: Job) -> str:
-    """It needs the most RAM, so it tells how large a device has to be."""
+    """Returns the call that needs the most RAM, and so tells how large a device has to be."""
     functions = job.scheme.interface.labelled
     return max(functions, key=lambda call: buffer_bytes(functions[call]))
 

@@ -21,14 +21,14 @@ PUBLISHED = (*peers.KEMS, *peers.PERMUTATIONS, *papers.LIU, *papers.BUCHMANN, *p
 
 
 class Overview(NamedTuple):
-    """A table of many builds. Sets whose overviews are equal share it."""
+    """Describes a table of many builds. Sets whose overviews are equal share it."""
 
     title: str
     columns: str  # named as in Measurement.figures, with spaces between
 
 
 class Bundle(NamedTuple):
-    """Functions whose flash is measured together, as what they add to the `base` ones."""
+    """Names functions whose flash is measured together, as what they add to the `base` ones."""
 
     functions: tuple[str, ...]
     base: tuple[str, ...] = ()
@@ -43,31 +43,31 @@ class Benchmark(Protocol):
 
     @property
     def main_calls(self) -> tuple[str, ...]:
-        """Those of one exchange, with its keys in RAM."""
+        """The calls of one exchange, with its keys in RAM."""
 
     @property
     def bundles(self) -> Mapping[str, Bundle]:
-        """By the figure's name. "flash" is that of the main calls."""
+        """The bundles, by their figures' names. "flash" is that of the main calls."""
 
     @property
     def overviews(self) -> tuple[Overview, ...]: ...
 
     def needs_all_seeds(self, profile: str) -> bool:
-        """Whether a survey would lose by taking only a few."""
+        """Says whether a survey would lose by taking only a few seeds."""
 
     def compares_with(self, entry: Published) -> bool:
-        """Whether those figures are for the same work."""
+        """Says whether the entry's figures are for the same work."""
 
     def beside(self, entry: Published) -> "Benchmark":
         """Returns itself, or the variation of its preset that those figures are for."""
 
     def techniques(self, job: "Job") -> Mapping[str, bool | int]:
-        """The JSON's `techniques`, as far as the scheme has them."""
+        """Returns the JSON's `techniques`, as far as the scheme has them."""
 
 
 @dataclass(frozen=True)
 class Job:
-    """A build, and how thoroughly to measure it. Jobs are equal when their builds are."""
+    """Names a build, and how thoroughly to measure it. Jobs are equal when their builds are."""
 
     benchmark: Benchmark
     profile: str = DEFAULT_PROFILE
@@ -105,7 +105,7 @@ class Job:
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        """Where the figures are those of plain C, and would pass for the profile's assembly."""
+        """The design's warnings, and one more if plain C would pass for the profile's assembly."""
         device, warnings = self.device, self.scheme.design(self.profile).warnings
         if self.profile == "portable" or (device.runs_avr_code and device.has_multiplier):
             return warnings

@@ -11,7 +11,7 @@ _COLUMNS = ("Original", "Edited", "Change", "")
 
 
 def edits_in(changes: Changes) -> str:
-    """Names the files that are not as generated, or is empty."""
+    """Returns lines that name the files which are not as generated, if there are any."""
     kinds = {"Edited": changes.edited, "Missing": changes.missing}
     return "\n".join(f"{how}: {', '.join(names)}" for how, names in kinds.items() if names)
 

@@ -14,7 +14,7 @@ from codegen.sim import Conditions, DoesNotFitError, Library, build_library
 
 
 def measure(job: Job, seeds: range) -> Measurement:
-    """Some of the job's seeds. Sizes come with seed 0, since they need measuring only once."""
+    """Measures some of the job's seeds. Sizes need measuring only once, and come with seed 0."""
     built = _built(job)
     if isinstance(built, DoesNotFitError):
         return Measurement(job, misfits={"all": built.summary})
@@ -40,7 +40,7 @@ def measure(job: Job, seeds: range) -> Measurement:
 
 @lru_cache(maxsize=1)
 def _built(job: Job) -> Library | DoesNotFitError:
-    """The error is returned, so that it is cached too."""
+    """Builds the job's library. An error is returned and not raised, so that it is cached too."""
     with tempfile.TemporaryDirectory(prefix="rlwe-avr-") as scratch:
         design = job.scheme.design(job.profile, job.techniques)
         folder = job.folder or write_folder(design, Path(scratch), job.scheme.default_prefix)

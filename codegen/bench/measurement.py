@@ -9,7 +9,7 @@ from codegen.bench.contract import Job
 
 @dataclass
 class Cost:
-    """Of one call."""
+    """Holds the cycles and memory that one call takes."""
 
     cycles: list[int] = field(default_factory=list)  # for each seed
     stack_bytes: int = 0
@@ -48,7 +48,7 @@ class Measurement:
 
     @property
     def figures(self) -> dict[str, int]:
-        """By name: a call's mean cycles, "CALL.stack", "CALL.ram" and "CALL.flash".
+        """The figures by name: a call's mean cycles, "CALL.stack", "CALL.ram" and "CALL.flash".
 
         For the whole build there are "stack", "ram", "flash" and the scheme's other bundles.
         """

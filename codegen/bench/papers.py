@@ -31,7 +31,7 @@ def _liu(
 
 
 def _buchmann(number: int, mcu: str, *values: int) -> Published:
-    """The paper's flash includes the key, so its functions are our _P ones."""
+    """Returns a set's figures. The paper's flash includes the key, so they match our _P calls."""
     # On the XMEGA the paper uses the AES engine, which takes 128-bit keys only.
     params = preset(f"binlwe{number}", aes_bits=128 if mcu == XMEGA else None)
     return Published(

@@ -9,7 +9,7 @@ from codegen.profiles import DEFAULT_PROFILE
 
 
 class Rival(NamedTuple):
-    """The build of ours that is nearest to some published figures, on their device."""
+    """Names the build of ours that is nearest to some published figures, on their device."""
 
     params: ParameterSet
     profile: str = DEFAULT_PROFILE
@@ -29,7 +29,7 @@ class Published:
 
 
 class Comparison(NamedTuple):
-    """A table of the survey."""
+    """Describes a table of the survey."""
 
     title: str
     entries: tuple[Published, ...]

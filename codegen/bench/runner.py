@@ -14,7 +14,7 @@ _MOST_WORKERS = 8
 
 
 def run_jobs(jobs: Iterable[Job]) -> Results:
-    """Of equal jobs, the first counts."""
+    """Measures the jobs in parallel. Of equal jobs, only the first is run."""
     results = {job: Measurement(job) for job in dict.fromkeys(jobs)}
     workers = min(cores(), _MOST_WORKERS)
     # Every worker that has a share in a job builds it, so share only when jobs are few.

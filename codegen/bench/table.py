@@ -38,13 +38,13 @@ class Table:
 
 
 def heading(figure: str) -> str:
-    """A figure's name as a column's heading."""
+    """Turns a figure's name into a column's heading."""
     words = " ".join(_HEADINGS.get(word, word) for word in figure.split("."))
     return words[0].upper() + words[1:]
 
 
 def against(value: int, base: int) -> Cell:
-    """With the change from `base`, if that shows."""
+    """Returns a cell with the value and, if it is large enough to show, its change from `base`."""
     change = round(value / base - 1, 3)
     return f"{value:,} ({change:+.1%})" if change else value
 

@@ -8,7 +8,7 @@ from codegen.chips.instructions import INSTRUCTIONS, Instruction
 
 @dataclass(frozen=True)
 class Decoded:
-    """Operands are named as in the table. One that the instruction lacks is 0."""
+    """Holds an instruction and its operands, named as in the table. Those it lacks are 0."""
 
     instruction: Instruction
     d: int = 0  # a register's number; of a pair, the lower one
@@ -26,11 +26,11 @@ class Decoded:
 
     @property
     def size(self) -> int:
-        """In bytes."""
+        """The instruction's length in bytes."""
         return 2 * self.instruction.words
 
     def target(self, address: int) -> int:
-        """The byte address where a direct jump, call or branch at `address` leads."""
+        """Returns the byte address where a direct jump, call or branch at `address` leads."""
         return 2 * self.k if self.instruction.words == 2 else address + 2 + 2 * self.k
 
     def __str__(self) -> str:
@@ -53,7 +53,7 @@ class Decoded:
 
 
 def decode(flash: bytes, address: int = 0) -> Decoded | None:
-    """The instruction at a byte address, or None for a reserved opcode or the end of `flash`.
+    """Returns the instruction at a byte address, or None if it is reserved or cut off.
 
     Whether a given chip has it is for `Device.has` to say.
     """
@@ -65,12 +65,12 @@ def decode(flash: bytes, address: int = 0) -> Decoded | None:
 
 @cache
 def instruction_of(opcode: int) -> Instruction | None:
-    """The row that a first word belongs to."""
+    """Returns the row of the table that a first word belongs to."""
     return next((row for mask, value, row in _FIXED_BITS if opcode & mask == value), None)
 
 
 def fixed_bits(instruction: Instruction) -> tuple[int, int]:
-    """A mask of the first word's bits that belong to no operand, and their value."""
+    """Returns a mask of the first word's bits that belong to no operand, and their value."""
     first = instruction.pattern[:16]
     mask = "".join("1" if bit in "01" else "0" for bit in first)
     value = "".join("1" if bit == "1" else "0" for bit in first)

@@ -61,7 +61,7 @@ class Device:
         return instruction.needs is None or self.offers(instruction.needs)
 
     def cycles(self, instruction: Instruction) -> int:
-        """As `Instruction.cycles`, with the third byte of a return address counted."""
+        """Returns `Instruction.cycles`, with the third byte of a return address counted."""
         moves_address = instruction.kind is Kind.CALL or instruction.mnemonic in ("ret", "reti")
         return instruction.cycles(self.core) + moves_address * (self.return_address_bytes - 2)
 

@@ -16,7 +16,7 @@ X, Y, Z = 26, 28, 30  # the low register of each pointer
 
 
 class Kind(Enum):
-    """What an instruction touches besides registers and flags."""
+    """Says what an instruction touches besides registers and flags."""
 
     PLAIN = auto()  # nothing, in one cycle
     SLOW = auto()  # nothing, in two
@@ -39,7 +39,7 @@ class Kind(Enum):
 
 
 class Feature(Enum):
-    """What only some devices have."""
+    """Names something that only some devices have."""
 
     MULTIPLIER = auto()
     LONG_JUMPS = auto()  # over 8 KiB of flash
@@ -49,7 +49,7 @@ class Feature(Enum):
 
 @dataclass(frozen=True, eq=False)
 class Instruction:
-    """One encoding. A mnemonic such as `ld` has several."""
+    """Describes one encoding. A mnemonic such as `ld` has several."""
 
     mnemonic: str
     syntax: str  # of the operands, such as "Rd, Y+q"
@@ -68,7 +68,7 @@ class Instruction:
 
     @cached_property
     def pointer(self) -> int | None:
-        """X, Y or Z, where it addresses memory through one."""
+        """The pointer X, Y or Z, if the instruction addresses memory through one."""
         pointers = {"X": X, "Y": Y, "Z": Z}
         return next((pointers[letter] for letter in self.syntax if letter in pointers), None)
 
@@ -78,7 +78,7 @@ class Instruction:
         return sum(text.endswith("+") - text.startswith("-") for text in self.operands)
 
     def cycles(self, core: Core = AVRE) -> int:
-        """With any operand in SRAM, and with no branch taken and nothing skipped.
+        """Counts the cycles with any operand in SRAM, no branch taken and nothing skipped.
 
         Taking a conditional branch adds one, and a skip adds the words that it skips. A call or a
         return adds one where the return address has three bytes: see `Device.cycles`.
@@ -212,11 +212,11 @@ _BY_MNEMONIC = {instruction.mnemonic: instruction for instruction in reversed(IN
 
 
 def instruction_named(mnemonic: str) -> Instruction:
-    """Its first row. Raises KeyError for a name that the assembler would not take."""
+    """Returns a mnemonic's first row. Raises KeyError if the assembler would not take the name."""
     return _BY_MNEMONIC[_ALIASES.get(mnemonic, mnemonic)]
 
 
 def cycles_of(mnemonics: str | Iterable[str]) -> int:
-    """On an ATmega, of straight code such as "sbrc subi". A one-word skip costs what it skips."""
+    """Counts an ATmega's cycles for code like "sbrc subi". A one-word skip costs what it skips."""
     names = mnemonics.split() if isinstance(mnemonics, str) else mnemonics
     return sum(instruction_named(name).cycles() for name in names)

@@ -45,7 +45,7 @@ class Model(Enum):
 
 
 class Role(Enum):
-    """What a register is that no model stands behind."""
+    """Says what a register does when no model stands behind it."""
 
     UNMODELLED = auto()
     SETTING = auto()  # it may act as memory, or simavr has all of it
@@ -64,7 +64,7 @@ class Peripheral(NamedTuple):
 
 
 class OutsideSource(NamedTuple):
-    """Bits that enable an interrupt which only the world around the chip would raise."""
+    """Names bits that enable an interrupt which only the world around the chip would raise."""
 
     registers: str  # a pattern
     mask: int
@@ -93,7 +93,7 @@ _XMEGA_CORE = range(0x80)
 
 @cache
 def peripherals_of(device: Device) -> tuple[Peripheral, ...]:
-    """The EEPROM's controller comes first."""
+    """Returns the peripherals that have a model, with the EEPROM's controller first."""
     if device.core is AVRXM:
         return (_XMEGA_NVM,)
     names = names_of(device.name)
@@ -102,7 +102,7 @@ def peripherals_of(device: Device) -> tuple[Peripheral, ...]:
 
 @cache
 def roles_of(device: Device) -> dict[int, Role]:
-    """By address. All others are not modelled."""
+    """Returns the registers' roles by address. Any other register is not modelled."""
     if device.core is AVRXM:
         return dict.fromkeys(_XMEGA_CORE, Role.SETTING)
     return {
@@ -116,7 +116,7 @@ def roles_of(device: Device) -> dict[int, Role]:
 def _span(
     names: Names, model: Model, first: str, last: str = "", vectors: str = "", power: str = ""
 ) -> Peripheral:
-    """`vectors` has a word for each bit of the flags, and the chip need not have them all."""
+    """Describes a peripheral. `vectors` has a word for each flag, and the chip may lack some."""
     base = names.registers[first]
     numbers = tuple(names.vectors.get(word, 0) for word in vectors.split())
     span = Peripheral(model, base, names.registers[last or first] + 1 - base, numbers)
@@ -128,7 +128,7 @@ def _span(
 
 
 def _instances(names: Names, pattern: str) -> list[str]:
-    """What the pattern's group matches in the registers' names."""
+    """Lists what the pattern's group matches in the registers' names."""
     return [found[1] for name in names.registers if (found := re.fullmatch(pattern, name))]
 
 

@@ -22,7 +22,7 @@ class Names(NamedTuple):
 
 
 def _name_of(number: int, numbers: Mapping[str, int]) -> str:
-    """Of several names for one thing, the last is the usual one: TCA0_OVF, and not TCA0_LUNF."""
+    """Returns the last of a number's names, which is the usual one: TCA0_OVF, not TCA0_LUNF."""
     return max((name for name in numbers if numbers[name] == number), default=f"0x{number:04x}")
 
 

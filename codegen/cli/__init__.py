@@ -34,7 +34,7 @@ def _root(
 
 
 def build_app(wanted: str = "") -> typer.Typer:
-    """If `wanted` names a command, it has only that one, which saves loading the others."""
+    """Builds the app. If `wanted` names a command, no other is loaded, which saves time."""
     app = typer.Typer(
         add_completion=False,
         pretty_exceptions_enable=False,
@@ -50,7 +50,7 @@ def build_app(wanted: str = "") -> typer.Typer:
 
 
 def main(arguments: list[str] | None = None) -> NoReturn:
-    """Only a command's own verdict gives status 1, which Python and typer give for much else."""
+    """Runs a command and exits. Unlike in Python and typer, only a verdict gives status 1."""
     status = BAD_INPUT
     try:
         with _tidy_termination(), whole_output():
@@ -74,7 +74,7 @@ def main(arguments: list[str] | None = None) -> NoReturn:
 
 
 def _run(arguments: list[str]) -> int:
-    """Calling the app itself would turn a closed pipe into status 1."""
+    """Returns the command's status. Calling the app itself would turn a closed pipe into 1."""
     command = typer.main.get_command(build_app(*arguments[:1]))
     try:
         with command.make_context("rlwe-avr", list(arguments) or ["--help"]) as context:
@@ -86,7 +86,7 @@ def _run(arguments: list[str]) -> int:
 
 @contextmanager
 def _tidy_termination() -> Iterator[None]:
-    """`kill` and a closed terminal unwind as Ctrl-C does, which removes temporary files."""
+    """Makes `kill` and a closed terminal unwind as Ctrl-C does, which removes temporary files."""
     with ExitStack() as restore:
         for name in ("SIGTERM", "SIGHUP"):
             number = getattr(signal, name, None)

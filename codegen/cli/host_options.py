@@ -62,7 +62,7 @@ class SealingOptions(Sealing):
 
 @dataclass(frozen=True)
 class KeyUse:
-    """The options of a command that reads a key, uses it, and writes the result."""
+    """Holds the options of a command that reads a key, uses it, and writes the result."""
 
     chosen: SetOptions
     as_hex: Hex = False

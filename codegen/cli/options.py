@@ -31,7 +31,7 @@ def _integer(text: str) -> int:
 
 @dataclass(frozen=True)
 class SetOptions:
-    """What the user typed. A command receives it through a parameter of this type."""
+    """Holds the set as the user typed it. A command receives it as a parameter of this type."""
 
     name: Annotated[
         str | None,
@@ -82,7 +82,7 @@ class SetOptions:
         return self == SetOptions()
 
     def params(self) -> ParameterSet:
-        """The validated set. Call it once, since it may print a warning."""
+        """Returns the validated set. Call it once, since it may print a warning."""
         label = DEFAULT_LABEL if self.label is None else self.label
         custom = self._given("n", "q", "s", "sigma", "binomial", "binary")
         if self.name is not None:

@@ -17,7 +17,7 @@ class Description(Protocol):
 
     @property
     def risks(self) -> Risks | None:
-        """It is None for a set that neither encrypts nor can fail, such as a ring by itself."""
+        """The set's risks, or None if it neither encrypts nor can fail, like a ring by itself."""
 
     @property
     def noise_name(self) -> str:
@@ -32,7 +32,7 @@ class Description(Protocol):
         """Those of the JSON's `noise`, `transform`, `sams2` and `matrix` that the set has."""
 
     def lines(self) -> Iterator[Line]:
-        """What the text says of the set before it judges it."""
+        """Yields what the text says of the set before it judges it."""
 
     def trials(self, messages: int, seed: int) -> Trials:
         """Sends random messages through the model, each under a key of its own."""

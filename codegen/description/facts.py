@@ -15,7 +15,7 @@ FORMAT_VERSION = 1
 
 
 def describe_on(description: Description, devices: Sequence[Device]) -> Json:
-    """The field `profiles` is for the first of the devices."""
+    """Returns a set's facts as JSON. The field `profiles` is for the first of the devices."""
     scheme = description.scheme
     return {
         "format_version": FORMAT_VERSION,

@@ -27,7 +27,7 @@ class RamNeeds:
     by_call: dict[str, int]  # stack and buffers, by the function's label; _P has its key in flash
 
     def fitting(self, device: Device, reserved: int = 0) -> list[str]:
-        """The calls that leave `reserved` bytes to the application."""
+        """Lists the calls that leave `reserved` bytes to the application."""
         return self.within(device.ram_bytes - reserved)
 
     def within(self, ram_bytes: int) -> list[str]:
@@ -35,7 +35,7 @@ class RamNeeds:
 
 
 def ram_needs(scheme: Scheme, profile: str, device: Device = COMMON_DEVICES[0]) -> RamNeeds:
-    """A device without a multiplier runs portable C, whatever the profile."""
+    """Returns each call's RAM. A device without a multiplier runs portable C in any profile."""
     design = _design(scheme, profile)
     bounds = ((device.has_multiplier and design.assembly) or design.portable).stack_bounds
     by_call = {
@@ -46,7 +46,7 @@ def ram_needs(scheme: Scheme, profile: str, device: Device = COMMON_DEVICES[0]) 
 
 
 def avr_named(mcu: str) -> Device:
-    """A device that the bounds on the stack hold for."""
+    """Returns the device of this name, which must be an AVR for the stack's bounds to hold."""
     device = device_named(mcu)
     if not device.runs_avr_code:
         raise GeneratorError(

@@ -10,7 +10,7 @@ from rlwe_ref.ntt import transform_of
 
 
 def noise_json(noise: Noise, sigma: float | None = None) -> Json:
-    """`sigma` is the sampler's standard deviation unless it is given."""
+    """Describes the noise. `sigma` is the sampler's standard deviation unless it is given."""
     variance = noise_distribution(noise).variance
     sigma = sigma or math.sqrt(variance)
     return {
@@ -39,5 +39,5 @@ def probability_json(name: str, value: float) -> Json:
 
 
 def stable(value: float) -> float:
-    """Six digits, which every processor agrees on."""
+    """Rounds to six digits, which every processor agrees on."""
     return float(f"{value:.6g}")

@@ -26,7 +26,7 @@ class Risks:
 
     @property
     def failure_per_message(self) -> str:
-        """A bound, so it is rounded up."""
+        """The chance that a message is wrong, as text. It is a bound, so it is rounded up."""
         bound = self.figures.failure_per_message
         if bound == 0:
             return "never"
@@ -68,5 +68,5 @@ def power_of_two(probability: float) -> str:
 
 
 def _tenths_up(value: float) -> float:
-    """Rounds off the last digits first, which differ between processors."""
+    """Rounds up to tenths, after dropping the last digits, which differ between processors."""
     return math.ceil(round(10 * value, 4)) / 10

@@ -23,7 +23,7 @@ _MORE = (
 
 
 def presets_text(descriptions: Sequence[Description], listing: Json) -> str:
-    """`listing` is what `describe_presets` gave."""
+    """Formats the `listing` that `describe_presets` gave."""
     rows: list[tuple[object, ...]] = [
         ("Preset", "n", "q", "Noise", "pk/sk/ct bytes", "Wrong messages", "Core-SVP")
     ]
@@ -43,7 +43,7 @@ def presets_text(descriptions: Sequence[Description], listing: Json) -> str:
 
 
 def set_text(description: Description, facts: Json) -> str:
-    """`facts` is what `describe_on` gave."""
+    """Formats the `facts` that `describe_on` gave."""
     scheme, risks = description.scheme, description.risks
     judgement = _judgement(scheme, risks, facts) if risks else ()
     lines = [
@@ -88,7 +88,7 @@ def _devices(scheme: Scheme, facts: Json) -> str:
 def _fit_rows(
     heading: list[object], scheme: Scheme, fits: Mapping[str, list[str]]
 ) -> Iterator[list[object]]:
-    """Profiles in which the same calls fit share a row."""
+    """Yields one row for each group of profiles in which the same calls fit."""
     groups: dict[str, list[str]] = {}
     for profile, calls in fits.items():
         groups.setdefault(calls_text(scheme, calls), []).append(profile)

@@ -23,7 +23,7 @@ _LONGEST_NAME = 63
 def library_files(
     scheme: Scheme, sketches: Sketches, prefix: str, context: Mapping[str, object]
 ) -> dict[str, str]:
-    """The text of each file outside the source folder, by relative name."""
+    """Returns the text of each file outside the source folder, by relative name."""
     if prefix.startswith("_") or len(prefix) > _LONGEST_NAME:
         raise GeneratorError(
             f"the prefix names the Arduino library, so it must start with a letter and have at "

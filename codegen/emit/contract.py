@@ -7,7 +7,7 @@ from typing import Protocol
 class Sketches(Protocol):
     @property
     def sentence(self) -> str:
-        """What the library is."""
+        """One sentence that says what the library is."""
 
     @property
     def keyword(self) -> str: ...
@@ -17,7 +17,7 @@ class Sketches(Protocol):
 
     @property
     def examples(self) -> Mapping[str, tuple[str, ...]]:
-        """By sketch, its files among the templates of arduino/. Provision comes besides."""
+        """Each sketch's files among the templates of arduino/. Provision comes besides."""
 
     @property
     def risks(self) -> str | None:

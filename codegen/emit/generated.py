@@ -11,7 +11,7 @@ from codegen.emit.scheme import Design, Scheme
 
 @dataclass(frozen=True)
 class Changes:
-    """The files that are not as generated, by their names in the manifest."""
+    """Lists the files that are not as generated, by their names in the manifest."""
 
     edited: tuple[str, ...]
     missing: tuple[str, ...]

@@ -44,7 +44,7 @@ class Manifest:
 
 
 def digest(data: bytes) -> str:
-    """Generated lines end in LF. A checkout that has made that CRLF is no edit."""
+    """Hashes a file with its lines ended by LF, since a checkout's CRLF is no edit."""
     return hashlib.sha256(data.replace(b"\r\n", b"\n")).hexdigest()
 
 

@@ -30,7 +30,7 @@ _SHELL_NEWLINE = "${IFS#??}"  # a shell starts with IFS as a space, a tab and a 
 
 
 def checked_identifier(prefix: str) -> str:
-    """For a prefix that a folder already has."""
+    """Returns a prefix that is a C identifier, which is all that an existing folder's must be."""
     if not isinstance(prefix, str) or not re.fullmatch(r"[A-Za-z_][A-Za-z0-9_]*", prefix):
         cause = "is not a C identifier; use letters, digits and _, and do not start with a digit"
     elif len(prefix) > MAX_PREFIX_LENGTH:
@@ -53,7 +53,7 @@ def checked_prefix(prefix: str) -> str:
 
 
 def prefix_warnings(prefix: str) -> list[str]:
-    """What works by itself, but not beside everything."""
+    """Lists the clashes of a prefix that works by itself, but not beside every other."""
     warnings = []
     if prefix != prefix.lower():
         warnings.append(
@@ -76,7 +76,7 @@ def prefix_warnings(prefix: str) -> list[str]:
 
 
 def shell_word(text: str) -> str:
-    """The same text in any POSIX shell, in ASCII that is safe inside a C comment."""
+    """Quotes text for any POSIX shell, in ASCII that is safe inside a C comment."""
     body = text.rstrip("\n")  # $(...) would drop these
     escaped = re.sub(
         rb"^-|[^A-Za-z0-9 ._:,+=-]", lambda byte: b"\\%03o" % byte[0][0], body.encode()

@@ -23,7 +23,7 @@ _GUARDS = Source("_guards.h", "common/guards.h.j2")
 def render_sources(
     design: Design, prefix: str, option: str = "", extras: Sequence[Source] = ()
 ) -> dict[str, str]:
-    """The text of each file, by name. `option` is what the command line had for the `extras`."""
+    """Returns each file's text by name. `option` is the command line's flag for the `extras`."""
     context = context_of(design, prefix, option) | {"extras": [extra.suffix for extra in extras]}
     return {
         prefix + source.suffix: render(source.template, plan=source.plan, **context)
@@ -32,7 +32,7 @@ def render_sources(
 
 
 def context_of(design: Design, prefix: str, option: str = "") -> dict[str, object]:
-    """What every template of a folder sees."""
+    """Returns what every template of a folder sees."""
     command = generate_command(design.scheme, design.profile, prefix, option)
     return {
         "p": prefix,
@@ -56,7 +56,7 @@ def render(template: str, **context: object) -> str:
 
 
 def _rows(values: Iterable[int], per_row: int, pattern: str = "0x%02x") -> list[str]:
-    """A table's values as comma-separated lines."""
+    """Formats a table's values as comma-separated lines."""
     cells: Sequence[str] = [pattern % value for value in values]
     return [", ".join(cells[i : i + per_row]) for i in range(0, len(cells), per_row)]
 

@@ -17,7 +17,7 @@ ALL_TECHNIQUES = Techniques()
 
 @dataclass(frozen=True)
 class Trait:
-    """Something that a key and a generated folder must have in common."""
+    """Describes something that a key and a generated folder must have in common."""
 
     name: str  # part of a macro's name
     noun: str
@@ -29,7 +29,7 @@ class Trait:
 
 
 class Build(Protocol):
-    """One way to compile a folder."""
+    """Describes one way to compile a folder."""
 
     @property
     def stack_bounds(self) -> Mapping[str, int]:
@@ -37,7 +37,7 @@ class Build(Protocol):
 
 
 class Design(Protocol):
-    """A scheme in one profile: the files of its folder, each with its plan."""
+    """Describes a scheme in one profile: the files of its folder, each with its plan."""
 
     @property
     def scheme(self) -> "Scheme": ...
@@ -50,7 +50,7 @@ class Design(Protocol):
 
     @property
     def warnings(self) -> tuple[str, ...]:
-        """Where the profile is not what its name promises."""
+        """The warnings for a profile that is not what its name promises."""
 
     @property
     def assembly(self) -> Build | None: ...
@@ -61,7 +61,7 @@ class Design(Protocol):
 
 
 class Scheme(Protocol):
-    """One parameter set of one scheme. It is a value: equal sets give equal schemes."""
+    """Stands for one parameter set of one scheme. Equal sets give equal schemes."""
 
     @property
     def params(self) -> ParameterSet: ...
@@ -98,7 +98,7 @@ class Scheme(Protocol):
 
     @property
     def traits(self) -> tuple[Trait, ...]:
-        """The set's header and a key's both state these, so that a mismatch stops a build."""
+        """What the set's header and a key's both state, so that a mismatch stops a build."""
 
     def to_json(self) -> dict[str, Any]:
-        """The parameters, as manifests and `params --json` hold them."""
+        """Returns the parameters, as manifests and `params --json` hold them."""

@@ -47,7 +47,7 @@ class Statement(NamedTuple):
 
     @property
     def cycles(self) -> int:
-        """On an ATmega. A branch takes one more when it is taken."""
+        """The cycles on an ATmega. A branch takes one more when it is taken."""
         return cycles_of(self.name)
 
     @property
@@ -70,7 +70,7 @@ class _Macro:
 
 
 class Listing:
-    """A source file: its macros, and the statements outside them."""
+    """Holds a source file's macros, and the statements outside them."""
 
     def __init__(self, text: str) -> None:
         self.macros: dict[str, _Macro] = {}
@@ -87,17 +87,17 @@ class Listing:
                 self.statements.append(statement)
 
     def function(self, label: str) -> list[Statement]:
-        """From a label up to the first return."""
+        """Returns the statements from a label up to the first return."""
         start = next(i for i, s in enumerate(self.statements) if s.label == label) + 1
         end = next(i for i, s in enumerate(self.statements) if i >= start and s.name == "ret")
         return self.statements[start:end]
 
     def use_of(self, macro: str) -> Statement:
-        """An invocation of a macro that has no parameters."""
+        """Returns an invocation of a macro that has no parameters."""
         return Statement(self.after_macros, "", macro, "", "")
 
     def expand(self, statements: list[Statement]) -> list[Statement]:
-        """Their instructions, among the comments and the names of the macros that they are from."""
+        """Returns the statements' instructions, among the comments and their macros' names."""
         return list(self._expand(statements, self._symbols_at(statements[0].number)))
 
     def _symbols_at(self, number: int) -> dict[str, int]:

@@ -11,4 +11,4 @@ Lesson = Callable[[Exercise], str]
 class Lessons(Protocol):
     @property
     def topics(self) -> Mapping[str, Lesson]:
-        """Its lessons, by their names in `ALL_TOPICS`."""
+        """The scheme's lessons, by their names in `ALL_TOPICS`."""

@@ -22,20 +22,20 @@ class Excerpt:
 
 
 def macro(scheme: Scheme, profile: str, name: str) -> Excerpt:
-    """One that has no parameters."""
+    """Expands a macro that has no parameters."""
     origin, listing = _source_with(scheme, profile, name)
     return _excerpt(origin, listing, [listing.use_of(name)])
 
 
 def first_use(scheme: Scheme, name: str) -> Excerpt:
-    """A macro of `fast`, with the arguments that another macro gives it."""
+    """Expands a macro of `fast`, with the arguments that another macro gives it."""
     origin, listing = _source_with(scheme, "fast", name)
     use = next(s for outer in listing.macros.values() for s in outer.body if s.name == name)
     return _excerpt(origin, listing, [use._replace(number=listing.after_macros)])
 
 
 def butterfly(scheme: Scheme, function: str) -> Excerpt:
-    """The last one that a transform spells out, or else the macro that its loops run."""
+    """Returns the last butterfly that a transform spells out, or else the one its loops run."""
     origin, listing = _source_with(scheme, "fast", "forward")
     body = listing.function(f"{scheme.default_prefix}_{function}")
     uses = [statement for statement in body if statement.name == "forward"]
@@ -43,14 +43,14 @@ def butterfly(scheme: Scheme, function: str) -> Excerpt:
 
 
 def bit_counting(scheme: Scheme, fields: int) -> Excerpt:
-    """What the binomial sampler does with the first `fields` runs of bits."""
+    """Returns what the binomial sampler does with the first `fields` runs of bits."""
     origin, listing = _source_with(scheme, "fast", "count_bits")
     uses = [s for s in listing.statements if s.name in ("count_bits", "count_field")]
     return _excerpt(origin, listing, uses[:fields])
 
 
 def packed_load(scheme: Scheme) -> Excerpt:
-    """The way that `get` takes for coefficient 0."""
+    """Returns the path that `get` takes for coefficient 0."""
     origin, listing = _source_with(scheme, "me", "locate")
     body = listing.function(f"{scheme.default_prefix}_get")
     return _excerpt(origin, listing, body, taken="brlo")
@@ -66,7 +66,7 @@ def _excerpt(origin: str, listing: Listing, uses: list[Statement], taken: str = 
 
 
 def _timed(statements: list[Statement], taken: str) -> Iterator[tuple[Statement, int]]:
-    """Branches of the kind `taken` jump to their local label, and no other does."""
+    """Yields each statement with its cycles. Only branches of the kind `taken` jump."""
     target = None
     for statement in statements:
         target = None if statement.label == target else target

@@ -15,17 +15,17 @@ class Exercise:
     message: bytes | None = None
 
     def secret(self, first: int, size: int) -> bytes:
-        """One of the scheme's seeds. By default its bytes count up from `first`."""
+        """Returns one of the scheme's seeds. By default its bytes count up from `first`."""
         return self._drawn(f"seed {first}", size) or bytes(range(first, first + size))
 
     def values(self, default: Iterable[int], limit: int) -> list[int]:
-        """As many as `default` has, below the limit."""
+        """Returns as many values as `default` has, each below the limit."""
         values = list(default)
         words = unpack(self._drawn("values", 2 * len(values)), 16)
         return [value % limit for value in words or values]
 
     def plaintext(self, size: int, default: bytes) -> bytes:
-        """A short message is filled up with zeros."""
+        """Returns the message to encrypt. A short one is filled up with zeros."""
         if self.message is None:
             return self._drawn("message", size) or bytes(islice(cycle(default), size))
         if len(self.message) > size:

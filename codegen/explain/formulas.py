@@ -11,14 +11,14 @@ def products(pairs: Iterable[tuple[int, int]]) -> str:
 
 
 def first_coefficient(left: NttPoly, right: NttPoly) -> str:
-    """The formula for entry 0 of their product."""
+    """Returns the formula for entry 0 of the polynomials' product."""
     transform = transform_of(left.params)
     straight, wrapped = products([(left[0], right[0])]), wrapped_pairs(left, right)
     return f"({straight} + {transform.roots[0]} * ({products(wrapped)}))" if wrapped else straight
 
 
 def wrapped_pairs(left: NttPoly, right: NttPoly) -> list[tuple[int, int]]:
-    """The factors whose products pass the end of the first block, and come back at entry 0."""
+    """Lists the factors whose products pass the first block's end, and come back at entry 0."""
     size = transform_of(left.params).block_size
     return [(left[i], right[size - i]) for i in range(1, size)]
 

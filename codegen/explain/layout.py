@@ -22,7 +22,7 @@ def page(template: str, **facts: object) -> str:
 
 
 def vectors(rows: Mapping[str, Iterable[int]]) -> str:
-    """Named lists, one above the other."""
+    """Lays out named lists, one above the other."""
     lists = {name: list(values) for name, values in rows.items()}
     width = max(len(str(value)) for values in lists.values() for value in values[:SHOWN])
     names = max(map(len, lists))
@@ -34,7 +34,7 @@ def vectors(rows: Mapping[str, Iterable[int]]) -> str:
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """Numbers are set to the right, and text to the left."""
+    """Lays out a table, with numbers set to the right and text to the left."""
     body = list(rows)
     numbers = [column for column, cell in enumerate(body[0]) if not isinstance(cell, str)]
     return textwrap.indent(aligned([header, *body], right=numbers, gap=3), _INDENT)
@@ -45,7 +45,7 @@ def dump(data: bytes) -> str:
 
 
 def assembly(excerpt: Excerpt) -> str:
-    """With each instruction's cycles in the margin."""
+    """Lays out the excerpt, with each instruction's cycles in the margin."""
     lines = []
     for statement, cycles in excerpt.lines:
         comment = f"; {statement.comment}" if statement.comment else ""

@@ -28,7 +28,7 @@ class Layer:
 
 
 def facts(transform: Transform, exercise: Exercise) -> dict[str, object]:
-    """What templates/explain/ntt.txt.j2 needs, apart from the generated code."""
+    """Returns what templates/explain/ntt.txt.j2 needs, apart from the generated code."""
     start = np.array(exercise.values(range(1, transform.n + 1), transform.q))
     forward, inverse, values = [], [], start
     for number in range(transform.layers):

@@ -7,7 +7,7 @@ from rlwe_ref.packing import pack
 
 
 def facts(values: Sequence[int], bits: int) -> dict[str, object]:
-    """What templates/explain/bit_string.txt.j2 needs."""
+    """Returns what templates/explain/bit_string.txt.j2 needs."""
     data = pack(values[:SHOWN], bits)
     start, shift = divmod(bits, 8)  # of coefficient 1
     return {
@@ -21,7 +21,7 @@ def facts(values: Sequence[int], bits: int) -> dict[str, object]:
 
 
 def _owners(byte: int, bits: int) -> list[tuple[int, int, int]]:
-    """From the top of a byte down: a coefficient, and its highest and lowest bit there."""
+    """Lists each coefficient in a byte, from the top, with its highest and lowest bit there."""
     low, high = 8 * byte, 8 * byte + 7
     return [
         (i, min(high - bits * i, bits - 1), max(low - bits * i, 0))

@@ -17,7 +17,7 @@ def modulus_lesson(q: int, exercise: Exercise = STANDARD) -> str:
 
 
 def facts(reduction: Reduction, exercise: Exercise) -> dict[str, object]:
-    """With a seed, the input is a product of two values, and not the worst one."""
+    """Works a reduction through, on the worst input or, with a seed, on a random product."""
     q, largest, shifts = reduction.q, reduction.largest, reduction.shifts
     worst, places = worst_input(q, largest, shifts), largest.bit_length() - 1
     z = worst if exercise.seed is None else math.prod(exercise.values((0, 0), q))
@@ -37,7 +37,7 @@ def facts(reduction: Reduction, exercise: Exercise) -> dict[str, object]:
 
 
 def subtractions(value: int, amounts: list[int]) -> list[tuple[int, int, int]]:
-    """Each amount, between the value before it and the value after."""
+    """Lists each amount, between the value before it and the value after."""
     steps = []
     for amount in amounts:
         steps.append((value, amount, value - amount if value >= amount else value))

@@ -20,7 +20,7 @@ def check_topic(topic: str) -> None:
 
 
 def toy_set(topic: str) -> ParameterSet:
-    """Small enough to check by hand. Byte arithmetic only shows with a modulus of two bytes."""
+    """Returns a set to check by hand. Byte arithmetic only shows with a modulus of two bytes."""
     if topic not in TOPICS:
         return LEVELS["mlkem768"]
     return Params(8, 769 if topic in _ABOUT_BYTES else 97, Gaussian(sigma="1"))

@@ -35,7 +35,7 @@ class Output:
 
     @property
     def path(self) -> Path:
-        """The bytes end up here, past any symbolic link."""
+        """The place where the bytes end up, past any symbolic link."""
         return Path(os.path.realpath(self.name))
 
     @property
@@ -85,7 +85,7 @@ def _write(outputs: Sequence[Output], check: Callable[[Output], None]) -> None:
 
 
 def _change(output: Output, check: Callable[[Output], None]) -> Change:
-    """A file that appears after the first look is not replaced, whatever `check` has seen."""
+    """Plans a write. A file that appears after the first look is kept, whatever `check` saw."""
     _check_file_name(output)
     path = output.path
     replaces = path.is_file()
@@ -154,7 +154,7 @@ def _write_streams(outputs: Sequence[Output]) -> None:
 
 
 def _make_private(stream: BinaryIO) -> None:
-    """A shell's > makes a file that others may read."""
+    """Makes the stream's file private, since a shell's > makes one that others may read."""
     file = regular_file(stream)
     if file and os.name == "posix" and stat.S_IMODE(file.st_mode) & ~stat.S_IRWXU:
         try:

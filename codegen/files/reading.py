@@ -21,7 +21,7 @@ _LONGEST_TYPED_LINE = 4095  # Linux drops the rest of a longer one without a wor
 
 @dataclass(frozen=True)
 class Source:
-    """What was read. It knows its file again under any other name."""
+    """Holds what was read, and knows its file again under any other name."""
 
     shown: str  # its name in a message
     contents: bytes = field(repr=False)
@@ -31,7 +31,7 @@ class Source:
         return self.file is not None and os.path.samestat(self.file, other)
 
     def may_come_from(self, path: Path) -> bool:
-        """A pipe does not tell where its bytes are from, but they do."""
+        """Says whether this may be that file. For a pipe, only the bytes can tell."""
         if self.file is not None:
             return self.is_file(path.stat())
         with suppress(PermissionError):
@@ -48,7 +48,7 @@ def read_source(
     limit: int = MAX_FILE_BYTES,
     prompt: str = "as hex",
 ) -> Source:
-    """The string - is standard input. `too_long` ends the refusal of more than `limit` bytes."""
+    """Reads a file, or standard input for -. `too_long` ends the refusal of too many bytes."""
     shown = "standard input" if name == STANDARD_STREAM else str(name)
     try:
         with _opened(name) as stream:
@@ -81,7 +81,7 @@ def regular_file(stream: IO[Any]) -> os.stat_result | None:
 
 
 def _opened(name: str | Path) -> AbstractContextManager[IO[bytes]]:
-    """The stream has no buffer, which would not tell its end from a pause."""
+    """Opens the input without a buffer, which would not tell its end from a pause."""
     if name != STANDARD_STREAM:
         return Path(name).open("rb", buffering=0)
     if sys.stdin is None:

@@ -145,7 +145,7 @@ def _swap(change: Change, new: Path, old: Path, undo: list[Callable[[], object]]
 
 
 def _take_name(new: Path, path: Path) -> None:
-    """Unlike a rename, a link fails if the name has been taken meanwhile."""
+    """Moves the file by a link, which unlike a rename fails if the name was taken meanwhile."""
     try:
         os.link(new, path)
     except OSError as error:

@@ -19,7 +19,7 @@ class Item(Enum):
 
 
 class Definition(NamedTuple):
-    """A constant of a key's header. Names lack the prefix."""
+    """Describes a constant of a key's header. Names lack the prefix."""
 
     name: str
     data: bytes
@@ -27,7 +27,7 @@ class Definition(NamedTuple):
 
 
 class Options(NamedTuple):
-    """What both ends of a sealed message must give alike."""
+    """Holds what both ends of a sealed message must give alike."""
 
     info: bytes
     psk: bytes
@@ -36,7 +36,7 @@ class Options(NamedTuple):
 
 @runtime_checkable
 class Encryption(Protocol):
-    """A host that encrypts messages of one size."""
+    """A host of this kind encrypts messages of one size."""
 
     def encrypt(self, message: bytes, public_key: bytes) -> bytes: ...
 
@@ -45,7 +45,7 @@ class Encryption(Protocol):
 
 @runtime_checkable
 class Kem(Protocol):
-    """A host that encapsulates secrets, and seals messages of any size under them."""
+    """A host of this kind encapsulates secrets, and seals messages of any size under them."""
 
     @property
     def overhead(self) -> int:
@@ -77,11 +77,11 @@ class Host(Protocol):
 
     @property
     def sizes(self) -> Mapping[Item, tuple[int, ...]]:
-        """These are the sizes that each of its items can have, raw, from the smallest."""
+        """The raw sizes that each item can have, from the smallest."""
 
     @property
     def prefers_pem(self) -> bool:
-        """True if its raw keys could be used with the wrong set, and nothing would show it."""
+        """Whether raw keys could be used with the wrong set, and nothing would show it."""
 
     def new_keys(self) -> tuple[bytes, bytes]:
         """Returns a public key, and its secret key as it is stored."""

@@ -18,11 +18,11 @@ _MANY_BYTES = 16
 
 
 class NotHexError(ValueError):
-    """Text that is not hex. The message says where."""
+    """The text is not hex. The message says where."""
 
 
 class ByteOrderError(NotHexError):
-    """Hex in numbers of several bytes, which some tools swap and others do not."""
+    """The hex is in numbers of several bytes, which some tools swap and others do not."""
 
 
 class _Word(NamedTuple):
@@ -31,7 +31,7 @@ class _Word(NamedTuple):
 
 
 def is_text(data: bytes) -> bool:
-    """Whether it is mostly ASCII text. Only a short run of random bytes can look like that."""
+    """Says whether the data is mostly ASCII text, as only a short random run can be."""
     text = decoded_text(data)
     return bool(text) and len(re.sub(r"[ -~\s]+", "", text)) <= len(text) // 8
 
@@ -72,7 +72,7 @@ def parse_hex(text: str) -> bytes:
 
 
 def _separate_bytes(words: list[str]) -> bytes:
-    """Where bytes keep their leading zero, one without it has lost a digit."""
+    """Reads a byte from each word. Where others keep a leading zero, a lone digit is damage."""
     kinds = Counter("lone" if len(word) == 1 else word[0] for word in words)
     if len(words) >= _MANY_BYTES and 0 < kinds["lone"] <= kinds["0"]:
         raise NotHexError("a byte has one digit, though others keep their leading zero")

@@ -21,7 +21,7 @@ _MOST_PLACES = 8  # that a message lists
 
 
 class Inputs:
-    """What one command reads. It remembers the sources, so that no output replaces one."""
+    """Reads one command's inputs, and remembers their sources so that no output replaces one."""
 
     def __init__(
         self, host: Host, presets: Callable[[], Iterable[Host]], *names: str | None

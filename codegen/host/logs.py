@@ -49,7 +49,7 @@ class _Stretch(NamedTuple):
 
 
 class Log:
-    """A text, split into stretches once for all the questions that are asked of it."""
+    """Splits a text into stretches once, for all the questions that are asked of it."""
 
     def __init__(self, text: str) -> None:
         lines = plain_lines(text)
@@ -119,7 +119,7 @@ class Log:
     def _wrapped(
         self, head: _Stretch | None, span: list[_Stretch], sizes: Sequence[int] | None
     ) -> list[Value]:
-        """A terminal that wraps a line gives only the first part, `head`, a margin."""
+        """Finds a value across lines. A terminal gives only the first part, `head`, a margin."""
         first = span[0]
         if head and head.margin and not first.margin and first.stop <= head.stop <= _WIDEST_WRAP:
             whole = self._value([head, *span], sizes) if len(head.text) > _WIDEST_GROUP else []
@@ -183,7 +183,7 @@ def _margin(text: str) -> str:
 
 
 def _gap(left: re.Match[str], right: re.Match[str], *, is_last: bool) -> str:
-    """What joins two words into a stretch, or nothing if they are not alike."""
+    """Returns what joins two words into a stretch, or nothing if they are not alike."""
     gap = re.sub(r"\s+", " ", left.string[left.end() : right.start()])
     if gap not in _TIGHT_GAPS and not SEPARATORS.fullmatch(gap):
         return ""
@@ -194,19 +194,19 @@ def _gap(left: re.Match[str], right: re.Match[str], *, is_last: bool) -> str:
 
 
 def _form(word: str) -> tuple[bool, int]:
-    """Whether it has a prefix, and its width. A byte may lack its leading zero."""
+    """Returns whether a word has a prefix, and its width. A byte may lack its leading zero."""
     has_prefix = word[1:2] in ("x", "X")
     return has_prefix, max(len(word) - 2 * has_prefix, 2)
 
 
 def _blocks(ends: Sequence[_Stretch]) -> Iterator[list[_Stretch]]:
-    """The stretches of consecutive lines with a like margin."""
+    """Yields the stretches of consecutive lines with a like margin."""
     for _, block in groupby(enumerate(ends), lambda end: (end[1].line - end[0], end[1].margin)):
         yield [stretch for _, stretch in block]
 
 
 def _pieces(block: Sequence[_Stretch]) -> Iterator[list[_Stretch]]:
-    """The lines of a wrapped value are of one length, and a shorter line ends it."""
+    """Splits lines into wrapped values. Those of one are equally long, but for a shorter last."""
     piece: list[_Stretch] = []
     for stretch in block:
         if piece and (

@@ -23,7 +23,7 @@ LIMIT = f"{MAX_MESSAGE_BYTES >> 20} MiB"
 
 @dataclass(frozen=True)
 class Sealing:
-    """What was typed for either command. Text counts as the bytes that were typed."""
+    """Holds the options of `seal` or `open`. Text counts as the bytes that were typed."""
 
     info: str
     psk: str | None  # the name of its file
@@ -67,7 +67,7 @@ class Sealing:
 
 
 def _read_sealed(inputs: Inputs, name: str, overhead: int, line: int | None) -> bytes:
-    """A sealed message starts with a ciphertext, which is never text."""
+    """Reads a sealed message. Its raw form starts with a ciphertext, which is never text."""
     too_long = f"and no message of over {LIMIT} is sealed; is it the right file?"
     source = inputs.source(name, "sealed message", too_long, MAX_MESSAGE_BYTES + overhead)
     contents = source.contents

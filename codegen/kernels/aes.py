@@ -53,7 +53,7 @@ def doubled(byte: int) -> int:
 
 @cache
 def _sbox() -> bytes:
-    """The inverse in GF(2^8), and then the affine map (Section 5.1.1)."""
+    """Derives the S-box from the inverse in GF(2^8) and the affine map (Section 5.1.1)."""
     powers = [1]  # of the generator x + 1
     for _ in range(254):
         powers.append(doubled(powers[-1]) ^ powers[-1])

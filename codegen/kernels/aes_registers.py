@@ -16,7 +16,7 @@ _MIXING_ORDER = (1, 2, 3, 0)  # row 0 is last, and so stays, because ShiftRows l
 
 
 class Spread(NamedTuple):
-    """The registers that MixColumns adds one byte into, by their factors."""
+    """Names the registers that MixColumns adds one byte into, by their factors."""
 
     twice: int
     thrice: int
@@ -26,7 +26,7 @@ class Spread(NamedTuple):
 
 @dataclass(frozen=True)
 class StateRegisters:
-    """Tuples of 16 are indexed by the byte of the state."""
+    """Assigns registers to the state. Each tuple of 16 is indexed by the state's byte."""
 
     shifted: tuple[int, ...]  # the register that holds it after ShiftRows
     mixed: tuple[int, ...]  # and after MixColumns
@@ -38,16 +38,16 @@ class StateRegisters:
 
     @property
     def free_pair(self) -> int:
-        """What MixColumns leaves empty."""
+        """The register pair that MixColumns leaves empty."""
         return min(set(self.shifted) - set(self.mixed))
 
     @property
     def position(self) -> tuple[int, ...]:
-        """Where the byte is in a stored round key."""
+        """Each byte's place in a stored round key."""
         return tuple(self.order.index(byte) for byte in range(16))
 
     def spread(self, byte: int) -> Spread:
-        """Where a byte has its effect after one more round."""
+        """Returns the registers in which a byte has its effect after one more round."""
         column, row = divmod(self.target[byte], 4)
         return Spread(*(self.mixed[4 * column + (row - step) % 4] for step in range(4)))
 

@@ -16,7 +16,7 @@ _ENDING = ("store", "stash", "mul_add", "mul_add_global", "poly_pack", "public_k
 
 
 def all_in(form: Form) -> dict[str, Contract]:
-    """The contracts of an arithmetic that keeps every polynomial in one form."""
+    """Returns the contracts of an arithmetic that keeps every polynomial in one form."""
     return {
         **dict.fromkeys(_CLOSED, Contract(form, form)),
         **dict.fromkeys(_ENDING, Contract(form, None)),

@@ -69,5 +69,5 @@ def run_of(ring: Ring) -> int:
 
 
 def window_bytes(ring: Ring) -> int:
-    """The arrays of a paired product: its window on the key, the secret and the noise."""
+    """Returns the arrays of a paired product: its window on the key, the secret and the noise."""
     return 4 * (ring.n // 2 + 4) + 2 * ring.bit_bytes

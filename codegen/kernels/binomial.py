@@ -11,7 +11,7 @@ _BITS_WORTH_A_TABLE = 4  # a look-up takes up to 6 cycles, and counting 2 a bit
 
 @dataclass(frozen=True)
 class Field:
-    """Bits of one byte that count towards one coefficient, with one sign."""
+    """Describes bits of one byte that count towards one coefficient, with one sign."""
 
     bits: tuple[int, ...]
     negative: bool

@@ -12,7 +12,7 @@ BLOCK_BYTES, KEY_BYTES, POSITION_BYTES = 64, 32, 16
 
 
 class QuarterRound(NamedTuple):
-    """The words of the state that it works on, one from each row."""
+    """Names the words of the state that a quarter round works on, one from each row."""
 
     a: int
     b: int

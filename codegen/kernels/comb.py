@@ -16,7 +16,7 @@ _CALLS = 3 * RETURN_ADDRESS + 2 + 2  # with the frame pointer and the output's a
 
 @dataclass(frozen=True)
 class Step:
-    """How one entry of a lane follows from the one before, and where it goes."""
+    """Describes how one entry of a lane follows from the one before, and where it goes."""
 
     row: int
     tooth: int  # the bit of `row` that has just changed
@@ -36,7 +36,7 @@ class Comb:
 
     @property
     def tile(self) -> int:
-        """Coefficients in a tile, which is also the number of spare bytes."""
+        """The number of coefficients in a tile, which is also the number of spare bytes."""
         return self.TEETH * self.lanes
 
     @property
@@ -76,7 +76,7 @@ class Comb:
 
     @property
     def table_offset(self) -> int:
-        """Everything below it depends on the secret, and the table does not."""
+        """The table's place in the frame. Only what lies below it depends on the secret."""
         return self.secret_offset + self.n // 8 + 1
 
     @property

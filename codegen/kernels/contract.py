@@ -37,7 +37,7 @@ LEAST_PAIRED_N = 16  # each half of paired bytes is a whole number of groups of 
 
 
 class Layout(Enum):
-    """Where coefficient i of a polynomial is."""
+    """Says where coefficient i of a polynomial is."""
 
     WORDS = auto()  # in the 16-bit word i
     PAIRED_BYTES = auto()  # signed, in word i mod n/2: its low byte if i < n/2, else its high byte
@@ -62,7 +62,7 @@ class Form:
 
 @dataclass(frozen=True)
 class Contract:
-    """Of one function. A side that has only bytes, such as a key or a message, is None."""
+    """States what a function takes and gives. A side of only bytes, such as a key, is None."""
 
     takes: Form | None
     gives: Form | None
@@ -70,7 +70,7 @@ class Contract:
 
 @dataclass(frozen=True)
 class Ring:
-    """Polynomials of n coefficients modulo q."""
+    """Stands for the polynomials of n coefficients modulo q."""
 
     n: int
     q: int
@@ -95,7 +95,7 @@ class Ring:
 
 
 def check_chain(contracts: Mapping[str, Contract], *names: str) -> None:
-    """Each of these functions must accept whatever the one before it gives."""
+    """Raises ValueError unless each function accepts whatever the one before it gives."""
     for first, second in pairwise(names):
         given, taken = contracts[first].gives, contracts[second].takes
         if not (given and taken and taken.accepts(given)):

@@ -19,7 +19,7 @@ _BLOCK_BYTES = 64
 
 @dataclass(frozen=True)
 class Region:
-    """By default it lies at the end of an Uno's EEPROM, since applications tend to start at 0."""
+    """Places the slots, by default at the end of an Uno's EEPROM, as applications start at 0."""
 
     address: int = 768
     slots: int = 6
@@ -51,7 +51,7 @@ class Region:
 
     @staticmethod
     def chosen(eeprom_bytes: int, address: int | None = None, slots: int | None = None) -> "Region":
-        """As the generated header has it. With an address, the size is the same on any device."""
+        """Returns the header's region. With an address, its size is the same on any device."""
         fallback = Region()
         default = fallback.smaller.get(eeprom_bytes, fallback) if address is None else fallback
         return Region(
@@ -73,13 +73,13 @@ class Region:
         return self.address + self.size
 
     def contents(self, secret: bytes, slot: int = 0) -> bytes:
-        """The whole region, so that writing it also erases any earlier secret."""
+        """Returns the whole region, so that writing it also erases any earlier secret."""
         blank = bytes([self.erased])
         filled = secret + _block(secret, self.check_block)[: self.check_bytes]
         return (blank * slot * self.slot_bytes + filled).ljust(self.size, blank)
 
     def intel_hex(self, secret: bytes, below: bytes = b"") -> bytes:
-        """One record to a slot, after one for any bytes that go directly below the region."""
+        """Returns a record for each slot, after one for any bytes directly below the region."""
         first = hex_text(dict(enumerate(below, self.address - len(below))))
         return first.removesuffix(hex_text({})) + hex_text(
             dict(enumerate(self.contents(secret), self.address))
@@ -87,7 +87,7 @@ class Region:
 
 
 def advanced(secret: bytes) -> tuple[bytes, bytes]:
-    """The generator's one step: a secret's successor, and the bytes that are drawn from it."""
+    """Takes the generator's one step, and returns the secret's successor and the bytes drawn."""
     block = _block(secret, Region.successor_block)
     return block[: Region.secret_bytes], block[Region.secret_bytes :]
 

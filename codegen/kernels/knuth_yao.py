@@ -15,7 +15,7 @@ END = 0xFF  # in place of a column's length
 
 @dataclass(frozen=True)
 class KnuthYaoTables:
-    """A look-up table that is switched off is empty, and the matrix then starts earlier."""
+    """Holds the tables. One that is switched off is empty, and the matrix then starts earlier."""
 
     first: bytes  # by one byte of the stream
     second: bytes  # by 32 times the distance, plus the low five bits of the next byte
@@ -34,7 +34,7 @@ class KnuthYaoTables:
 
     @property
     def matrix(self) -> bytes:
-        """Each column after its length."""
+        """The matrix as it is stored, with each column after its length."""
         return b"".join(bytes([len(column)]) + column for column in self.columns) + bytes([END])
 
 
@@ -61,7 +61,7 @@ def _entries(nodes: tuple[Node, ...]) -> bytes:
 
 
 def distribution(first: bytes, second: bytes, matrix: bytes) -> dict[int, Fraction]:
-    """The exact probability of each magnitude that a sampler draws with these tables.
+    """Returns the exact probability of each magnitude that a sampler draws with these tables.
 
     It follows every walk, and trusts nothing of the tables but their format. A walk that ends
     in no row counts as 0.
@@ -102,7 +102,7 @@ def _advance(
 
 
 def _leaves(matrix: bytes) -> Iterator[list[int]]:
-    """The rows with a one in each column, in the order of the scan."""
+    """Yields the rows with a one in each column, in the order of the scan."""
     while matrix and matrix[0] != END:
         length = matrix[0]
         column, matrix = int.from_bytes(matrix[1 : 1 + length], "big"), matrix[1 + length :]

@@ -38,7 +38,7 @@ class LiuPlan:
 
     @property
     def key_columns(self) -> tuple[tuple[int, int], ...]:
-        """For each block among eight packed coefficients: three bytes, and its bit in them."""
+        """For each block of eight packed coefficients, its three bytes and its bit in them."""
         bits = self.ring.bits
         starts = range(0, 8 * bits, self.transform.block_size * bits)
         return tuple((first := min(start // 8, bits - 3), start - 8 * first) for start in starts)

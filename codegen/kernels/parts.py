@@ -8,7 +8,7 @@ from codegen.kernels.contract import Contract
 
 
 class Plan(Protocol):
-    """Every decision behind one file, as a dataclass."""
+    """Holds every decision behind one file, as a dataclass."""
 
     __dataclass_fields__: ClassVar[dict[str, Field[Any]]]
 
@@ -18,7 +18,7 @@ Kind = TypeVar("Kind", bound=Plan)
 
 @dataclass(frozen=True)
 class Source:
-    """One generated file, named by the prefix and `suffix`. Its template sees `plan`."""
+    """Describes one generated file, named by the prefix and `suffix`. Its template sees `plan`."""
 
     suffix: str
     template: str
@@ -26,13 +26,13 @@ class Source:
 
 
 def plan_among(sources: Iterable[Source], kind: type[Kind]) -> Kind | None:
-    """The first plan of this kind, if the files have one."""
+    """Returns the first plan of this kind, if the files have one."""
     return next((source.plan for source in sources if isinstance(source.plan, kind)), None)
 
 
 @dataclass(frozen=True)
 class Part:
-    """Some files, and what their deepest call takes of the stack on AVR, without other parts.
+    """Holds some files, and the AVR stack that their deepest call takes without other parts.
 
     Assembly counts all of it, with the return address. C counts only the arrays that grow with
     the parameters, since its frames are measured (see stack.py).
@@ -45,7 +45,7 @@ class Part:
 
 @dataclass(frozen=True)
 class Techniques:
-    """Liu et al.'s techniques, which the benchmark switches off to see what each one buys."""
+    """Lists Liu et al.'s techniques, which the benchmark switches off to see what each buys."""
 
     byte_scanning: bool = True
     zero_skipping: bool = True

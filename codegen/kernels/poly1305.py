@@ -21,7 +21,7 @@ _WORD = 2**32
 
 @dataclass(frozen=True)
 class WordLimbs:
-    """The assembly's: four words of 32 bits, and a few bits above them."""
+    """The assembly holds a number in four words of 32 bits, and a few bits above them."""
 
     fields: ClassVar[dict[str, int]] = {"PRODUCT": 20, "SUM": 17, "FACTORS": 32}
     saves: ClassVar[tuple[int, ...]] = CALL_SAVED
@@ -54,7 +54,7 @@ class WordLimbs:
 
 @dataclass(frozen=True)
 class ShortLimbs:
-    """The C's: so short that no product needs 64 bits, whose multiplication may branch."""
+    """The C's limbs are so short that no product needs 64 bits, whose multiplication may branch."""
 
     bits: ClassVar[int] = 13
     count: ClassVar[int] = PRIME_BITS // bits
@@ -70,7 +70,7 @@ class ShortLimbs:
 
 @dataclass(frozen=True)
 class StateLayout:
-    """Of the C type `poly1305`."""
+    """Lays out the C type `poly1305`."""
 
     assembly_bytes: int = sum(WordLimbs.fields.values())
     portable_limbs: int = ShortLimbs.count

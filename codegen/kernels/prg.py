@@ -59,7 +59,7 @@ def plan_of(key_bytes: int, profile: Profile, *, rounds_in_ram: int = 0) -> PrgP
 def part(
     key_bytes: int, profile: Profile, *, called_from_c: bool = False, rounds_in_ram: int = 0
 ) -> Part:
-    """A sampler in assembly spares the fast AES the registers that C has it save."""
+    """Returns the AES. A sampler in assembly spares the fast one the registers that C saves."""
     if not profile.has_assembly:
         source = Source("_portable_aes.c", "kernels/aes/portable.c.j2", Aes(key_bytes))
         return Part((source,), key_bytes)
@@ -71,7 +71,7 @@ def part(
 
 
 def state_bytes(key_bytes: int, profile: Profile, *, rounds_in_ram: int = 0) -> int:
-    """The size of the C type `prg`."""
+    """Returns the size of the C type `prg`."""
     if not profile.has_assembly:
         return BLOCK_BYTES + _PORTABLE_COUNTER + key_bytes
     return sum(plan_of(key_bytes, profile, rounds_in_ram=rounds_in_ram).fields.values())

@@ -44,7 +44,7 @@ class Correction:
 
 
 def corrections(q: int, largest: int) -> tuple[Correction, ...]:
-    """The way from [0, largest] to [0, q): each step halves the number of q's that may be left."""
+    """Returns the steps from [0, largest] to [0, q). Each halves the q's that may be left."""
     steps = []
     while largest >= q:
         steps.append(Correction((largest // q + 1) // 2 * q, largest))
@@ -54,7 +54,7 @@ def corrections(q: int, largest: int) -> tuple[Correction, ...]:
 
 @dataclass(frozen=True)
 class Term:
-    """z >> shift, read off the bytes of z once they have moved right by shift mod 8 bits."""
+    """Reads z >> shift off the bytes of z, once they have moved right by shift mod 8 bits."""
 
     shift: int
     moves: tuple[tuple[int, ...], ...]  # for each bit still to go: the bytes, highest first
@@ -111,7 +111,7 @@ class Reduction:
 
 
 def schedule(q: int, largest: int, shifts: tuple[int, ...], max_remainder: int) -> Reduction:
-    """Needs largest < 65536·q and max_remainder < 2^23."""
+    """Plans a reduction byte by byte. It needs largest < 65536·q and max_remainder < 2^23."""
     width = max(2, byte_length(max_remainder))
     quotient_bytes = byte_length(largest // q)
     return Reduction(

@@ -24,7 +24,7 @@ _LARGEST_DOUBLED = 63
 
 @dataclass(frozen=True)
 class Registers:
-    """Register numbers by role. The first group has to outlive the calls that a sampler makes."""
+    """Numbers the registers by role. The first group must outlive a sampler's own calls."""
 
     kept: dict[str, int]
     scratch: dict[str, int]
@@ -55,7 +55,7 @@ _AROUND_C_CALLS = Registers(
 
 @dataclass(frozen=True)
 class FixedWalks:
-    """Knuth-Yao in fixed time: every byte of `blocks` takes one step through the tables."""
+    """Runs Knuth-Yao in fixed time: every byte of `blocks` takes one step through the tables."""
 
     blocks: int
     tables: Pages | Levels
@@ -90,7 +90,7 @@ class SamplerPlan:
 
     @property
     def sboxes(self) -> tuple[str, ...]:
-        """Suffixes of the routines that fetch blocks: first for `draw`, and last for `noise`."""
+        """The suffixes of the routines that fetch blocks: first for `draw`, last for `noise`."""
         return ("", "_ram") if self.borrows else ("",)
 
     @property
@@ -118,7 +118,7 @@ def plan_of(
     *,
     borrows: bool = False,
 ) -> SamplerPlan:
-    """`layout` is that of `noise`, which doubles its samples if they are to be bytes."""
+    """Plans a sampler. `layout` is that of `noise`, which doubles samples that are to be bytes."""
     packed, doubled = layout is Layout.ROWS, layout is Layout.PAIRED_BYTES
     if doubled and noise.bound > _LARGEST_DOUBLED:
         raise ValueError(f"twice {noise.bound} does not fit a signed byte")

@@ -13,7 +13,7 @@ _REMAINDER_LIMIT = 1 << 23  # three bytes, with a sign bit to spare
 
 @dataclass(frozen=True)
 class Sams2Plan:
-    """How to reduce any z from 0 to `largest` modulo `q`.
+    """Says how to reduce any z from 0 to `largest` modulo `q`.
 
     Attributes:
         shifts: the quotient is estimated as t = sum(z >> s for s in shifts).
@@ -36,7 +36,7 @@ class Sams2Plan:
 
 
 def sams2_plan(q: int, *, largest: int | None = None) -> Sams2Plan:
-    """The SAMS2 reduction that takes the fewest AVR cycles, for any q from 3 to 65535.
+    """Returns the SAMS2 reduction that takes the fewest AVR cycles, for any q from 3 to 65535.
 
     `largest` bounds the input. It is (q − 1)² unless the factors are incompletely reduced.
 
@@ -62,7 +62,7 @@ def cheapest_reduction(q: int, largest: int | None = None) -> Reduction:
 
 
 def candidates(q: int, largest: int | None = None) -> list[Reduction]:
-    """The expansion of 1/q cut after each of its ones: more shifts leave less to subtract."""
+    """Cuts the expansion of 1/q after each of its ones. More shifts leave less to subtract."""
     largest = _checked_largest(q, largest)
     ones = reciprocal_bits(q, largest.bit_length() - 1)
     found = []
@@ -74,7 +74,7 @@ def candidates(q: int, largest: int | None = None) -> list[Reduction]:
 
 
 def worst_input(q: int, largest: int, shifts: tuple[int, ...]) -> int:
-    """The z up to `largest` with the greatest remainder. This is the proof of the range.
+    """Returns the z up to `largest` with the greatest remainder. This is the proof of the range.
 
     A shift treats each bit of z by itself, so the remainder of z is the sum of the remainders of
     its bits. None of those is negative, since the 2^−s add up to at most 1/q. So no remainder is

@@ -26,7 +26,7 @@ class Row(NamedTuple):
 
 
 class Frames(NamedTuple):
-    """The bytes that compiled C may add to what a plan has counted."""
+    """Holds the bytes that compiled C may add to what a plan has counted."""
 
     for_size: int  # at -Os
     for_speed: int  # at any other level that optimises
@@ -48,7 +48,7 @@ def frames_of(code: str, function: str) -> Frames:
 
 
 class Counted(NamedTuple):
-    """What a plan knows of one function's stack."""
+    """Holds what a plan knows of one function's stack."""
 
     buffers: int  # the arrays of its own C
     kernels: int  # the largest `stack_bytes` of the parts that it calls
@@ -57,7 +57,7 @@ class Counted(NamedTuple):
 
 @dataclass(frozen=True)
 class StackNeed:
-    """The bytes of AVR stack below a public function: what it checks for, and then wipes."""
+    """Counts the AVR stack below a public function, which it checks for and then wipes."""
 
     buffers: int  # arrays, which are as large on any machine
     frames: int  # return addresses, saved registers and spills, which grow with its width
@@ -72,7 +72,7 @@ class StackNeed:
 
 @dataclass(frozen=True)
 class StackPlan:
-    """The stack of one way to compile a folder. A scheme's `Build` extends it."""
+    """Counts the stack of one way to compile a folder. A scheme's `Build` extends it."""
 
     interface: Interface
     code: str  # names its rows in frames.csv
@@ -98,7 +98,7 @@ class StackPlan:
 
     @property
     def functions(self) -> list[Function]:
-        """Leaves out the kernels that are public as they stand, with no C around them."""
+        """The functions, except kernels that are public as they stand, with no C around them."""
         return [f for f in self.interface.functions if f.derandomised.name in self.counted]
 
     def code_of(self, function: Function) -> str:

@@ -13,19 +13,19 @@ RUN_OUT_LOG2 = -90  # for a polynomial; Liu et al. allow each sample this distan
 
 
 def least_bytes(n: int) -> int:
-    """A polynomial takes this many if every walk ends in its first byte."""
+    """Returns the bytes that a polynomial takes if every walk ends in its first byte."""
     return n + n // GROUP
 
 
 def chance_of_running_out(noise: Gaussian, n: int, blocks: int) -> float:
-    """The chance that n walks and their signs need more than this many blocks."""
+    """Returns the chance that n walks and their signs need more than this many blocks."""
     spare = blocks * BLOCK_BYTES - least_bytes(n)
     return float(_further_bytes(noise, n)[spare + 1 :].sum()) if spare >= 0 else 1.0
 
 
 @cache
 def blocks_for(noise: Gaussian, n: int) -> int:
-    """The fewest blocks that run out with a chance of at most 2^RUN_OUT_LOG2."""
+    """Returns the fewest blocks that run out with a chance of at most 2^RUN_OUT_LOG2."""
     blocks = least_bytes(n) // BLOCK_BYTES
     while chance_of_running_out(noise, n, blocks) > 2.0**RUN_OUT_LOG2:
         blocks += 1
@@ -33,7 +33,7 @@ def blocks_for(noise: Gaussian, n: int) -> int:
 
 
 def spare_bytes(noise: Gaussian, n: int) -> int:
-    """The walks of a polynomial may take this many bytes besides their first ones."""
+    """Returns the bytes that a polynomial's walks may take besides their first ones."""
     return blocks_for(noise, n) * BLOCK_BYTES - least_bytes(n)
 
 

@@ -19,13 +19,13 @@ _WORD = 4  # behind a cache the C reads whole tables, this many bytes at a time
 
 @dataclass(frozen=True)
 class Levels:
-    """The tree itself, for any width. A byte takes eight steps through `counts`."""
+    """Holds the tree itself, for any width. A byte takes eight steps through `counts`."""
 
     counts: bytes  # of the leaves on each level
     leaves: bytes  # their magnitudes, level after level
 
     def distribution(self) -> dict[int, Fraction]:
-        """The exact probability of each magnitude. Walks that never end are left out."""
+        """Returns the exact probability of each magnitude. Walks that never end are left out."""
         ended: dict[int, Fraction] = {}
         nodes, first = 1, 0
         for level, leaves in enumerate(self.counts, 1):
@@ -38,7 +38,7 @@ class Levels:
 
 @dataclass(frozen=True)
 class Pages:
-    """Eight levels in one look-up, for narrow noise.
+    """Takes eight levels in one look-up, for narrow noise.
 
     An entry is a magnitude, or FIRST_NODE plus the code of the node that the walk has come to.
     Of the nodes where a byte can leave a walk, only the last can lead past the next byte too. Its
@@ -51,7 +51,7 @@ class Pages:
     entries: bytes
 
     def distribution(self) -> dict[int, Fraction]:
-        """The exact probability of each magnitude. Walks that never end are left out."""
+        """Returns the exact probability of each magnitude. Walks that never end are left out."""
         ended: Counter[int] = Counter()
         walks = Counter({0: _PAGE**_LONGEST_WALK})
         for taken in range(_LONGEST_WALK):
@@ -76,7 +76,7 @@ def levels_of(noise: Gaussian) -> Levels:
 
 @cache
 def pages_of(noise: Gaussian) -> Pages | None:
-    """None if the magnitudes and the codes do not fit a byte together."""
+    """Returns the pages, or None if the magnitudes and the codes do not fit a byte together."""
     if noise.bound >= Pages.FIRST_NODE:
         return None
     tree = _closed_tree(noise)
@@ -99,7 +99,7 @@ def pages_of(noise: Gaussian) -> Pages | None:
 
 
 def _closed_tree(noise: Gaussian) -> list[Level]:
-    """The tree in whole bytes. A walk that ends in no row meets a 0 in the spare levels."""
+    """Pads the tree to whole bytes. A walk that ends in no row meets a 0 in the spare levels."""
     tree = list(probability_matrix(noise).tree)
     while len(tree) % 8:
         nodes = 2 * tree[-1].inner_nodes
@@ -110,7 +110,7 @@ def _closed_tree(noise: Gaussian) -> list[Level]:
 
 
 def _run(levels: list[Level], distance: int, codes: dict[int, int]) -> bytes:
-    """The entries of an inner node above these levels, by the fewest low bits that decide them."""
+    """Returns the entries of a node above these levels, by the fewest low bits that decide them."""
     if not levels:
         return bytes([Pages.FIRST_NODE + codes[distance]])
     leaves = levels[0].leaves

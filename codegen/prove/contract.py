@@ -13,7 +13,7 @@ from codegen.verify.subject import Subject
 
 @dataclass(frozen=True)
 class Disclosure:
-    """It is computed from a secret, and the scheme lets it be known."""
+    """Describes a value that is computed from a secret, and that the scheme lets be known."""
 
     meaning: str
     most_bits: int | None = None  # in one call
@@ -24,7 +24,7 @@ class Disclosure:
 
 
 class Reach(NamedTuple):
-    """It lists what one part proves of a build, and says in words what that leaves out."""
+    """Lists what one kind of proof claims of a build, and says in words what that leaves out."""
 
     claims: Sequence[Claim]  # each is proven alone, perhaps in a process of its own
     not_covered: Sequence[str]
@@ -34,19 +34,19 @@ class Reach(NamedTuple):
 class Proofs(Protocol):
     @property
     def disclosures(self) -> Mapping[str, Disclosure]:
-        """These are what a mark may declassify, by its name."""
+        """What a mark may declassify, by the mark's name."""
 
     @property
     def published(self) -> Mapping[str, str]:
-        """These outputs' public bytes may be computed from a secret. Each is described by name."""
+        """A description, by name, of each output whose public bytes may come from a secret."""
 
     @property
     def secret_tables(self) -> tuple[str, ...]:
-        """A secret may index these tables: symbols in flash without the prefix, or marks."""
+        """The tables that a secret may index: symbols in flash without the prefix, or marks."""
 
     @property
     def linked_tables(self) -> tuple[str, ...]:
-        """So may these, whose entries say where to read next, so that no mask bounds it."""
+        """More such tables, whose entries say where to read next, so that no mask bounds a read."""
 
     def reaches(self, design: Design, runs_assembly: bool) -> Mapping[Part, Reach]:
         """Lists the claims of each part that the scheme has besides secrets and stack."""
@@ -54,7 +54,7 @@ class Proofs(Protocol):
 
 @dataclass(frozen=True)
 class Provable(Subject):
-    """It is a built folder, with what its scheme says of it."""
+    """Joins a built folder with what its scheme says of it."""
 
     model: Verification = field(kw_only=True)
     proofs: Proofs = field(kw_only=True)

@@ -17,7 +17,7 @@ class Part(Enum):
 
 @dataclass(frozen=True)
 class Place:
-    """It names an instruction of the linked program."""
+    """Names an instruction of the linked program."""
 
     address: int
     function: str

@@ -74,7 +74,7 @@ def _subjects(
 def _chosen(
     subjects: Mapping[Part, list[str]], functions: Collection[str], prefix: str
 ) -> dict[Part, list[str]]:
-    """A function may be named with its prefix, or without."""
+    """Picks the functions that were named, with their prefix or without."""
     known = {name for names in subjects.values() for name in names}
     wanted = [name if name in known else name.removeprefix(f"{prefix}_") for name in functions]
     for typed, name in zip(functions, wanted, strict=True):

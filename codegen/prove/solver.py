@@ -12,7 +12,7 @@ Formula = Any  # z3 has no type annotations
 
 @dataclass(frozen=True)
 class Example:
-    """It has a value for each unknown. Unlike z3's own model, it is true even if there are none."""
+    """Holds a value for each unknown. Unlike z3's own model, it is true even if there are none."""
 
     model: Any
 
@@ -21,7 +21,7 @@ class Example:
 
 
 class Solver:
-    """It gives up after a number of z3's own steps, however fast or busy the computer is.
+    """Runs z3 for a fixed number of its own steps, however fast or busy the computer is.
 
     Each has a context of its own, so that no earlier proof changes the course of a search.
     """

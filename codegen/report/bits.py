@@ -16,7 +16,7 @@ _SHOWN_COLUMNS = 64
 
 
 def binomial_lattice(k: int) -> Picture:
-    """Every path that the count can take, with lines as heavy as they are likely."""
+    """Draws every path that the count can take, with lines as heavy as they are likely."""
 
     def draw(axes: Axes) -> None:
         for step in range(2 * k):
@@ -35,7 +35,7 @@ def binomial_lattice(k: int) -> Picture:
 
 
 def stream_bits(stream: Iterator[int], columns: int, k: int = 0) -> Picture:
-    """A column for each binomial sample of 2k bits, or without k for each byte."""
+    """Draws a column for each binomial sample of 2k bits, or without k for each byte."""
     height, width = 2 * k or 8, min(columns, _SHOWN_COLUMNS)
     bits = np.array(list(islice(bits_of(stream), width * height)))
     grid = bits.reshape(width, height).T

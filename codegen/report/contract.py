@@ -9,10 +9,10 @@ from codegen.bench.published import Published
 class Report(Protocol):
     @property
     def template(self) -> str:
-        """It extends report/page.html.j2."""
+        """The page's template, which extends report/page.html.j2."""
 
     def sections(self) -> Mapping[str, object]:
-        """Dataclasses, by the names that the template knows. Their pictures can be saved too."""
+        """Returns dataclasses, by the template's names for them. Their pictures can be saved."""
 
     @property
     def for_scale(self) -> Sequence[Published]:

@@ -31,7 +31,7 @@ _STEPS = 600  # of a curve
 
 @dataclass(frozen=True)
 class Trials:
-    """A row for each message, under a key of its own."""
+    """Holds a row for each message, under a key of its own."""
 
     sent: NDArray[np.int64]
     decoded: NDArray[np.int64]
@@ -59,7 +59,7 @@ class Section:
 
 
 def section(q: int, noise: Distribution, trials: Trials) -> Section:
-    """`noise` is that of a coefficient picked at random."""
+    """Returns the section on decryption. `noise` is that of a coefficient picked at random."""
     return Section(_histogram(q, noise, trials), _tails(q, noise), trials, noise.variance**0.5)
 
 
@@ -68,7 +68,7 @@ def message_count(n: int) -> int:
 
 
 def _histogram(q: int, noise: Distribution, trials: Trials) -> Picture:
-    """One turn round the circle of residues, from −q/4, so that both bits have a whole half."""
+    """Draws one turn round the residues, from −q/4, so that both bits have a whole half."""
     first, step = -(q // 4), max(1, q // _BINS)
     edges = np.arange(first, first + q + step, step) - 0.5
 

@@ -52,7 +52,7 @@ class Picture:
         return "data:image/svg+xml;base64," + base64.b64encode(self.saved("svg")).decode()
 
     def saved(self, kind: str) -> bytes:
-        """As an svg or pdf file in our own style, whatever the user's matplotlibrc says."""
+        """Returns an svg or pdf file in our own style, whatever the user's matplotlibrc says."""
         with matplotlib.style.context(["default", _STYLE]):
             figure, file = Figure(self.size, layout="constrained"), io.BytesIO()
             self.draw(figure)
@@ -62,12 +62,12 @@ class Picture:
 
 
 def chart(description: str, size: tuple[float, float], draw: Callable[[Axes], None]) -> Picture:
-    """A picture with one pair of axes."""
+    """Returns a picture with one pair of axes."""
     return Picture(description, size, lambda figure: draw(figure.add_subplot()))
 
 
 def powers_of_two(axes: Axes, label: str) -> None:
-    """For a y axis that is given logarithms."""
+    """Labels a y axis that is given logarithms with powers of two."""
     axes.yaxis.set_major_locator(MaxNLocator(6, integer=True))
     axes.yaxis.set_major_formatter(FuncFormatter(lambda y, _: f"$2^{{{y:.0f}}}$" if y else "1"))
     axes.set_ylabel(label)

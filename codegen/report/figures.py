@@ -14,7 +14,7 @@ FORMATS = ("svg", "pdf")
 
 
 def check_folder(folder: Path) -> None:
-    """It may be missing, but its parent may not."""
+    """Refuses a folder that cannot be written. It may be missing, but its parent may not."""
     if folder.is_dir():
         check_writable(str(folder / "figure"))
     elif folder.exists():
@@ -24,7 +24,7 @@ def check_folder(folder: Path) -> None:
 
 
 def write_figures(pictures: Mapping[str, "Picture"], folder: Path, kind: str, force: bool) -> None:
-    """People touch figures up, so without `force` nothing is written if one would change."""
+    """Saves the pictures. People touch them up, so it takes `force` to change any."""
     files = {folder / f"{name}.{kind}": picture.saved(kind) for name, picture in pictures.items()}
     outputs = []
     for path, data in files.items():

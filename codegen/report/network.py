@@ -46,13 +46,13 @@ def lazy_section(transform: Transform, ntt: Routine, intt: Routine) -> Section:
 
 
 def exact_section(transform: Transform) -> Section:
-    """For code that reduces every value, a layer at a time."""
+    """Returns the section for code that reduces every value, a layer at a time."""
     layers = [Layer(i, i, Range(0, transform.q - 1), 0) for i in range(transform.layers)]
     return Section(_butterflies(transform, layers), None, transform)
 
 
 def layers_of(transform: Transform, routine: Routine, *, inverse: bool = False) -> list[Layer]:
-    """In the order that they run."""
+    """Lists the routine's layers in the order in which they run."""
     layers, numbers = [], range(transform.layers)
     for index, listing in enumerate(routine.passes):
         shape, steps = listing.shape, {part.title: part.steps for part in listing.paragraphs}
@@ -96,7 +96,7 @@ def _ranges(q: int, layers: list[Layer]) -> Picture:
 
 
 def _stages(layers: int) -> list[range]:
-    """Runs of layers that are drawn at one scale, as even as can be."""
+    """Splits the layers into runs that are drawn at one scale, as even as can be."""
     count = math.ceil(layers / _STAGE_LAYERS)
     depths = [(layers + i) // count for i in reversed(range(count))]
     return [range(end - depth, end) for depth, end in zip(depths, accumulate(depths), strict=True)]
@@ -122,7 +122,7 @@ def _draw_stage(axes: Axes, n: int, layers: list[Layer], left: float) -> None:
 
 
 def _draw_zoom(axes: Axes, right: float, wire: float, margin: float) -> None:
-    """From the top wire of one stage to all those of the next."""
+    """Shades the way from the top wire of one stage to all those of the next."""
     corners = [right - _ZOOM_WIDTH, right - 0.06, right - 0.06], [wire, margin, 1 - margin]
     axes.fill(*corners, color=PALE, alpha=0.6, lw=0)
 

@@ -28,7 +28,7 @@ class Page(NamedTuple):
 
 
 def report(part: Report, description: Description, lessons: Lessons, job: Job) -> Page:
-    """The job is the build whose cycles it shows. Call `require_matplotlib` first."""
+    """Returns the page, with the cycles of the job's build. Call `require_matplotlib` first."""
     from codegen.report import sampler, speed
     from codegen.report.drawing import Picture
 

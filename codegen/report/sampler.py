@@ -27,7 +27,7 @@ SAMPLES = 100_000
 
 @dataclass(frozen=True)
 class Counting:
-    """The section on a binomial sampler."""
+    """Holds the section on a binomial sampler."""
 
     k: int
     paths: Picture

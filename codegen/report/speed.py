@@ -25,7 +25,7 @@ class Bar:
 
 @dataclass(frozen=True)
 class Comparison:
-    """The published figures for one device, and ours on it, by call."""
+    """Holds the published figures for one device, and ours on it, by call."""
 
     job: Job
     entries: list[Published]
@@ -44,7 +44,7 @@ class Section:
     seeds = SEEDS
 
     def pictures(self) -> Iterator[tuple[str, Picture]]:
-        """The page draws these bars itself, so they are only for files."""
+        """Yields pictures of the bars. They are only for files, since the page draws its own."""
         if self.functions:
             yield "functions", _bars("The cycles inside each function", self.functions)
         for comparison in self.comparisons:
@@ -86,7 +86,7 @@ def _ranked(functions: dict[str, int]) -> list[Bar]:
 
 
 def _comparison(job: Job, entries: list[Published], results: Results) -> Comparison:
-    """Beside the job's profile stands each that follows one of the entries' own methods."""
+    """Compares the entries with the job's profile, and with each that follows their methods."""
     benchmark, mcu = job.benchmark.beside(entries[0]), entries[0].rival.mcu
     profiles = dict.fromkeys([job.profile, *(entry.rival.profile for entry in entries)])
     ours = [_measured(Job(benchmark, profile, mcu), results) for profile in profiles]

@@ -77,7 +77,7 @@ def _serve(firmware: Firmware, line: Line, file: EepromFile | None, seconds: flo
 
 
 def _judge_standstill(firmware: Firmware) -> int:
-    """A program that waits for a button is not at fault, though no button is pressed here."""
+    """Reports a standstill. Waiting for a button is no fault, though none is pressed here."""
     standstill = firmware.standstill
     kind, status = ("error", FAILED_CHECK) if standstill.is_for_good else ("warning", 0)
     say(kind, f"at {firmware.place}, the program {standstill}")
@@ -85,7 +85,7 @@ def _judge_standstill(firmware: Firmware) -> int:
 
 
 def _pass_on_notices(firmware: Firmware) -> None:
-    """Setting a peripheral up touches many registers, so those share a line."""
+    """Prints the notices. Setting a peripheral up touches many registers, so those share a line."""
     if registers := ", ".join(firmware.unmodelled):
         warn(f"the program {Finding.NOT_MODELLED.value.format(registers)}")
     warn(*(str(n) for n in firmware.notices if n.finding is not Finding.NOT_MODELLED))

@@ -24,7 +24,7 @@ _JMP, _RJMP = 0x940C, 0xC000
 
 
 class EepromFile:
-    """It stays locked while it is open: two devices with one EEPROM would draw the same seeds."""
+    """Locks the file while it is open: two devices with one EEPROM would draw the same seeds."""
 
     def __init__(self, name: str, device: Device) -> None:
         self._name = name
@@ -39,7 +39,7 @@ class EepromFile:
             raise
 
     def over(self, contents: bytes) -> bytes:
-        """What the EEPROM holds once the file is written over `contents`."""
+        """Returns what the EEPROM holds once the file is written over `contents`."""
         end = max(self._cells, default=-1) + 1
         cells = bytearray(contents.ljust(end, bytes([Region.erased])))
         for address, value in self._cells.items():

@@ -18,7 +18,7 @@ class Line(Protocol):
         """Whether more input may come."""
 
     def read(self) -> bytes:
-        """What has arrived."""
+        """Returns what has arrived."""
 
     def write(self, data: bytes) -> None: ...
 
@@ -49,7 +49,7 @@ class StandardStreams:
 
 
 class PseudoTerminal:
-    """Its far end is held open here too, so that programs can come and go there."""
+    """Holds the terminal's far end open too, so that programs can come and go there."""
 
     is_open = True
 
@@ -63,12 +63,12 @@ class PseudoTerminal:
         return _read_ready(self._near) or b""
 
     def write(self, data: bytes) -> None:
-        """As on a wire, what nobody collects is lost in the end."""
+        """Sends the bytes. As on a wire, what nobody collects is lost in the end."""
         with suppress(BlockingIOError):
             os.write(self._near, data)
 
     def close(self) -> None:
-        """Closing discards what is unread, so a reader gets a moment for the last bytes."""
+        """Gives a reader a moment for the last bytes, since closing discards what is unread."""
         for _ in range(_LINGERING_TURNS):
             if not select.select([self._far], [], [], _TURN_SECONDS)[0]:
                 break

@@ -55,7 +55,7 @@ def part_of(scheme: Scheme, contract: type[_Part]) -> _Part:
 
 
 def preset_named(name: str, aes_bits: int | None = None, label: str | None = None) -> ParameterSet:
-    """ML-KEM's levels also go by the standard's names, in any case."""
+    """Returns a preset. ML-KEM's levels also go by the standard's names, in any case."""
     for level in LEVELS.values():
         if name.upper() in (level.name.upper(), str(level)):
             if aes_bits is not None or label is not None:
@@ -69,7 +69,7 @@ def preset_named(name: str, aes_bits: int | None = None, label: str | None = Non
 
 
 def from_json(given: dict[str, Any]) -> ParameterSet:
-    """The inverse of `Scheme.to_json`. Raises ValueError, KeyError or TypeError."""
+    """Undoes `Scheme.to_json`. Raises ValueError, KeyError or TypeError."""
     if "scheme" not in given:  # Ring-LWE has never named itself
         return params_from_json(given)
     for level in LEVELS.values():

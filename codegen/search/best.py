@@ -65,7 +65,7 @@ def search(bounds: Bounds, report: Report = lambda *_: None) -> Outcome:
 
 
 def _front(family: Family, bounds: Bounds, report: Report) -> Iterator[Found]:
-    """Ever larger and ever faster sets, up to the first that does not fit."""
+    """Yields ever larger and ever faster sets, up to the first that does not fit."""
     report(f"{family.name} noise", FAMILIES.index(family), len(FAMILIES))
     candidates = family.candidates(bounds.bits, bounds.failure)
     costed = ((params.ciphertext_bytes, family.cycles(params), params) for params in candidates)

@@ -34,7 +34,7 @@ class Bounds:
         return self.ram or (self.mcu.ram_bytes if self.mcu else None)
 
     def hold_for(self, params: ParameterSet) -> bool:
-        """Those on security and failure, by the figures that `params` prints."""
+        """Checks the bounds on security and failure, by the figures that `params` prints."""
         figures = estimate(params)
         return figures.security_bits >= self.bits and figures.failure_per_message <= self.failure
 
@@ -46,7 +46,7 @@ class Bounds:
 
 
 def probability_of(text: str) -> float:
-    """From 2^-64, 1e-9 or 0.001."""
+    """Parses a probability such as 2^-64, 1e-9 or 0.001."""
     plain = "".join(text.split()).replace("−", "-")
     try:
         value = math.pow(2, float(power[1])) if (power := _POWER.fullmatch(plain)) else float(plain)

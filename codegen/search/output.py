@@ -75,7 +75,7 @@ def _row(number: int, found: Found) -> tuple[object, ...]:
 
 
 def _cycles(found: Found) -> int | None:
-    """To two digits, and only for the profile that the estimate is for."""
+    """Returns the cycles to two digits, and only for the profile that the estimate is for."""
     return (
         int(float(f"{found.cycles:.2g}")) if found.cycles and found.profile == PROFILES[0] else None
     )

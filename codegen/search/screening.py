@@ -24,7 +24,7 @@ _distribution = cache(noise_distribution)
 
 
 def secure_moduli(n: int, noise: Noise, moduli: Sequence[int], bits: int) -> Sequence[int]:
-    """Those of the rising `moduli` at which the attack needs a block that costs `bits`."""
+    """Keeps the rising `moduli` at which the attack needs a block size that costs `bits`."""
     too_cheap, variance = least_block_size(bits) - 1, _distribution(noise).variance
     if too_cheap > 3 * n:  # the whole lattice is no larger
         return ()
@@ -35,7 +35,7 @@ def secure_moduli(n: int, noise: Noise, moduli: Sequence[int], bits: int) -> Seq
 
 
 def least_modulus(n: int, noise: Noise, failure: float) -> float:
-    """A little less than the least q at which a message fails so rarely.
+    """Returns a little less than the least q at which a message fails so rarely.
 
     A coefficient's noise is a sum of n pairs of products, whose tails must end within q/4.
     The saddle-point method gives a tail to a few per cent however far out it is: tilting the
@@ -54,7 +54,7 @@ def least_modulus(n: int, noise: Noise, failure: float) -> float:
 
 @cache
 def _tilted_pair(noise: Noise) -> tuple[Masses, Masses, Masses, Masses]:
-    """Each tilt t, the logarithm of the mean of e^(t·x), and the tilted mean and variance.
+    """Returns each tilt t, the log of the mean of e^(t·x), and the tilted mean and variance.
 
     They are those of one product less another, which is centred whatever the noise.
     """

@@ -21,7 +21,7 @@ class Family:
     caveat: str | None = None  # a set with one never displaces a set without
 
     def candidates(self, bits: int, failure: float) -> Iterator[Params]:
-        """Those that pass the screening, which lets a few more through than meet the bounds."""
+        """Yields the sets that pass the screening, which are a few more than meet the bounds."""
         for n in DEGREES:
             for noise in self.noises:
                 if secure := secure_moduli(n, noise, self.moduli(n), bits):
@@ -31,12 +31,12 @@ class Family:
 
 
 def _aes_bits(bits: int) -> int | None:
-    """A seed must not be easier to guess than the lattice is to reduce."""
+    """Picks AES's key size: a seed must not be easier to guess than the lattice is to reduce."""
     return 256 if bits > 128 else None
 
 
 def _widths() -> Iterator[Decimal]:
-    """Each is about a tenth more than the one before."""
+    """Yields Gaussian widths, each about a tenth more than the one before."""
     sigma, last = (Decimal(limit.numerator) / limit.denominator for limit in SIGMA_LIMITS)
     while sigma < last:
         yield sigma

@@ -38,7 +38,7 @@ def build_library(
     extra_sources: Sequence[Path] = (),
     unlimited_ram: bool = False,
 ) -> Library:
-    """`flags` follow the compiler's."""
+    """Builds the folder for a simulated device. `flags` follow the compiler's own."""
     device = device_named(mcu)
     toolchain = toolchain_for(device, replace(compiler, flags=(*compiler.flags, *flags)))
     if not device.runs_avr_code:

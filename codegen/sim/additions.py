@@ -11,7 +11,7 @@ from pathlib import Path
 def needed_additions(
     objects: Iterable[Path], roots: Iterable[str], candidates: Mapping[Path, Path]
 ) -> dict[Path, Path]:
-    """`candidates` gives the object file of each source, and so does the result."""
+    """Picks the `candidates` that the link needs. Both map a source to its object file."""
     if not candidates:
         return {}
     symbols = {path: _symbols(path) for path in (*objects, *candidates.values())}
@@ -27,7 +27,7 @@ def needed_additions(
 
 
 def _symbols(path: Path) -> tuple[set[str], set[str]]:
-    """The global names that an object file defines, and those that it uses."""
+    """Returns the global names that an object file defines, and those that it uses."""
     from elftools.elf.elffile import ELFFile
 
     defined, used = set[str](), set[str]()

@@ -7,39 +7,39 @@ from dataclasses import dataclass
 # Buffers compare by identity: one that is passed twice has one address.
 @dataclass(frozen=True, eq=False)
 class In:
-    """A buffer in RAM that the call may only read."""
+    """Represents a buffer in RAM that the call may only read."""
 
     data: bytes
 
 
 @dataclass(frozen=True, eq=False)
 class InOut:
-    """A buffer in RAM that it may also write."""
+    """Represents a buffer in RAM that the call may read and write."""
 
     data: bytes
 
 
 class Outside(InOut):
-    """One that stands for the world beyond the chip, and so takes none of the device's RAM."""
+    """Represents a buffer in the world beyond the chip, which takes none of the device's RAM."""
 
 
 @dataclass(frozen=True, eq=False)
 class Out:
-    """A buffer in RAM that starts out as junk."""
+    """Represents a buffer in RAM that starts out as junk."""
 
     size: int
 
 
 @dataclass(frozen=True, eq=False)
 class Flash:
-    """A buffer in program memory."""
+    """Represents a buffer in program memory."""
 
     data: bytes
 
 
 @dataclass(frozen=True, eq=False)
 class Struct:
-    """A read-only struct in RAM, each member of which is a pointer or a `size_t`."""
+    """Represents a read-only struct in RAM, each member of which is a pointer or a `size_t`."""
 
     members: tuple[In | int, ...]
 
@@ -50,21 +50,21 @@ class Struct:
 
 @dataclass(frozen=True)
 class Byte:
-    """An 8-bit argument. On AVR the other half of its register pair is junk."""
+    """Represents an 8-bit argument. On AVR the other half of its register pair is junk."""
 
     value: int
 
 
 @dataclass(frozen=True)
 class Long:
-    """A 32-bit argument."""
+    """Represents a 32-bit argument."""
 
     value: int
 
 
 @dataclass(frozen=True)
 class Code:
-    """A pointer to the function with this symbol."""
+    """Represents a pointer to the function with this symbol."""
 
     symbol: str
 
@@ -74,7 +74,7 @@ Argument = Memory | Byte | Long | Code | int  # an int is as wide as a pointer, 
 
 
 def memories(arguments: Iterable[Argument]) -> list[Memory]:
-    """Each buffer once, and a struct after those that it points to."""
+    """Lists each buffer once, and a struct after those that it points to."""
     return list(dict.fromkeys(_memories(arguments)))
 
 
@@ -87,7 +87,7 @@ def _memories(arguments: Iterable[Argument]) -> Iterator[Memory]:
 
 
 def written(arguments: Iterable[Argument]) -> list[InOut | Out]:
-    """The buffers that come back as `Run.outputs`."""
+    """Lists the buffers that come back as `Run.outputs`."""
     return [memory for memory in memories(arguments) if isinstance(memory, InOut | Out)]
 
 

@@ -32,7 +32,7 @@ _MAX_JUMPS = 1 << 20
 
 @dataclass(frozen=True)
 class Prepared:
-    """A call that is laid out in the core's memory and registers, and has not run."""
+    """Holds a call that is laid out in the core's memory and registers, and has not run."""
 
     request: Request
     addresses: Mapping[Argument, int]  # of each buffer, in RAM or in flash
@@ -40,7 +40,7 @@ class Prepared:
 
 
 class AvrTarget(Target):
-    """A `Target` in simavr. It stays alive, so a call costs little more than its instructions.
+    """Runs calls in simavr. It stays alive, so a call costs little more than its instructions.
 
     With `unlimited_ram` the device has all 64 KiB of its data space.
     """
@@ -91,7 +91,7 @@ class AvrTarget(Target):
         registers: Mapping[int, int] | None = None,
         before: Callable[[Prepared], None] | None = None,
     ) -> Run:
-        """`registers` sets some by number, for a routine with a calling convention of its own.
+        """Runs a call. `registers` sets some by number, for a routine with its own convention.
 
         `before` sees the call once it is laid out, and may give its request an observer.
         """
@@ -126,7 +126,7 @@ class AvrTarget(Target):
         return Prepared(request, layout.addresses, layout.fill_registers())
 
     def _check_flash(self, symbol: str, arguments: Sequence[Argument]) -> None:
-        """Where the whole harness is too large, what counts is a program with this one call."""
+        """Checks the flash. If the harness is too large, a program with just this call counts."""
         keys, available = bytes_of(in_flash(arguments)), self.device.flash_bytes
         roots = (symbol, *(self._symbol(a.symbol) for a in arguments if isinstance(a, Code)))
         if self.image.flash_used + keys <= available:
@@ -137,7 +137,7 @@ class AvrTarget(Target):
             raise DoesNotFitError(self._shown(symbol), "flash", needed, self.mcu, available)
 
     def _shown(self, symbol: str) -> str:
-        """An inline function goes by its own name, and not by that of its wrapper."""
+        """Returns the name for messages: an inline function's own, and not its wrapper's."""
         return symbol.replace(harness_symbol(self.manifest, ""), f"{self.manifest.prefix}_", 1)
 
     def _call(

@@ -36,7 +36,7 @@ class StackOverflowError(SimulationError):
 
 
 class Layout:
-    """Making one fills the machine. Gaps vary with `junk`, so that pointers carry in new places."""
+    """Lays a call out in the machine. Gaps vary with `junk`, so pointers carry in new places."""
 
     def __init__(self, machine: Machine, image: Image, arguments: Sequence[Argument], junk: int):
         self._machine, self._image, self._arguments, self._junk = machine, image, arguments, junk
@@ -75,7 +75,7 @@ class Layout:
             flash[self.addresses[key] : address] = key.data
 
     def fill_registers(self) -> tuple[range, ...]:
-        """As avr-gcc's calling convention has it. Returns those that hold each argument."""
+        """Passes the arguments as avr-gcc does, and returns the registers that hold each."""
         end, taken = _ARGUMENT_REGISTERS.stop, []
         for value in map(self._value, self._arguments):
             end -= len(value) + len(value) % 2

@@ -15,7 +15,7 @@ from codegen.sim.harness import harness_source
 
 
 class Objects:
-    """A folder's object files, in a temporary directory that lives as long as this does."""
+    """Holds a folder's object files, in a temporary directory that lives as long as this does."""
 
     def __init__(
         self, folder: Generated, toolchain: Toolchain, extra_sources: Sequence[Path] = ()
@@ -34,7 +34,7 @@ class Objects:
         self._objects += self.added.values()
 
     def link_harness(self) -> Path:
-        """An ELF file with every function of the folder and of its harness."""
+        """Links an ELF file with every function of the folder and of its harness."""
         source = self._directory / "harness.c"
         source.write_text(harness_source(self.folder))
         harness = self._compile(source, "harness.o")
@@ -42,17 +42,17 @@ class Objects:
         return self._link("harness.elf", [harness, *self._objects, "-Wl,--no-gc-sections"], kept)
 
     def link_harness_with(self, text: str) -> Path:
-        """After `link_harness`, the same with one more file of C, which comes first."""
+        """Links the harness behind one more file of C. Call `link_harness` first."""
         inputs = [self._compile_text(text), self._directory / "harness.o", *self._objects]
         return self._link("more.elf", [*inputs, "-Wl,--no-gc-sections"], self.folder.public_symbols)
 
     def link_call(self, symbols: Iterable[str]) -> Path:
-        """As `link_only`, but after `link_harness`, whose functions may be among the symbols."""
+        """Links like `link_only`, but with the harness's functions. Call `link_harness` first."""
         inputs = [self._directory / "harness.o", *self._objects]
         return self._link("call.elf", [*inputs, "-Wl,--gc-sections"], symbols)
 
     def link_only(self, symbols: Iterable[str]) -> Path:
-        """An ELF file with an empty `main`, these functions, and whatever they need."""
+        """Links an ELF file with an empty `main`, these functions, and whatever they need."""
         empty = self._directory / "empty.o"
         if not empty.exists():
             (self._directory / "empty.c").write_text("int main(void) { return 0; }\n")
@@ -60,12 +60,12 @@ class Objects:
         return self._link("only.elf", [empty, *self._objects, "-Wl,--gc-sections"], symbols)
 
     def link_program(self, main: str = "", flags: Sequence[str] = ()) -> Path:
-        """An ELF file of whatever `main` needs, which is that C or is among the extra sources."""
+        """Links whatever `main` needs, which is that C or is among the extra sources."""
         inputs = [*self._objects, *([self._compile_text(main)] if main else [])]
         return self._link("program.elf", [*inputs, "-Wl,--gc-sections", *flags], ())
 
     def _unlisted(self, listed: Sequence[Path]) -> Iterator[tuple[Path, Path]]:
-        """The other sources with the prefix that compile, each with its object file."""
+        """Yields the other sources with the prefix that compile, each with its object file."""
         prefix = self.folder.manifest.prefix
         for index, path in enumerate(sorted(self._home.glob(f"{prefix}_*.[cS]"))):
             built = self._directory / f"unlisted-{index}.o"

@@ -34,7 +34,7 @@ _NEWER_AVR_GCC = (
 
 @dataclass(frozen=True)
 class Compiler:
-    """The user's choice. Their flags follow ours, so -O2 overrides -Os."""
+    """Holds the user's choice of compiler. Their flags follow ours, so -O2 overrides -Os."""
 
     command: str | None = None  # by default the device's usual one
     flags: tuple[str, ...] = ()
@@ -51,7 +51,7 @@ USUAL = Compiler()
 
 @dataclass(frozen=True)
 class Toolchain:
-    """A compiler, set up for one processor."""
+    """Runs a compiler that is set up for one processor."""
 
     compiler: str
     packages: str  # on Debian
@@ -90,7 +90,7 @@ class Toolchain:
 
 
 def unpacked_avr_gcc() -> Path:
-    """Where `make avr-gcc-14` puts it."""
+    """Returns the path at which `make avr-gcc-14` puts the compiler."""
     return user_data_path("rlwe-avr") / "avr-gcc-14/usr/bin/avr-gcc"
 
 

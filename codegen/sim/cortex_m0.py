@@ -41,7 +41,7 @@ _WORD_BYTES = 4
 
 @dataclass(frozen=True)
 class _Start:
-    """The machine as a call finds it. Places in RAM count from its beginning."""
+    """Holds the machine as a call finds it. Places in RAM count from its beginning."""
 
     ram: bytes
     registers: list[int]
@@ -50,7 +50,7 @@ class _Start:
 
 
 class CortexM0Target(Target):
-    """A `Target` in unicorn. It ignores the conditions `interrupts` and `streams`."""
+    """Runs calls in unicorn. It ignores the conditions `interrupts` and `streams`."""
 
     device = CORTEX_M0_DEVICE
     mcu = CORTEX_M0

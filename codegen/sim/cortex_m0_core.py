@@ -27,7 +27,7 @@ class Fault(Exception):
 
 @dataclass
 class Trace:
-    """One call, as far as it has come."""
+    """Records one call, as far as it has come."""
 
     max_cycles: int
     lowest_sp: int
@@ -72,7 +72,7 @@ class Core:
         return bytes(self._cpu.mem_read(RAM_START, RAM_BYTES))
 
     def registers(self) -> list[int]:
-        """r0 to r12, and sp."""
+        """Returns r0 to r12, and sp."""
         return [self._cpu.reg_read(register) for register in (*self._registers, self._sp)]
 
     def call(self, entry: int, registers: Sequence[int], max_cycles: int) -> Trace:

@@ -12,7 +12,7 @@ _TAKEN_CYCLES = 2
 
 @dataclass(frozen=True)
 class Block:
-    """Instructions that run one after the other."""
+    """Holds a basic block: instructions that run one after the other."""
 
     cycles_at: tuple[tuple[int, int], ...]  # with a conditional branch as not taken
     cycles: int
@@ -21,12 +21,12 @@ class Block:
     is_conditional: bool
 
     def branch_cycles(self, following: int) -> int:
-        """What it takes on top of `cycles` to go on at that address."""
+        """Returns what it takes on top of `cycles` to go on at that address."""
         return _TAKEN_CYCLES if self.is_conditional and following != self.end else 0
 
 
 class MissingInstructionError(ValueError):
-    """An encoding outside ARMv6-M, or one that only system code has a use for."""
+    """The encoding is outside ARMv6-M, or only system code has a use for it."""
 
     def __init__(self, address: int, opcode: int) -> None:
         super().__init__(f"0x{opcode:04x} at 0x{address:x}")
@@ -48,7 +48,7 @@ def block_at(flash: bytes, start: int, size: int) -> Block:
 
 
 def may_lower_stack(opcode: int) -> bool:
-    """Whether it is push, sub sp, or an add or mov from a register to sp."""
+    """Says whether the opcode is push, sub sp, or an add or mov from a register to sp."""
     return opcode & 0xFE00 == 0xB400 or opcode & 0xFF80 == 0xB080 or opcode & 0xFD87 == 0x4485
 
 

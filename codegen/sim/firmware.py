@@ -24,7 +24,7 @@ _Named = TypeVar("_Named", bound=Enum)
 
 
 class Stop(Enum):
-    """Why `Firmware.run` came back."""
+    """Says why `Firmware.run` came back."""
 
     HALTED = auto()  # main returned, or it sleeps or loops with interrupts off
     STUCK = auto()  # nothing here can end its sleep or its wait; `standstill` says why
@@ -34,7 +34,7 @@ class Stop(Enum):
 
 
 class Firmware:
-    """One power-up of a device. For the next, pass this one's `eeprom` to a new `Firmware`.
+    """Runs one power-up of a device. For the next, pass its `eeprom` to a new `Firmware`.
 
     The power fails during EEPROM write number `cut_at_write`, counted from 0. That cell then holds
     `torn_value`, or by default what it held before. A cell in `worn` no longer changes the bits of
@@ -143,7 +143,7 @@ class Firmware:
 
     @property
     def standstill(self) -> Standstill:
-        """After `Stop.STUCK`, or while it is stalled."""
+        """What the program waits for, after `Stop.STUCK` or while it is stalled."""
         session, names, machine = self._session, self._names, self._machine
         is_awake = not self.is_asleep
         mode = None if is_awake else _member(SleepMode, session.sleep_mode)
@@ -221,13 +221,13 @@ class Firmware:
 
 
 def _member(kind: type[_Named], number: int) -> _Named:
-    """The shim's enums have the same names as ours."""
+    """Returns the member that the shim gives this number. Its enums have our names."""
     return next(member for member in kind if getattr(load_shim().lib, member.name) == number)
 
 
 @cache
 def _wiring(device: Device) -> tuple[bytes, Any]:
-    """The roles of the device's registers, and its units, as the shim takes them."""
+    """Returns the roles of the device's registers, and its units, as the shim takes them."""
     ffi, shim = load_shim()
     roles = bytearray([shim.UNMODELLED] * (1 + max(roles_of(device))))
     for address, role in roles_of(device).items():

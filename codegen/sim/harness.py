@@ -9,7 +9,7 @@ from codegen.emit.render import render
 
 
 class Channel(NamedTuple):
-    """What precedes the bytes in a callback's `io`."""
+    """Precedes the bytes in a callback's `io`."""
 
     size: int
     fail_at: int  # counts pieces from 1, so 0 is never
@@ -22,7 +22,7 @@ CHANNEL = struct.Struct(f"<{len(Channel._fields)}H")
 
 
 def harness_symbol(manifest: Manifest, name: str) -> str:
-    """One that no symbol of the folder can equal, whatever its prefix."""
+    """Returns a symbol that none of the folder's can equal, whatever its prefix."""
     return f"harness_of_{manifest.prefix}_{name}"
 
 

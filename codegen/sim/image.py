@@ -47,7 +47,7 @@ class Image:
         return self._extents[index - 1] if index else Symbol("flash", 0, 0, False)
 
     def locate(self, address: int) -> str:
-        """Outside any function, by the label before it: avr-libc gives `_exit` no size."""
+        """Names an address by its function, or else its label: avr-libc gives `_exit` no size."""
         place = self.function_at(address)
         if place.address + place.size <= address < self.code_end:
             labels = (s for s in self.every_symbol if place.address < s.address <= address)

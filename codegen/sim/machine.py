@@ -16,7 +16,7 @@ _ENGINE_BYTES = 32
 
 
 class Machine:
-    """It has a program in its flash, and views of its memories. shim/api.h lists its functions."""
+    """Holds a program in flash, and views of the memories. shim/api.h lists its functions."""
 
     def __init__(self, device: Device, image: bytes, flash_room: int = 0) -> None:
         """`flash_room` gives it more flash than the device has."""

@@ -63,7 +63,7 @@ def load_native(
     flags: Sequence[str] = (),
     other_inputs: Sequence[Path] = (),
 ) -> Native:
-    """The folder's C files as one library. cffi reads `header`, which has no `#include`."""
+    """Loads the folder's C files as one library. cffi reads `header`, which has no `#include`."""
     inputs = [*sorted(folder.glob("*.[ch]")), *other_inputs]
     recipe = [*(path.read_bytes() for path in inputs), *map(os.fsencode, flags)]
     key = hashlib.sha256(b"".join(recipe)).hexdigest()[:16]
@@ -84,7 +84,7 @@ def load_native(
 
 
 def _built(path: Path, arguments: Sequence[str | Path]) -> str:
-    """Several processes may build at once: each renames a whole file of its own into place."""
+    """Builds a missing library. Processes may race, so each renames its own whole file in."""
     if not path.is_file():
         path.parent.mkdir(parents=True, exist_ok=True)
         with tempfile.TemporaryDirectory(dir=path.parent) as staging:

@@ -43,7 +43,7 @@ class SleepMode(Enum):
 
 
 class Standstill(NamedTuple):
-    """A sleep, or a loop on a register, that nothing in the simulator will end."""
+    """Describes a sleep, or a loop on a register, that nothing in the simulator will end."""
 
     sleep_mode: SleepMode | None
     polled: str  # if it is awake

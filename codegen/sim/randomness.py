@@ -38,7 +38,7 @@ def generator_source(folder: Generated) -> Path | None:
 
 
 class Setting(NamedTuple):
-    """What a program does besides drawing."""
+    """Describes what a program does besides drawing."""
 
     variables: range = range(0)  # the cells of its EEMEM variables
     leaves_bits: bool = False  # in the controller, for its own next write
@@ -47,7 +47,7 @@ class Setting(NamedTuple):
 
 @dataclass(frozen=True)
 class PowerUp:
-    """What a program has left when it ends."""
+    """Holds what a program has left when it ends."""
 
     results: list[int]
     drawn: bytes  # each draw, and then one byte that it must not touch
@@ -58,7 +58,7 @@ class PowerUp:
 
 
 class Generator:
-    """It needs an AVR with an EEPROM, and a folder with a `generator_source`."""
+    """Runs a folder's `generator_source` on an AVR that has an EEPROM."""
 
     def __init__(self, folder: Generated, device: Device, toolchain: Toolchain) -> None:
         source = generator_source(folder)

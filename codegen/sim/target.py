@@ -16,7 +16,7 @@ from codegen.sim.image import Image, read_image
 
 @dataclass(frozen=True)
 class Conditions:
-    """The circumstances of a call. Only `streams` and `stack_room` may change its result."""
+    """Sets a call's circumstances. Only `streams` and `stack_room` may change its result."""
 
     junk: int = 0  # seeds what RAM and free registers hold, and where buffers and the stack lie
     interrupts: bool = False  # one strikes between every two instructions, where it can
@@ -33,7 +33,7 @@ PLAIN = Conditions()
 
 @dataclass(frozen=True)
 class Run:
-    """What came of a call."""
+    """Holds what came of a call."""
 
     result: int  # as a signed `int`; a uint8_t is `result & 0xff`
     outputs: tuple[bytes, ...]  # the Out and InOut buffers, in order
@@ -49,7 +49,7 @@ class Run:
 
 
 class Target(ABC):
-    """A generated folder and its harness, built for one processor and ready to be called."""
+    """Calls a generated folder and its harness, which are built for one processor."""
 
     device: Device
     mcu: str
@@ -77,12 +77,12 @@ class Target(ABC):
         raise NotImplementedError
 
     def flash_bytes(self, symbols: Iterable[str]) -> int:
-        """What these functions add to an empty program, after --gc-sections."""
+        """Returns what these functions add to an empty program, after --gc-sections."""
         wanted = [self._symbol(name) for name in symbols]
         return read_image(self.objects.link_only(wanted)).flash_used - self._empty_program_bytes
 
     def locate(self, address: int) -> str:
-        """A code address as function+offset."""
+        """Returns a code address as function+offset."""
         return self.image.locate(address)
 
     @cached_property

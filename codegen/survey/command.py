@@ -25,7 +25,7 @@ def avr_jobs() -> list[Job]:
 
 
 def bench_presets(request: Request) -> None:
-    """The whole survey, or with a device or a profile the presets in just that."""
+    """Prints the whole survey or, given a device or a profile, the presets in just that."""
     is_whole = request.mcu is None and request.profile is None
     if request.profile is not None:
         check_profile(request.profile)

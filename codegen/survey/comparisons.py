@@ -13,7 +13,7 @@ COMPARISONS = (*peers.COMPARISONS, *papers.COMPARISONS)
 
 
 def overview_tables(results: Results, jobs: Sequence[Job]) -> Iterator[Table]:
-    """For jobs on one device."""
+    """Yields the overviews of jobs that are all on one device."""
     sharing: dict[Overview, list[Job]] = {}
     for job in jobs:
         for overview in job.benchmark.overviews:
@@ -36,7 +36,7 @@ def builds_table(results: Results, jobs: Sequence[Job], title: str, names: str) 
 def published_tables(
     results: Results, comparisons: Iterable[Comparison] = COMPARISONS
 ) -> Iterator[Table]:
-    """Each published row follows our nearest build, and is left out if that was not measured."""
+    """Yields tables in which each published row follows our nearest build, if that was measured."""
     for title, entries, names in comparisons:
         columns = names.split()
         if rows := list(_paired_rows(results, entries, columns)):

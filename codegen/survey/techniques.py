@@ -61,7 +61,7 @@ def reductions_table() -> Table:
 
 
 def _mean_reductions(*, incomplete: bool) -> list[float]:
-    """By cause, and then their total."""
+    """Returns the mean number of reductions by cause, and then their total."""
     shifts = sams2_plan(_SET.q).shifts
     polys = (case_of(_SET, index).poly for index in range(SEEDS))
     counts = [astuple(counted_ntt(poly, shifts, incomplete=incomplete)[1]) for poly in polys]

@@ -17,7 +17,7 @@ _MOST_LAYERS = 3  # that a pass merges
 
 
 def aligned(transform: Transform, random: Random, *, inverse: bool) -> Iterator[Vector]:
-    """Inputs of the transform or of its inverse, for each run of adjacent layers in turn."""
+    """Yields inputs of the transform or its inverse, for each run of adjacent layers in turn."""
     chance, layers = np.random.default_rng(random.getrandbits(64)), transform.layers
     runs = [
         range(first, first + count)

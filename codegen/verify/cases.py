@@ -49,7 +49,7 @@ class Outcome(NamedTuple):
 
 @dataclass(frozen=True)
 class Case:
-    """Its inputs are those of `Library.invoke`, and INTO, NULL and FORCED_STREAMS besides.
+    """Describes a call by the inputs of `Library.invoke`, and INTO, NULL and FORCED_STREAMS.
 
     Those last take the place of the seed's key streams, and end in zeros.
     """
@@ -75,7 +75,7 @@ class Case:
         return replace(self, inputs={**self.inputs, **more})
 
     def data(self, name: str) -> bytes:
-        """An input of bytes. One that is NULL has none."""
+        """Returns an input's bytes. One that is NULL has none."""
         return bytes(self.inputs.get(name, ()))
 
     def number(self, name: str) -> int:
@@ -92,12 +92,12 @@ class Case:
         return pack(self.inputs[name], (limit - 1).bit_length())
 
     def same(self, scheme: Scheme) -> tuple[str, ...]:
-        """The arguments that start at one address."""
+        """Returns the arguments that start at one address."""
         return overlaps(scheme.interface[self.function])[self.number(INTO)]
 
 
 def overlaps(function: Function) -> list[tuple[str, ...]]:
-    """Each way to share an address: none, and then an output with some of its inputs."""
+    """Lists each way to share an address: none, and then an output with some of its inputs."""
     return [()] + [
         (output.name, *inputs)
         for output in function.outputs
@@ -107,7 +107,7 @@ def overlaps(function: Function) -> list[tuple[str, ...]]:
 
 
 def shapes(scheme: Scheme, name: str) -> dict[str, Shape]:
-    """The inputs of a function's cases, forced streams aside."""
+    """Returns the inputs of a function's cases, forced streams aside."""
     function = scheme.interface[name]
     if function.draws:
         return {**shapes(scheme, function.draws.calls.name), STATUS: Shape(1, 1 << 16)}
@@ -140,7 +140,7 @@ def _shapes(scheme: Scheme, arg: Arg) -> Iterator[tuple[str, Shape]]:
 
 
 def without_secrets(scheme: Scheme, case: Case) -> Case:
-    """The same call with zeros in every byte that the table calls secret, and in forced streams."""
+    """Returns the same call with zeros in the table's secret bytes, and in forced streams."""
     function = scheme.interface[case.function]
     blank = {name: [0] * len(case.inputs[name]) for name in FORCED_STREAMS.keys() & case.inputs}
     for arg in function.derandomised.flat_args:

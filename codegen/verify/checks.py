@@ -20,7 +20,7 @@ _FAILURES = (0xFFFF, 1, 0x100)  # of rlwe_randombytes: negative, positive, and i
 
 
 def checks_of(part: Verification, effort: Effort) -> dict[str, Check]:
-    """In the order in which they run."""
+    """Returns the checks by name, in the order in which they run."""
     return {
         "header": _header,
         **part.checks(effort),
@@ -59,7 +59,7 @@ def _randomised(part: Verification, session: Session) -> str:
 
 
 def _calls_of_each(part: Verification, session: Session, count: int = 1) -> Iterator[Case]:
-    """The quick run leaves out the inline functions, and takes a key from flash where it can."""
+    """Yields calls of each function. A quick run skips inline ones, and prefers keys in flash."""
     functions = session.scheme.interface.functions
     names = {function.name for function in functions}
     for function in functions:
@@ -82,7 +82,7 @@ def _interrupts(part: Verification, session: Session) -> str:
 
 
 def _comparable(session: Session, cases: list[Case]) -> tuple[list[Case], str]:
-    """Those whose twins the target can run, and a word on the others."""
+    """Returns the cases whose twins the target can run, and a word on the others."""
     twin, is_steerable = session.library.model.twin, session.library.target.is_steerable
     kept = [case for case in cases if is_steerable or not twin(case, session.library).streams]
     left_out = sorted({case.operation for case in cases} - {case.operation for case in kept})
@@ -108,7 +108,7 @@ def _wiping(part: Verification, session: Session) -> str:
 
 
 def _every_call(session: Session) -> str:
-    """The simulator enforces its rules as it goes, so this sums up, and looks for gaps."""
+    """Sums up and looks for gaps, since the simulator enforces its rules as it goes."""
     if session.failed:
         raise Skipped("some calls failed above")
     reached = session.compared | session.too_large.keys()

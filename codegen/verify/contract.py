@@ -22,16 +22,16 @@ class Verification(Model, Protocol):
         """The functions without which the set is of no use on a device."""
 
     def checks(self, effort: Effort) -> Mapping[str, Check]:
-        """By name, in the order in which they run."""
+        """Returns the scheme's checks by name, in the order in which they run."""
 
     def examples(self, session: Session, function: str, count: int) -> Iterable[Case]:
-        """Calls that succeed, of a function with a symbol. Draw them from `session.random`."""
+        """Gives successful calls of a function with a symbol. Draw them from `session.random`."""
 
     def rare_paths(self, session: Session) -> Iterable[Case]:
-        """A few more that succeed, through code that a random call would miss."""
+        """Gives a few more calls that succeed, through code that a random call would miss."""
 
     def refused(self, session: Session) -> Iterable[Case]:
-        """A few that leave by each error path."""
+        """Gives a few calls that leave by each error path."""
 
 
 def examples_of(

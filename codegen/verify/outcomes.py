@@ -13,7 +13,7 @@ _CYCLES_A_FORCED_BIT = 30_000  # each may take a scan of a whole column of the w
 
 
 def zeroed(scheme: Scheme, case: Case, result: Result) -> Outcome:
-    """An error that zeroes every output. It is for functions whose outputs have fixed sizes."""
+    """Returns an error that zeroes every output, for a function whose outputs have fixed sizes."""
     sizes = {arg.name: arg.size for arg in scheme.interface[case.function].outputs}
     fixed = {name: size.value or 0 for name, size in sizes.items() if isinstance(size, Constant)}
     return Outcome.of(result, **{name: bytes(size) for name, size in fixed.items()})
@@ -40,7 +40,7 @@ def _size(library: Library, buffer: Buffer) -> int:
 
 
 def invoked_with(scheme: Scheme, case: Case) -> dict[str, Value]:
-    """The case's inputs as `Library.invoke` takes them."""
+    """Returns the case's inputs as `Library.invoke` takes them."""
     args = scheme.interface[case.function].args
     packed = {arg.name for arg in args if isinstance(arg, Buffer) and arg.packs}
     inputs: dict[str, Value] = {}

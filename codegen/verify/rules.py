@@ -49,7 +49,7 @@ def _with_twin(library: Subject, case: Case) -> tuple[Case, Case]:
 
 
 def keeps_time(library: Subject, case: Case) -> Run:
-    """It takes the same path, at the same times, as it does with other secrets."""
+    """Requires the call to take the same path, at the same times, as with other secrets."""
     pair = _with_twin(library, case)
     run, blank = (simulated(library, one)[1] for one in pair)
     if (run.path, run.cycles) != (blank.path, blank.cycles):
@@ -64,7 +64,7 @@ def keeps_time(library: Subject, case: Case) -> Run:
 
 
 def leaves_no_secret(library: Subject, case: Case) -> Run:
-    """It leaves the same stack and AES engine behind as it does with other secrets."""
+    """Requires the call to leave the same stack and AES engine behind as with other secrets."""
     pair = _with_twin(library, case)
     run, blank = (simulated(library, one)[1] for one in pair)
     symbol = library.symbol(case.function)

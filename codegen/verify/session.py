@@ -49,7 +49,7 @@ class Skipped(Exception):
 
 
 class Note(str):
-    """What a check returns that measures something, and cannot fail."""
+    """A check returns this if it measures something, and cannot fail."""
 
 
 Check = Callable[["Session"], str]  # returns what it covered
@@ -78,7 +78,7 @@ class Session:
         self.random = random.Random("")
 
     def run(self, name: str, check: Check) -> Finding:
-        """The same name always gives the same cases."""
+        """Runs a check. The same name always gives the same cases."""
         self._check = name
         self.random.seed(name)
         try:
@@ -106,14 +106,14 @@ class Session:
         return first != wanted and all(first == other for other in others)
 
     def on(self, library: Library) -> "Session":
-        """For a check that makes another build. Its failures cannot be replayed on this one."""
+        """Returns a session on another build, whose failures cannot be replayed on this one."""
         subject = Subject(library.target, model=self.library.model)
         other = Session(subject, self.effort, self._progress, replays=False)
         other._check = self._check
         return other
 
     def case(self, function: str, /, **inputs: Iterable[int] | int) -> Case:
-        """A call with junk of its own."""
+        """Returns a call with junk of its own."""
         return Case(function, {}, junk=self.random.randrange(1, 1 << 32)).having(inputs)
 
     def needs_steering(self) -> None:

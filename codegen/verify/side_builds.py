@@ -40,7 +40,7 @@ def link_checks(part: Verification, device: Device) -> dict[str, Check]:
 
 
 def _fallback(folder: Generated, part: Verification, compiler: Compiler, session: Session) -> str:
-    """On a device with room for it, since it is larger than the assembly."""
+    """Checks the plain C on a device with room for it, since it is larger than the assembly."""
     if session.effort is Effort.QUICK:
         raise Skipped("its files were not run: that takes --effort normal")
     compiler = replace(compiler, flags=(*compiler.flags, WITHOUT_ASSEMBLY))

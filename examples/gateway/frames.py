@@ -41,7 +41,7 @@ class Frame:
 
     @staticmethod
     def decode(data: bytes) -> "Frame | None":
-        """None for noise. The CRC proves nothing about the sender."""
+        """Returns the frame, or None for noise. The CRC proves nothing about the sender."""
         if not _HEADER.size + _CRC_BYTES <= len(data) <= FRAME_BYTES or crc_hqx(data, _CRC_START):
             return None
         kind, device, number, part = _HEADER.unpack_from(data)
@@ -60,7 +60,7 @@ def split(kind: Kind, device: int, number: int, message: bytes) -> list[Frame]:
 
 
 def joined(frame: Frame, earlier: Iterable[Frame]) -> Iterator[bytes]:
-    """Each message that a frame may complete. Only a tag tells which halves belong together."""
+    """Yields each message that a frame may complete. Only a tag tells which halves belong."""
     if frame.part == WHOLE:
         yield frame.body
     for other in earlier:

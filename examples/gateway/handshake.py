@@ -15,13 +15,13 @@ class Handshake:
     _pieces: dict[int, bytes] = field(default_factory=dict)
 
     def add(self, index: int, piece: bytes) -> None:
-        """The first copy stays, so a complete ciphertext never changes."""
+        """Stores a piece. The first copy stays, so a complete ciphertext never changes."""
         if piece and len(piece) == min(BODY_BYTES, self.ciphertext_bytes - index * BODY_BYTES):
             self._pieces.setdefault(index, piece)
 
     @property
     def missing(self) -> bytes:
-        """One bit for each piece, the lowest first."""
+        """One bit for each piece, the lowest first, which is set while that piece is missing."""
         bits = sum(1 << index for index in range(self._count) if index not in self._pieces)
         return bits.to_bytes(-(-self._count // 8), "little")
 

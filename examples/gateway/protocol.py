@@ -50,7 +50,7 @@ class Gateway:
         return [answer.encode() for answer in self._devices[frame.device].receive(frame)]
 
     def queue_command(self, device: int, command: bytes) -> None:
-        """It leaves with the reply to a later reading. Raises ValueError if it cannot."""
+        """Queues a command for the reply to a later reading. Raises ValueError if it cannot."""
         if device not in self._devices:
             raise ValueError(f"device {device} is not enrolled")
         if not 0 < len(command) <= LONGEST_COMMAND:

@@ -22,7 +22,7 @@ class Session:
         self.command: bytes | None = None  # the one in that answer
 
     def open(self, number: int, sealed: bytes) -> bytes | None:
-        """The reading, if it is authentic and the next one. `reply` must follow."""
+        """Returns the reading, if it is authentic and the next one. `reply` must follow."""
         if number != self._number + 1:
             return None
         try:
@@ -34,6 +34,6 @@ class Session:
         return reading
 
     def reply(self, command: bytes | None) -> None:
-        """A command is sealed once, here, and so cannot run twice."""
+        """Prepares the answer. A command is sealed once, here, and so cannot run twice."""
         number, sealed = self._replies.seal(command or b"", self._salt)
         self.answer, self.command = split(Kind.REPLY, self._device, number, sealed), command

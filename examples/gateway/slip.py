@@ -7,7 +7,7 @@ _ESCAPED_END, _ESCAPED_ESCAPE = _ESCAPE + b"\xdc", _ESCAPE + b"\xdd"
 
 
 def encode(frame: bytes) -> bytes:
-    """The leading END closes whatever noise came before."""
+    """Escapes a frame. The leading END closes whatever noise came before."""
     return _END + frame.replace(_ESCAPE, _ESCAPED_ESCAPE).replace(_END, _ESCAPED_END) + _END
 
 
@@ -16,7 +16,7 @@ class Decoder:
         self._open = b""
 
     def feed(self, data: bytes) -> list[bytes]:
-        """The frames that these bytes complete."""
+        """Returns the frames that these bytes complete."""
         *closed, rest = (self._open + data).split(_END)
         self._open = rest[: 2 * FRAME_BYTES + 1]  # what is longer stays too long for a frame
         return [

@@ -23,11 +23,11 @@ class _End:
         psk: bytes = b"",
         psk_id: bytes = b"",
     ) -> None:
-        """Base mode, or PSK mode if `psk` is given. Start one end only from a shared secret."""
+        """Starts in base mode, or PSK mode with `psk`. Start one end only from a shared secret."""
         self._start(params, *schedule.key_schedule(params, shared_secret, info, psk, psk_id))
 
     def export(self, context: bytes, length: int) -> bytes:
-        """A further secret that both ends can derive, another for each context."""
+        """Returns a further secret that both ends can derive, another for each context."""
         return schedule.export(self._params, self._exporter_secret(), context, length)
 
     def __reduce__(self) -> NoReturn:
@@ -50,10 +50,10 @@ class _End:
 
 
 class Sender(_End):
-    """`p_sender` in C."""
+    """Seals the messages of one direction, as `p_sender` does in C."""
 
     def seal(self, message: bytes, aad: bytes = b"") -> tuple[int, bytes]:
-        """The message's number, and its ciphertext with the tag. The receiver needs both."""
+        """Returns the message's number and its ciphertext with the tag. Opening needs both."""
         with self._lock:
             number = self._next
             if number >= NUMBERS:
@@ -68,10 +68,10 @@ class Sender(_End):
 
 
 class Receiver(_End):
-    """`p_receiver` in C."""
+    """Opens the messages of one direction, as `p_receiver` does in C."""
 
     def open(self, number: int, sealed: bytes, aad: bytes = b"") -> bytes:
-        """The message, if its number is above all opened so far. A refusal changes nothing."""
+        """Returns the message if its number is above all so far. A refusal changes nothing."""
         check_type("number", number, int, "an integer")
         with self._lock:
             if not self._next <= number < NUMBERS:
@@ -81,10 +81,10 @@ class Receiver(_End):
         return message
 
     def reply_sender(self) -> tuple[bytes, Sender]:
-        """A fresh salt, which the other end needs, and what seals replies under it."""
+        """Returns a fresh salt, which the other end needs, and what seals replies under it."""
         salt = secrets.token_bytes(schedule.SALT_BYTES)
         return salt, self.reply_sender_derand(salt)
 
     def reply_sender_derand(self, salt: bytes) -> Sender:
-        """`reply_sender` with a salt that must never be used again in this session."""
+        """Does as `reply_sender`, with a salt that must never be used again in this session."""
         return self._way_back(Sender, salt)

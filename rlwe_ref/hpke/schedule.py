@@ -26,7 +26,7 @@ LONGEST_MESSAGE = (2**32 - 1) * 64  # ChaCha20 counts its blocks in 32 bits
 
 @dataclass(frozen=True)
 class Keys:
-    """What seals the messages of one direction."""
+    """Seals and opens the messages of one direction."""
 
     key: bytes = field(repr=False)
     base_nonce: bytes = field(repr=False)
@@ -60,7 +60,7 @@ def suite_id(params: KemParams) -> bytes:
 
 
 def derive(params: KemParams, ikm: bytes, label: bytes, context: bytes, length: int) -> bytes:
-    """LabeledDerive."""
+    """Computes HPKE's LabeledDerive."""
     labelled = ikm + VERSION_LABEL + suite_id(params) + _prefixed(label) + _two_bytes(length)
     return hashlib.shake_256(labelled + context).digest(length)
 
@@ -68,7 +68,7 @@ def derive(params: KemParams, ikm: bytes, label: bytes, context: bytes, length: 
 def key_schedule(
     params: KemParams, shared_secret: bytes, info: bytes, psk: bytes, psk_id: bytes
 ) -> tuple[Keys, bytes]:
-    """The keys from sender to receiver, and the exporter secret. An empty PSK is base mode."""
+    """Returns the sender's keys and the exporter secret. An empty PSK means base mode."""
     _check_secret("shared secret", shared_secret, KemParams.shared_secret_bytes)
     check_options(info, psk, psk_id)
     ikm = _prefixed(psk) + _prefixed(shared_secret)
@@ -87,7 +87,7 @@ def export(params: KemParams, exporter: bytes, context: bytes, length: int) -> b
 
 
 def reply_keys(params: KemParams, exporter: bytes, salt: bytes) -> Keys:
-    """The keys of the way back."""
+    """Returns the keys of the way back."""
     check_length("salt", salt, SALT_BYTES, UsageError)
     return _keys(export(params, exporter, REPLY_CONTEXT + salt, KEY_BYTES + NONCE_BYTES))
 

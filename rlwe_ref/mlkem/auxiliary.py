@@ -17,63 +17,63 @@ XOF_BLOCK_BYTES = hashlib.shake_128().block_size
 
 
 def prf(eta: int, s: bytes, b: int) -> bytes:
-    """Equation 4.3."""
+    """Computes Equation 4.3."""
     return hashlib.shake_256(s + bytes([b])).digest(RING.n * 2 * eta // 8)
 
 
 def h(s: bytes) -> bytes:
-    """Equation 4.4."""
+    """Computes H of Equation 4.4."""
     return hashlib.sha3_256(s).digest()
 
 
 def j(s: bytes) -> bytes:
-    """Equation 4.4."""
+    """Computes J of Equation 4.4."""
     return hashlib.shake_256(s).digest(32)
 
 
 def g(c: bytes) -> tuple[bytes, bytes]:
-    """Equation 4.5."""
+    """Computes Equation 4.5."""
     digest = hashlib.sha3_512(c).digest()
     return digest[:32], digest[32:]
 
 
 def compress(d: int, x: int) -> int:
-    """Equation 4.7: 2^d/q · x, rounded, modulo 2^d."""
+    """Computes Equation 4.7: 2^d/q · x, rounded, modulo 2^d."""
     return ((x << d + 1) + RING.q) // (2 * RING.q) % (1 << d)
 
 
 def decompress(d: int, y: int) -> int:
-    """Equation 4.8: q/2^d · y, with a half rounded up."""
+    """Computes Equation 4.8: q/2^d · y, with a half rounded up."""
     return (RING.q * y + (1 << d - 1)) >> d
 
 
 def encode_vector(vector: Iterable[NttPoly]) -> bytes:
-    """ByteEncode₁₂ (Algorithm 5) of each polynomial."""
+    """Applies ByteEncode₁₂ (Algorithm 5) to each polynomial."""
     return b"".join(pack(f, RING.bits) for f in vector)
 
 
 def decode_vector(data: bytes) -> list[NttPoly]:
-    """ByteDecode₁₂ (Algorithm 6) of each polynomial, which reduces modulo q."""
+    """Applies ByteDecode₁₂ (Algorithm 6), which reduces modulo q, to each polynomial."""
     return [NttPoly(RING, values) for values in _polynomials(RING.bits, data)]
 
 
 def encode_compressed(d: int, vector: Iterable[Poly]) -> bytes:
-    """ByteEncode_d(Compress_d(·)) of each polynomial."""
+    """Applies ByteEncode_d(Compress_d(·)) to each polynomial."""
     return b"".join(pack((compress(d, x) for x in f), d) for f in vector)
 
 
 def decode_compressed(d: int, data: bytes) -> list[Poly]:
-    """Decompress_d(ByteDecode_d(·)) of each polynomial."""
+    """Applies Decompress_d(ByteDecode_d(·)) to each polynomial."""
     return [Poly(RING, (decompress(d, y) for y in values)) for values in _polynomials(d, data)]
 
 
 def sample_ntt(b: bytes) -> NttPoly:
-    """Algorithm 7: the first n of SHAKE128's 12-bit values that are below q."""
+    """Returns the first n of SHAKE128's 12-bit values that are below q (Algorithm 7)."""
     return NttPoly(RING, _accepted(b, xof_blocks(b))[: RING.n])
 
 
 def xof_blocks(b: bytes) -> int:
-    """How many blocks of SHAKE128 `sample_ntt` reads. There is no bound."""
+    """Counts the blocks of SHAKE128 that `sample_ntt` reads. There is no bound."""
     blocks = RING.n * RING.bits // 8 // XOF_BLOCK_BYTES + 1
     while len(_accepted(b, blocks)) < RING.n:
         blocks += 1
@@ -81,7 +81,7 @@ def xof_blocks(b: bytes) -> int:
 
 
 def sample_poly_cbd(eta: int, b: bytes) -> Poly:
-    """Algorithm 8."""
+    """Samples centred binomial noise (Algorithm 8)."""
     return Poly(RING, islice(draws(Binomial(eta), iter(b)), RING.n))
 
 

@@ -13,17 +13,17 @@ from rlwe_ref.mlkem.params import KemParams, check_level
 
 
 def keypair(params: KemParams) -> tuple[bytes, bytes]:
-    """Algorithm 19: a public key and its secret key, from the operating system's randomness."""
+    """Returns a public key and its secret key, from the system's randomness (Algorithm 19)."""
     return keypair_derand(params, secrets.token_bytes(KemParams.keypair_seed_bytes))
 
 
 def encaps(params: KemParams, public_key: bytes) -> tuple[bytes, bytes]:
-    """Algorithm 20: a ciphertext and its shared secret, from the operating system's randomness."""
+    """Returns a ciphertext and its shared secret, from the system's randomness (Algorithm 20)."""
     return encaps_derand(params, public_key, secrets.token_bytes(KemParams.encaps_seed_bytes))
 
 
 def keypair_derand(params: KemParams, seed: bytes) -> tuple[bytes, bytes]:
-    """Algorithm 16: `keypair` from the secret seed d ‖ z."""
+    """Does as `keypair`, from the secret seed d ‖ z (Algorithm 16)."""
     check_level(params)
     check_length("seed", seed, params.keypair_seed_bytes, RlweError)
     d, z = bytes(seed[:32]), bytes(seed[32:])
@@ -32,7 +32,7 @@ def keypair_derand(params: KemParams, seed: bytes) -> tuple[bytes, bytes]:
 
 
 def encaps_derand(params: KemParams, public_key: bytes, seed: bytes) -> tuple[bytes, bytes]:
-    """Algorithm 17: `encaps` from the secret seed m, which must never be used again."""
+    """Does as `encaps`, from a secret seed m that must never be used again (Algorithm 17)."""
     check_public_key(params, public_key)
     check_length("seed", seed, params.encaps_seed_bytes, RlweError)
     ek, m = bytes(public_key), bytes(seed)
@@ -41,7 +41,7 @@ def encaps_derand(params: KemParams, public_key: bytes, seed: bytes) -> tuple[by
 
 
 def decaps(params: KemParams, ciphertext: bytes, secret_key: bytes) -> bytes:
-    """Algorithms 18 and 21: the shared secret. A forged ciphertext gives one that nobody knows."""
+    """Returns the shared secret (Algorithms 18 and 21), or for a forgery one that nobody knows."""
     dk = split_secret_key(params, secret_key)
     check_length("ciphertext", ciphertext, params.ciphertext_bytes, CiphertextError)
     c = bytes(ciphertext)

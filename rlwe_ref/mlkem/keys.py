@@ -12,7 +12,7 @@ from rlwe_ref.packing import unpack_below
 
 
 class SecretKeyParts(NamedTuple):
-    """Line 3 of Algorithm 16."""
+    """Holds the parts that line 3 of Algorithm 16 joins."""
 
     dk_pke: bytes
     ek: bytes
@@ -22,7 +22,7 @@ class SecretKeyParts(NamedTuple):
 
 @dataclass(frozen=True)
 class Contents:
-    """What a key's file holds. Nothing is checked yet, not even the sizes."""
+    """Holds what a key's file holds. Nothing is checked yet, not even the sizes."""
 
     params: KemParams
     public: bytes | None = None
@@ -61,7 +61,7 @@ def split_secret_key(params: KemParams, secret_key: bytes) -> SecretKeyParts:
 
 
 def check_secret_key(params: KemParams, secret_key: bytes) -> None:
-    """The hash check of Section 7.3, which `decaps` leaves to one call for each imported key."""
+    """Makes Section 7.3's hash check, which `decaps` leaves to one call for each imported key."""
     parts = split_secret_key(params, secret_key)
     check_hash(parts.ek, parts.h)
 
@@ -72,13 +72,13 @@ def check_hash(public_key: bytes, digest: bytes) -> None:
 
 
 def prepare_public_key(params: KemParams, public_key: bytes) -> bytes:
-    """ek ‖ H(ek) ‖ Âᵀ, with which a device encapsulates in 2 KiB of RAM."""
+    """Returns ek ‖ H(ek) ‖ Âᵀ, with which a device encapsulates in 2 KiB of RAM."""
     check_public_key(params, public_key)
     return bytes(public_key) + h(public_key) + packed_matrix(params, public_key)
 
 
 def prepare_secret_key(params: KemParams, secret_key: bytes) -> bytes:
-    """dk ‖ Âᵀ, with which a device decapsulates in 2 KiB of RAM."""
+    """Returns dk ‖ Âᵀ, with which a device decapsulates in 2 KiB of RAM."""
     check_secret_key(params, secret_key)
     return bytes(secret_key) + packed_matrix(params, split_secret_key(params, secret_key).ek)
 

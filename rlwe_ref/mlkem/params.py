@@ -12,7 +12,7 @@ from rlwe_ref.params import Params
 
 @dataclass(frozen=True)
 class KemParams:
-    """A row of Table 2."""
+    """Holds a row of Table 2."""
 
     k: int
     eta1: int

@@ -24,7 +24,7 @@ RHO_BYTES = 32
 
 
 def keygen(params: KemParams, d: bytes) -> tuple[bytes, bytes]:
-    """Algorithm 13."""
+    """Returns an encryption key and its decryption key (Algorithm 13)."""
     k = params.k
     rho, sigma = g(d + bytes([k]))
     a_hat = matrix(params, rho)
@@ -35,7 +35,7 @@ def keygen(params: KemParams, d: bytes) -> tuple[bytes, bytes]:
 
 
 def encrypt(params: KemParams, ek: bytes, m: bytes, r: bytes) -> bytes:
-    """Algorithm 14."""
+    """Encrypts the message m with the randomness r (Algorithm 14)."""
     t_hat, rho = decode_vector(ek[:-RHO_BYTES]), ek[-RHO_BYTES:]
     return encrypt_with(params, t_hat, transposed_matrix(params, rho), m, r)
 
@@ -47,7 +47,7 @@ def encrypt_with(
     m: bytes,
     r: bytes,
 ) -> bytes:
-    """Lines 9 to 24 of Algorithm 14, which is where a prepared key starts."""
+    """Runs lines 9 to 24 of Algorithm 14, which is where a prepared key starts."""
     k = params.k
     y_hat = [noise(params.eta1, r, i).ntt() for i in range(k)]
     e1 = [noise(params.eta2, r, k + i) for i in range(k)]
@@ -59,12 +59,12 @@ def encrypt_with(
 
 
 def decrypt(params: KemParams, dk: bytes, c: bytes) -> bytes:
-    """Algorithm 15."""
+    """Decrypts the ciphertext c (Algorithm 15)."""
     return encode_compressed(1, [noisy_message(params, dk, c)])
 
 
 def noisy_message(params: KemParams, dk: bytes, c: bytes) -> Poly:
-    """Lines 1 to 6 of Algorithm 15: w."""
+    """Returns w, by lines 1 to 6 of Algorithm 15."""
     c1_bytes = params.n * params.du * params.k // 8
     u = decode_compressed(params.du, c[:c1_bytes])
     (v,) = decode_compressed(params.dv, c[c1_bytes:])
@@ -72,7 +72,7 @@ def noisy_message(params: KemParams, dk: bytes, c: bytes) -> Poly:
 
 
 def matrix(params: KemParams, rho: bytes) -> list[list[NttPoly]]:
-    """Â, whose entry in row i and column j is SampleNTT(ρ ‖ j ‖ i)."""
+    """Returns Â, whose entry in row i and column j is SampleNTT(ρ ‖ j ‖ i)."""
     indices = range(params.k)
     return [[sample_ntt(rho + bytes([j, i])) for j in indices] for i in indices]
 
@@ -82,7 +82,7 @@ def transposed_matrix(params: KemParams, rho: bytes) -> list[list[NttPoly]]:
 
 
 def noise(eta: int, seed: bytes, counter: int) -> Poly:
-    """SamplePolyCBD_η(PRF_η(seed, N))."""
+    """Computes SamplePolyCBD_η(PRF_η(seed, N))."""
     return sample_poly_cbd(eta, prf(eta, seed, counter))
 
 

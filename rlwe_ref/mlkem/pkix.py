@@ -30,7 +30,7 @@ _LARGEST_DER = 1 << 16  # bytes; a certificate with a post-quantum signature is 
 
 
 def unwrap(data: bytes, *, secret: bool) -> Contents | None:
-    """None if it is neither PEM nor DER. Where PEM holds both keys, `secret` says which to take."""
+    """Reads PEM or DER, or returns None. Where PEM holds both keys, `secret` says which to take."""
     wanted = _PRIVATE if secret else _PUBLIC
     marker, der = from_pem(data, [wanted]) or (None, data)
     try:
@@ -78,7 +78,7 @@ def _one_asymmetric_key(outer: DerSequence) -> Contents | None:
 
 
 def _private_key(params: KemParams, inner: bytes, public: bytes | None) -> Contents:
-    """The tag tells the standard forms apart. Older tools wrote none, and there the size does."""
+    """Reads a private key. A tag tells the forms apart or, from older tools, the size does."""
     if len(inner) not in (params.keypair_seed_bytes, params.secret_key_bytes):
         with suppress(ValueError):
             return Contents(params, public, seed=DerOctetString(implicit=0).decode(inner).payload)

@@ -78,7 +78,7 @@ def _raw(params: KemParams, data: bytes) -> Contents | None:
 
 
 def _check_seed(seed: bytes) -> None:
-    """Any 64 bytes expand to a key, so these are the only mistakes that can be seen."""
+    """Refuses a blank seed or text. Any 64 bytes expand to a key, so no other mistake shows."""
     check_length("seed of the secret key", seed, KemParams.keypair_seed_bytes, InvalidKeyError)
     if is_blank(seed):
         raise InvalidKeyError(

@@ -106,7 +106,7 @@ def prime_ratios(results: Results) -> dict[int, float]:
 
 
 def exceeded(results: Results) -> Iterator[str]:
-    """A line for each ceiling that one of these results is above."""
+    """Yields a line for each ceiling that one of these results is above."""
     for job in filter(results.__contains__, CEILINGS):
         measured = results[job].figures
         build = f"{job.set_name}, {job.profile}, {job.mcu}"

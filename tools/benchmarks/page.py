@@ -48,13 +48,13 @@ _PROFILED = (summaries.MLKEM768, ceilings.RLWE256)
 
 
 def page_jobs() -> list[Job]:
-    """The slowest come first, so that the workers finish together."""
+    """Lists the page's jobs, the slowest first, so that the workers finish together."""
     jobs = [*reversed(_KEMS), *_ON_ARM, *avr_jobs(), *_ON_UNO, *_ON_NEWER_AVR]
     return [replace(job, by_function=job in _PROFILED) for job in (*jobs, *ceilings.PRIME_JOBS)]
 
 
 def page_text(results: Results, toolchain: str, room: Mapping[str, int]) -> str:
-    """`room` is what the Sensor sketch leaves free."""
+    """Returns the page. `room` is what the Sensor sketch leaves free."""
     ratios = ceilings.prime_ratios(results)
     whole, _, _ = comparisons.overview_tables(results, _KEMS)
     *_, messages = comparisons.overview_tables(

@@ -45,7 +45,7 @@ def functions_table(results: Results, job: Job) -> Table:
 
 
 def primes_table(results: Results) -> Table:
-    """Primes whose transforms take the same cycles share a row."""
+    """Returns a table in which primes whose transforms take the same cycles share a row."""
     ratios, primes_by_cycles = prime_ratios(results), dict[int, list[int]]()
     for job in PRIME_JOBS:
         primes_by_cycles.setdefault(results[job].figures["ntt"], []).append(job.params.q)

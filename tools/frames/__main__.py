@@ -21,7 +21,7 @@ _MOST_PASSES = 5
 
 
 def measure_all(samples: Iterable[Sample]) -> list[Measured]:
-    """Fresh processes read the table as it now is."""
+    """Measures the samples in fresh processes, which read the table as it now is."""
     folders = [list(builds) for _, builds in groupby(samples, key=lambda s: (s.params, s.profile))]
     with multiprocessing.get_context("spawn").Pool() as pool:
         return list(chain.from_iterable(pool.imap_unordered(measure, folders)))

@@ -33,7 +33,7 @@ class Measured(NamedTuple):
 
 
 def measure(samples: Iterable[Sample]) -> list[Measured]:
-    """Neighbours that differ only in how they are compiled share their folder."""
+    """Measures the samples. Neighbours that differ only in compilation share their folder."""
     found: list[Measured] = []
     with tempfile.TemporaryDirectory() as path:
         written = None

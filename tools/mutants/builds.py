@@ -38,7 +38,7 @@ BUILDS = (
 
 @dataclass
 class Store:
-    """It keeps the objects of the folder as generated, so that a mutant compiles only its own."""
+    """Keeps the objects of the folder as generated, so that a mutant compiles only its own."""
 
     sources: Sources
     mutant: Mutant | None = None
@@ -64,7 +64,7 @@ class StoringToolchain(Toolchain):
 
 
 class Compilation:
-    """One build of one folder."""
+    """Compiles one build of one folder."""
 
     def __init__(self, build: Build, sources: Sources) -> None:
         self.build, self.sources, self.device = build, sources, device_named(build.mcu)
@@ -77,7 +77,7 @@ class Compilation:
 
     @cached_property
     def _lines(self) -> set[tuple[Path, int]]:
-        """Those that the preprocessor keeps, definitions of macros among them."""
+        """The lines that the preprocessor keeps, definitions of macros among them."""
         generator = generator_source(self.sources.folder)
         units = [path for path in self.sources.texts if path.suffix != ".h" and path != generator]
         if self.build.is_generator:

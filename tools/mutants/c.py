@@ -40,7 +40,7 @@ def without_comments(source: str) -> str:
 
 @dataclass(frozen=True)
 class Definition:
-    """A function, a macro, or anything else at the top of a file."""
+    """Describes a function, a macro, or anything else at the top of a file."""
 
     name: str
     tree: Node
@@ -146,7 +146,7 @@ def _changes(node: Node, wide: set[str]) -> Iterator[Change]:
 
 
 def _acts(statement: Node) -> bool:
-    """A function's last `return` is left alone, since C does not define what its loss does."""
+    """Says whether a statement may go. C does not define the loss of a last `return`."""
     block = statement.parent
     if statement.has_error:
         return False
@@ -168,7 +168,7 @@ def _of_operands(node: Node, wide: set[str]) -> Iterator[Change]:
 
 
 def _of_number(node: Node) -> Iterator[Change]:
-    """An array gets shorter, and any other number larger."""
+    """Yields a number's change: an array gets shorter, and any other number larger."""
     above = node.parent
     while above and above.type.endswith("_expression"):
         above = above.parent
@@ -188,7 +188,7 @@ def _shortened(argument: Node) -> Iterator[Change]:
 
 
 def _of_assembly(string: Node) -> Iterator[Change]:
-    """A piece of a statement, a constraint and a register's name are no statements."""
+    """Yields the changes of whole statements, and not of constraints or registers' names."""
     text = _text(string)
     for piece in re.finditer(r'(?:(?<=^")|(?<=\\t))([a-z][^"\\]*)(\\n|"$)?', text):
         if piece[2] == "\\n" or (piece[2] and re.fullmatch(r"ret|\w+ .*[^ ,]", piece[1])):
@@ -205,5 +205,5 @@ def _text(node: Node | None) -> str:
 
 
 def _parsed(code: str) -> Node:
-    """Each character becomes one byte, so that the tree's places are those of the string."""
+    """Parses the code at one byte a character, so that the tree's places are the string's."""
     return _PARSER.parse(code.encode("ascii", "replace")).root_node

@@ -26,7 +26,7 @@ def write_folder(name: str, path: Path) -> None:
 
 
 class Campaign:
-    """It edits the folder's files in place, and puts each back."""
+    """Judges mutants by editing the folder's files in place, and puts each file back."""
 
     def __init__(self, path: Path, saved: MutableMapping[str, Record] | None = None) -> None:
         self.sources = Sources(open_folder(path.absolute()))
@@ -34,7 +34,7 @@ class Campaign:
         self._judges: dict[Build, Judge] = {}
 
     def verdict(self, mutant: Mutant, patience: float = math.inf) -> Verdict:
-        """A macro may be used by a later build than the first that defines it."""
+        """Judges a mutant. A macro may be used by a later build than the first that defines it."""
         if reason := reason_for(mutant):
             return Verdict(Fate.EXPLAINED, reason.why)
         verdict = Verdict(Fate.UNCOMPILED)

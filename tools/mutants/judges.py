@@ -57,13 +57,13 @@ Attempt = Callable[[], Verdict | None]
 
 
 class Judge(ABC):
-    """It serves one build of one folder."""
+    """Judges the mutants of one build of one folder."""
 
     def __init__(self, compilation: Compilation) -> None:
         self.compilation, self.folder = compilation, compilation.sources.folder
 
     def verdict(self, mutant: Mutant, patience: float) -> Verdict:
-        """It starts nothing new after `patience` seconds of CPU."""
+        """Judges a mutant, and starts nothing new after `patience` seconds of CPU."""
         original, store = self.original, self.compilation.store
         store.mutant = mutant
         try:
@@ -96,7 +96,7 @@ class Judge(ABC):
 
 
 def _code(image: Image) -> object:
-    """A mark for `prove` is a label, and counts."""
+    """Returns what tells two programs apart. A mark for `prove` is a label, and counts."""
     marks = sorted(
         (s.address, s.name.rpartition(".")[0]) for s in image.every_symbol if "." in s.name
     )
@@ -179,7 +179,7 @@ class LibraryJudge(Judge):
         return None
 
     def _proofs(self, changed: set[str], steps: list[Step]) -> Iterator[Attempt]:
-        """Only of the functions that run in the same calls as one that has changed."""
+        """Yields the proofs of the functions that run in the same calls as a changed one."""
         proofs = part_of(self.folder.scheme, Proofs)
         library = Provable(self._target(unlimited_ram=True), model=self._part, proofs=proofs)
         near = {name for step in steps for name in step.record.addresses}

@@ -46,7 +46,7 @@ class Mutant(NamedTuple):
 
 
 def instructions(library: Library, functions: Iterable[str]) -> list[tuple[int, bytes]]:
-    """The address and bytes of each instruction that these functions need."""
+    """Returns the address and bytes of each instruction that these functions need."""
     target, found = library.target, []
     needed = read_image(target.objects.link_only(map(library.symbol, functions)))
     linked = needed.symbols.keys() - {"main"}
@@ -62,7 +62,7 @@ def instructions(library: Library, functions: Iterable[str]) -> list[tuple[int, 
 
 
 def mutants_of(library: Library, functions: Iterable[str], count: int) -> Iterator[Mutant]:
-    """Each deletes an instruction, or flips a bit of its operation, register or constant."""
+    """Yields mutants that each delete an instruction, or flip one of its bits."""
     chance, candidates = random.Random(0), instructions(library, functions)
     for address, original in chance.sample(candidates, min(count, len(candidates))):
         flipped = int.from_bytes(original, "little") ^ 1 << chance.randrange(8 * len(original))
@@ -87,7 +87,7 @@ def patched(library: Library, address: int, code: bytes) -> Iterator[Program]:
 
 
 def verdict_on(library: Library, kernel: Kernel, mutant: Mutant) -> str:
-    """ "refused", "accepted", or "UNSOUND" if the simulator shows an accepted one to be wrong."""
+    """Returns "refused", "accepted", or "UNSOUND" if an accepted mutant is seen to be wrong."""
     with patched(library, mutant.address, mutant.mutated) as program:
         bench = Bench(program, library)
         try:
@@ -108,7 +108,7 @@ def kernels_of(library: Provable) -> list[Kernel]:
 
 
 def verdicts(library: Library, kernels: Sequence[Kernel], count: int) -> Counter[str]:
-    """On `count` mutants of each kernel."""
+    """Counts the verdicts on `count` mutants of each kernel."""
     found: Counter[str] = Counter()
     for kernel in kernels:
         for mutant in mutants_of(library, [kernel.function], count):

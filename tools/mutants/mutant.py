@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 
 class Edit(NamedTuple):
-    """It replaces the characters from `start` to `stop`, in the definition named `scope`."""
+    """Replaces the characters from `start` to `stop`, in the definition named `scope`."""
 
     scope: str
     start: int
@@ -27,7 +27,7 @@ class Mutant:
 
     @property
     def lot(self) -> float:
-        """It lies in [0, 1) and follows from the name alone, so a sample keeps its members."""
+        """A number in [0, 1) that follows from the name alone, so a sample keeps its members."""
         return int.from_bytes(hashlib.sha256(self.name.encode()).digest()[:4], "big") / 2**32
 
     def applied_to(self, source: str) -> str:
@@ -35,7 +35,7 @@ class Mutant:
 
 
 def named(path: Path, prefix: str, code: str, edits: Iterable[Edit]) -> Iterator[Mutant]:
-    """`code` is the file with blanks for its comments. Names leave the folder's prefix out."""
+    """Names each edit without the prefix. `code` is the file with blanks for its comments."""
     seen: Counter[str] = Counter()
     for edit in sorted(set(edits), key=lambda edit: edit[1:]):
         before = code[code.rfind("\n", 0, edit.start) + 1 : edit.start]

@@ -18,7 +18,7 @@ class Reason:
     name: str
 
     def covers(self, mutant: Mutant) -> bool:
-        """A name without a number covers each repeat of its line."""
+        """Says whether this names the mutant. A name without a number covers each repeat."""
         pattern = ".*".join(map(re.escape, self.name.split("…"))) + r"( #\d+)?"
         return re.fullmatch(pattern, mutant.name) is not None
 

@@ -46,7 +46,7 @@ class Sources:
             mutant.path.write_text(self.texts[mutant.path])
 
     def reaches(self, mutant: Mutant, source: Path) -> bool:
-        """Whether that source may compile differently. It may be one from outside the folder."""
+        """Says whether that source, which may lie outside the folder, may compile differently."""
         if mutant.path.suffix != ".h":
             return source == mutant.path
         if source not in self._codes or mutant.edit.scope not in self._users:
@@ -68,7 +68,7 @@ class Sources:
         return dict(users)
 
     def block_of(self, mutant: Mutant) -> range:
-        """The lines around it that no conditional directive divides."""
+        """Returns the lines around the mutant that no conditional directive divides."""
         lines = self._codes[mutant.path].split("\n")
         cuts = [n for n, line in enumerate(lines, 1) if re.match(r"#\s*(if|el|endif)", line)]
         first = max((n for n in cuts if n < mutant.line), default=0)

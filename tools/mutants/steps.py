@@ -26,7 +26,7 @@ from codegen.verify.subject import Model, Subject
 
 
 class Record(NamedTuple):
-    """What a step does with the folder as generated."""
+    """Holds what a step does with the folder as generated."""
 
     seconds: float
     longest_call: int  # in cycles
@@ -41,7 +41,7 @@ class Step:
 
 
 class RememberingModel:
-    """It computes each answer once."""
+    """Computes each of the model's answers once."""
 
     def __init__(self, model: Model) -> None:
         self._model, self._answers = model, dict[object, Outcome]()
@@ -56,7 +56,7 @@ class RememberingModel:
 
 
 class _Collector(Session):
-    """It lists cases and trials, in place of running them."""
+    """Lists cases and trials, in place of running them."""
 
     def __init__(self, library: Subject) -> None:
         super().__init__(
@@ -88,7 +88,7 @@ def _collect(name: str, check: Check, library: Subject) -> list[Trial]:
 def steps_of(
     checks: Mapping[str, Check], library: Subject, saved: MutableMapping[str, Record]
 ) -> Iterator[Step]:
-    """`saved` spares the cases and trials that an earlier run has recorded for the same code."""
+    """Yields the checks' steps. `saved` spares those that an earlier run of this code recorded."""
     code = hashlib.sha256(library.target.image.flash).digest()
     for name, check in checks.items():
         trials: list[Trial] = []

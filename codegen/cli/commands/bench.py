@@ -69,7 +69,7 @@ def run(
 
 
 def _folder_of(chosen: SetOptions) -> Path | None:
-    """A preset's name always means the preset."""
+    """Returns the folder that SET names, if any. A preset's name always means the preset."""
     name = chosen.name or ""
     try:
         preset_named(name)

@@ -17,7 +17,7 @@ from rlwe_ref.errors import quoted
 
 
 def _c_number(value: str | int) -> int:
-    """The number as the firmware's #define has it. A leading 0, octal in C, is refused."""
+    """Parses a number as the firmware's #define has it. A leading 0, octal in C, is refused."""
     try:
         return int(str(value), 0)
     except ValueError:
@@ -63,7 +63,7 @@ def run(
 
 
 def _check_psk_name(name: str, device: int) -> None:
-    """The gateway knows whose a PSK is by the name of its file alone."""
+    """Refuses another device's file name, since the gateway knows a PSK's owner by that alone."""
     numbered = re.match(r"(\d+)\.psk", Path(name).name, re.IGNORECASE)
     if numbered and numbered[1].lstrip("0") != str(device):
         raise GeneratorError(

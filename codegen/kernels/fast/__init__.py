@@ -69,12 +69,12 @@ class FastPlan:
 
     @property
     def rounds_in_line(self) -> int:
-        """Rounds of AES to a turn of the loop that draws the scheme's noise."""
+        """The rounds of AES in one turn of the loop that draws the scheme's noise."""
         return 3 if self.ring.n > TIGHT_FLASH_N else 1
 
     @property
     def decoded_in_line(self) -> int:
-        """Coefficients to a turn of the decoder's loop. All of them share their constants."""
+        """The coefficients in one turn of the decoder's loop, which share their constants."""
         if self.ring.n > TIGHT_FLASH_N:
             return 8
         in_reach = self.decoder.precision <= _PRECISION_IN_REACH

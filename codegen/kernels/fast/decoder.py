@@ -21,7 +21,7 @@ class Decoder:
 
 
 def decoder_of(q: int, inputs: Range, owed: Sequence[int]) -> Decoder:
-    """The least precision that gives the right bit for every possible input."""
+    """Finds the least precision that gives the right bit for every possible input."""
     is_signed = inputs.low < 0
     x = np.arange(inputs.low, inputs.high + 1, dtype=np.int64)
     for precision in (2, 3, 4):
@@ -32,7 +32,7 @@ def decoder_of(q: int, inputs: Range, owed: Sequence[int]) -> Decoder:
 
 
 def _constants(q: int, x: Vector, held: Vector, w: int, precision: int) -> bytes:
-    """Empty if no offset makes this precision exact."""
+    """Returns the decoder's constants, or nothing if no offset makes this precision exact."""
     one = 1 << (8 * precision)
     a, b = ((2 * weight * w * one + q) // (2 * q) % one for weight in (1, 256))
     whole = one >> 8

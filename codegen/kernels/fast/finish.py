@@ -23,7 +23,7 @@ class Output(Enum):
 
 
 class Finish(NamedTuple):
-    """A multiple of q that raises all values of a column, and then the reductions of each."""
+    """Holds a multiple of q that raises all values of a column, and the reductions of each."""
 
     bias: int
     chains: tuple[tuple[Reduction, ...], ...]
@@ -34,7 +34,7 @@ class Finish(NamedTuple):
 
 
 def finish_of(values: Sequence[Range], output: Output, q: int, *, may_raise: bool) -> Finish | None:
-    """The cheapest way, if there is one. Raising is almost free after forward butterflies."""
+    """Returns the cheapest finish, if any. Raising is almost free after forward butterflies."""
     outputs, count = hull(values), len(values)
     if output is Output.SIGNED:
         return Finish(0, ((),) * count)
@@ -50,7 +50,7 @@ def finish_of(values: Sequence[Range], output: Output, q: int, *, may_raise: boo
 
 @cache
 def to_canonical(x: Range, q: int) -> tuple[Reduction, ...]:
-    """The cheapest signed reductions that bring a range into [0, q)."""
+    """Returns the cheapest signed reductions that bring a range into [0, q)."""
     barrett = barrett_of(q)
     chains = (_halvings(x, q), (barrett, *_halvings(barrett.apply(x), q)))
     return min(chains, key=lambda chain: sum(step.cycles for step in chain))

@@ -32,7 +32,7 @@ class Routine:
 
 @dataclass(frozen=True)
 class NoiseForm:
-    """How the scheme's noise enters its transform, and how it leaves."""
+    """Says how the scheme's noise enters its transform, and how it leaves."""
 
     byte_bound: int | None  # of one-byte inputs; None for words in [0, q)
     scale: int
@@ -58,7 +58,7 @@ class LazyPlan:
 
     @property
     def contracts(self) -> dict[str, Contract]:
-        """Transforms are linear: an input with another scale passes that on to the output."""
+        """The contracts. Transforms are linear, so an input's scale passes on to the output."""
         noise, canonical = self.noise_ntt, self.ring.canonical
         as_bytes = Form(noise.inputs, (2,), Layout.PAIRED_BYTES)
         lacking = tuple(pow(factor, -1, self.ring.q) for factor in self.owed)

@@ -46,7 +46,7 @@ def list_pass(
     output: Output,
     q: int,
 ) -> Listing:
-    """`reductions` is indexed by the layer that each comes before, and by the value."""
+    """Lists a pass. `reductions` is indexed by the layer that each precedes, and by the value."""
     writer = _Writer(current, inputs, q)
     for layer, gates in enumerate(current.layers):
         writer.write_layer(gates, {x: r for (at, x), r in reductions.items() if at == layer})
@@ -142,7 +142,7 @@ class _Writer:
             self._seek(-(size - 1) if self.current.is_inverse else size - 1)
 
     def _roots(self, layer: int) -> range:
-        """The values that no product touches from this layer on."""
+        """Returns the values that no product touches from this layer on."""
         gate = self.current.layers[layer][0]
         return range(0, len(self.values), 2 * (gate.b - gate.a))
 
@@ -160,7 +160,7 @@ class _Writer:
             self.steps += access.steps("load", f"x{access.value}")
 
     def _write_byte_loads(self) -> None:
-        """A word holds the two bytes that layer 0 joins."""
+        """Writes the loads and layer 0. A word holds the two bytes that this layer joins."""
         self._begin("Load the bytes, and layer 0")
         half = len(self.values) // 2
         for access in self.route.loads:

@@ -31,7 +31,7 @@ class Gate:
     slot: int | None = None  # which of a block's twiddles in the table; None for an immediate
 
     def apply(self, a: Range, b: Range) -> tuple[Range, Range] | None:
-        """The ranges of the outputs, or None if something might not fit."""
+        """Returns the ranges of the outputs, or None if something might not fit."""
         if self.factors is None:
             outputs = a.plus(b), a.minus(b)
         elif self.kind is Kind.SCALE:
@@ -62,27 +62,27 @@ class Shape:
 
     @property
     def columns(self) -> int:
-        """Also the distance between two values of a column."""
+        """The number of columns, which is also the distance between two values of one."""
         return self.n // (self.blocks * self.size)
 
     @property
     def runs(self) -> int:
-        """Of the inner loop."""
+        """The number of runs of the inner loop."""
         return self.n // self.size
 
     def pairs(self, level: int) -> list[tuple[int, int, int]]:
-        """The butterflies of the pass's layer `level`: sub-block, a and b."""
+        """Returns the butterflies of the pass's layer `level`: sub-block, a and b."""
         half = self.size >> (level + 1)
         return [(a // (2 * half), a, a + half) for a in range(self.size) if not a & half]
 
     def node(self, block: int, level: int, sub_block: int) -> int:
-        """An index into the model's tree of twiddles."""
+        """Returns an index into the model's tree of twiddles."""
         return ((self.blocks + block) << level) + sub_block
 
 
 @dataclass(frozen=True)
 class ByteLoad:
-    """A one-byte input, multiplied as it is loaded. An exact product needs no reduction."""
+    """Multiplies a one-byte input as it is loaded. An exact product needs no reduction."""
 
     factor: int
     exact: bool
@@ -119,7 +119,7 @@ class Pass:
 
 
 def shapes_of(transform: Transform) -> list[Shape]:
-    """Three layers fit the registers only with one twiddle at hand: first, or last if complete."""
+    """Splits into passes. Three layers fit only with one twiddle: first, or last if complete."""
     first, tail = min(transform.layers, 3), []
     if (transform.layers - first) % 2:
         if transform.block_size == 1 and transform.layers - first >= 3:
@@ -133,14 +133,14 @@ def shapes_of(transform: Transform) -> list[Shape]:
 
 
 def block_twiddles(transform: Transform, shape: Shape, block: int) -> list[Twiddle]:
-    """A block's entries in the table, layer by layer."""
+    """Returns a block's entries in the table, layer by layer."""
     places = [(level, sub) for level in range(shape.depth) for sub in range(1 << level)]
     nodes = [shape.node(block, level, sub) for level, sub in places]
     return [Twiddle.of(transform.twiddles[node], transform.q) for node in nodes]
 
 
 def tabled_pass(transform: Transform, shape: Shape, kind: Kind) -> Pass:
-    """The inverse reads the same table: the mirror image of a node has its inverse, negated."""
+    """Plans a pass from the table. A node's mirror image has its inverse twiddle, negated."""
     entries = [block_twiddles(transform, shape, block) for block in range(shape.blocks)]
     factors = [Factors(transform.q, slot) for slot in zip(*entries, strict=True)]
     layers = []
@@ -155,21 +155,21 @@ def tabled_pass(transform: Transform, shape: Shape, kind: Kind) -> Pass:
 
 
 def first_forward_pass(transform: Transform, shape: Shape, scale: int) -> Pass:
-    """Its outputs are `scale` times the true ones. Only x0 needs a product of its own for that."""
+    """Plans a pass that scales its outputs by `scale`. Only x0 needs a product for that."""
     scales = [scale] + [1] * (shape.size - 1)
     rescale = [(_immediate(transform, Kind.SCALE, 0, 0, scale),)] if scale != 1 else []
     return Pass(shape, (*rescale, *_forward_layers(transform, shape, 0, scales)))
 
 
 def small_ratio(transform: Transform) -> tuple[int, int] | None:
-    """Signed bytes u and v with v/u = sqrt(−1), the twiddle of layer 0. They solve u² + v² = q."""
+    """Finds signed bytes u and v with u² + v² = q, so v/u = sqrt(−1) is layer 0's twiddle."""
     q = transform.q
     ratios = ((u, centred(u * transform.twiddles[1], q)) for u in range(1, math.isqrt(q) + 1))
     return next(((u, v) for u, v in ratios if max(u, abs(v)) < 128), None)
 
 
 def byte_forward_pass(transform: Transform, shape: Shape, scale: int, bound: int) -> Pass:
-    """The same for inputs of at most `bound` that are twice the true ones, and fit a byte.
+    """Plans the first pass for bytes of at most `bound` that are twice the true inputs.
 
     u·a ± v·b is layer 0 times u, and small enough to stay unreduced. Later twiddles take u out.
     """
@@ -192,7 +192,7 @@ def byte_forward_pass(transform: Transform, shape: Shape, scale: int, bound: int
 
 
 def last_inverse_pass(transform: Transform, shape: Shape) -> tuple[Pass, list[int]]:
-    """The pass, and the factor that each of its outputs still lacks.
+    """Returns the pass, and the factor that each of its outputs still lacks.
 
     A difference is not multiplied at once: its twiddle stays owed. Two values then need a product
     only when they owe different factors, which leaves 5 of 12 in three layers.
@@ -218,7 +218,7 @@ def with_factors(transform: Transform, unscaled: Pass, owed: list[int]) -> Pass:
 def _forward_layers(
     transform: Transform, shape: Shape, start: int, scales: list[int]
 ) -> tuple[tuple[Gate, ...], ...]:
-    """Each twiddle also brings b to the scale of a, which both outputs then have."""
+    """Returns the gates. Each twiddle also brings b to a's scale, which both outputs then have."""
     layers = []
     for level in range(start, shape.depth):
         gates = []

@@ -63,7 +63,7 @@ class ProductPlan:
 
     @property
     def total_bytes(self) -> int:
-        """Of the sum of the first coefficients of a key's blocks."""
+        """The width of the sum of the first coefficients of a key's blocks."""
         return 3 if self.transform.blocks * self.ring.q <= 1 << 24 else 4
 
     @property
@@ -82,7 +82,7 @@ def montgomery_of(transform: Transform) -> Montgomery:
 
 
 def can_fuse(transform: Transform) -> bool:
-    """Whether sums.S.j2 is right for every valid key, every packed factor and every addend."""
+    """Says whether sums.S.j2 is right for every valid key, every packed factor and every addend."""
     ring, terms = Ring(transform.n, transform.q), transform.block_size
     key, factor = ring.q - 1, (1 << ring.bits) - 1
     lower_products = 255 * 255 + 256 * 255 * ((key >> 8) + (factor >> 8))
@@ -93,7 +93,7 @@ def can_fuse(transform: Transform) -> bool:
 
 
 def unmasked_range(q: int, terms: int = 1) -> Range:
-    """Of (m·q − z)/2^16 for a signed word m, where z is a value plus `terms` products of two.
+    """Bounds (m·q − z)/2^16 for a signed word m, where z is a value plus `terms` products of two.
 
     Negating the result costs nothing and allows a signed m, which centres the range.
     """
@@ -102,7 +102,7 @@ def unmasked_range(q: int, terms: int = 1) -> Range:
 
 
 def product_plan(transform: Transform, global_a: Sequence[int]) -> ProductPlan:
-    """For unpacked factors in [0, q)."""
+    """Plans the products of unpacked factors in [0, q)."""
     q, ring = transform.q, Ring(transform.n, transform.q)
     return ProductPlan(
         transform,
@@ -115,7 +115,7 @@ def product_plan(transform: Transform, global_a: Sequence[int]) -> ProductPlan:
 
 
 def fused(plan: ProductPlan, noise: Range, *, byte_noise: bool) -> ProductPlan:
-    """For transformed noise as it is, in the range `noise`."""
+    """Adapts the plan to take transformed noise as it is, in the range `noise`."""
     ring = plan.ring
     if byte_noise and _has_room_for_words(plan):
         return replace(plan, word_factor=True)
@@ -125,7 +125,7 @@ def fused(plan: ProductPlan, noise: Range, *, byte_noise: bool) -> ProductPlan:
 
 
 def _has_room_for_words(plan: ProductPlan) -> bool:
-    """Whether word_factor.S.j2 pays, and never overwrites a word that it has yet to read."""
+    """Says whether word_factor.S.j2 pays, and never overwrites a word that it has yet to read."""
     ring, period = plan.ring, plan.period
     last_of_c2 = 2 * ring.packed_bytes - period * ring.bits // 8
     clears_e3 = last_of_c2 >= 3 * ring.n  # each earlier period is further from its addend
@@ -136,7 +136,7 @@ def _has_room_for_words(plan: ProductPlan) -> bool:
 
 
 def _narrowing(ring: Ring, inputs: Range) -> Narrowing:
-    """The cheapest that works for every input."""
+    """Finds the cheapest narrowing that works for every input."""
     q, x = ring.q, np.arange(inputs.low, inputs.high + 1, dtype=np.int64)
     for overshoots in (False, True):
         for shift in range(3):

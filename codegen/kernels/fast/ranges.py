@@ -35,7 +35,7 @@ def centred(value: int, modulus: int) -> int:
 
 
 class Twiddle(NamedTuple):
-    """A constant w, prepared so that x·w ≡ (lo·w0 + hi·w1)/256 for the bytes lo and hi of x."""
+    """Holds a constant w such that x·w ≡ (lo·w0 + hi·w1)/256, for the bytes lo and hi of x."""
 
     w0: int  # 256·w, in [0, q)
     w1: int  # 65536·w, centred
@@ -46,13 +46,13 @@ class Twiddle(NamedTuple):
 
     @property
     def words(self) -> tuple[int, int]:
-        """As the table holds them: both bytes of w1 are read as signed."""
+        """The two words as the table holds them: both bytes of w1 are read as signed."""
         return self.w0, self.w1 % 256 + 256 * ((self.w1 + 128 >> 8) % 256)
 
 
 @dataclass(frozen=True, eq=False)
 class Factors:
-    """The twiddles that one multiplication meets, over all the blocks of its loop."""
+    """Holds the twiddles that one multiplication meets, over all the blocks of its loop."""
 
     q: int
     twiddles: tuple[Twiddle, ...]
@@ -138,7 +138,7 @@ class Barrett:
 
 @dataclass(frozen=True)
 class UnsignedBarrett:
-    """To [0, q): its quotient is right or one too large, and a negative result gets q back."""
+    """Reduces to [0, q). Its quotient may be one too large, so a negative result gets q back."""
 
     q: int
     reciprocal: int  # a little over 2^16/q
@@ -149,7 +149,7 @@ class UnsignedBarrett:
 
     @cached_property
     def domain(self) -> Range:
-        """The longest run of unsigned words for which that holds."""
+        """The longest run of unsigned words that it reduces correctly."""
 
         def holds(hi: int) -> bool:
             least = 256 * hi - (hi * self.reciprocal >> 8) * self.q

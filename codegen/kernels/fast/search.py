@@ -30,7 +30,7 @@ _AS_THEY_ARE = np.eye(2, dtype=np.int64)
 
 
 class Place(NamedTuple):
-    """Before a layer of a pass. One past its last layer means before the store."""
+    """Names a place before a layer of a pass. One past the last layer means before the store."""
 
     pass_index: int
     layer: int
@@ -46,7 +46,7 @@ class _State(NamedTuple):
 def place_reductions(
     passes: Sequence[Pass], inputs: Range, q: int, finish: Callable[[Sequence[Range]], int | None]
 ) -> dict[Place, Reduction]:
-    """`finish` gives the cycles that a column's final ranges still cost, or None to reject them."""
+    """Places reductions. `finish` gives the cycles that final ranges cost, or None to reject."""
     states = [_State(0, (inputs,), ())]
     for index, current in enumerate(passes):
         states = [
@@ -78,7 +78,7 @@ def place_reductions(
 
 @cache
 def _choices(x: Range, q: int) -> tuple[tuple[Reduction | None, Range], ...]:
-    """Doing nothing, and then each reduction that gains something over the cheaper ones."""
+    """Lists no reduction, and then each one that gains something over the cheaper ones."""
     choices: list[tuple[Reduction | None, Range]] = [(None, x)]
     for reduction in (fold_of(x, q), barrett_of(q)):
         reduced = reduction.apply(x)
@@ -102,7 +102,7 @@ def _through(state: _State, gate: Gate, at: Place, current: Pass, q: int) -> Ite
 
 
 def _stored(state: _State, at: Place, current: Pass, q: int) -> Iterator[_State]:
-    """The next pass cannot tell these values apart, so it can pay to reduce the largest ones."""
+    """Yields ways to store. The next pass treats values alike, so reducing the largest can pay."""
     choices = [_choices(x, q) for x in state.values]
     least = max(each[-1][1].magnitude for each in choices)
     for limit in sorted({x.magnitude for each in choices for _, x in each}):
@@ -129,7 +129,7 @@ def _next(
 
 
 def _outlooks(gates: list[Gate], size: int, q: int) -> list[Matrix]:
-    """After each gate, the linear map from (magnitudes, 1) to the magnitudes of the outputs."""
+    """Returns, after each gate, the linear map from (magnitudes, 1) to the outputs' magnitudes."""
     outlooks = [np.eye(size + 1, dtype=np.int64)]
     for gate in reversed(gates[1:]):
         step = np.eye(size + 1, dtype=np.int64)

@@ -27,7 +27,7 @@ class Cursor:
         self.position = 0
 
     def reach(self, offset: int, size: int) -> tuple[list[Step], int]:
-        """The steps that bring `size` bytes within reach, and then their displacement."""
+        """Returns the steps that bring `size` bytes within reach, and then their displacement."""
         in_reach = 0 <= offset - self.position <= MAX_DISPLACEMENT + 1 - size
         moves = [] if in_reach else self.move_to(offset)
         return moves, offset - self.position
@@ -39,7 +39,7 @@ class Cursor:
     def access(
         self, verb: str, name: str, offset: int, *, increment: bool, size: int = 2
     ) -> list[Step]:
-        """A load or a store. Post-increment is free, and puts one more value within reach."""
+        """Loads or stores. Post-increment is free, and puts one more value within reach."""
         moves, displacement = self.reach(offset, size)
         if increment and displacement == 0:
             self.position += size

@@ -23,7 +23,7 @@ _KEPT_POINTER = 2
 
 
 def part(profile: Profile) -> Part:
-    """The permutation and the sponge."""
+    """Returns the permutation and the sponge."""
     if not profile.has_assembly:
         source = Source("_portable_keccak.c", f"{_TEMPLATES}/portable.c.j2", portable_plan())
         return Part((source,))
@@ -38,7 +38,7 @@ def part(profile: Profile) -> Part:
 
 
 def sampler_part(profile: Profile, q: int, etas: Iterable[int]) -> Part:
-    """Its stack includes the sponge's."""
+    """Returns the samplers, whose stack includes the sponge's."""
     etas = tuple(sorted(set(etas)))
     if not profile.has_assembly:
         template, plan = f"{_TEMPLATES}/portable_samplers.c.j2", SamplerPlan(q, etas, None)
@@ -51,16 +51,16 @@ def sampler_part(profile: Profile, q: int, etas: Iterable[int]) -> Part:
 
 
 def layout(profile: Profile) -> Layout:
-    """Of the C type `keccak`, in a profile with assembly."""
+    """Returns the layout of the C type `keccak`, in a profile with assembly."""
     return sponge_plan(profile).layout
 
 
 def state_bytes(profile: Profile) -> int:
-    """The size of the C type `keccak` on AVR."""
+    """Returns the size of the C type `keccak` on AVR."""
     return layout(profile).size if profile.has_assembly else STATE_BYTES + _PORTABLE_FIELDS
 
 
 def _stack_bytes(plan: SpongePlan, saves: int) -> int:
-    """A C call, one to read a lane if they are interleaved, one for a block, the permutation."""
+    """Counts a C call, one to read an interleaved lane, one for a block, and the permutation."""
     calls = RETURN_ADDRESS * (3 + plan.is_interleaved)
     return calls + saves + _KEPT_POINTER + len(CALL_SAVED) + plan.permutation.stack_bytes

@@ -64,7 +64,7 @@ class RowCode:
 
 @dataclass(frozen=True)
 class Line:
-    """An instruction of chi, on named registers."""
+    """Holds an instruction of chi, on named registers."""
 
     mnemonic: str
     operands: tuple[str, ...]
@@ -92,7 +92,7 @@ def output_name(lane: int) -> str:
 
 @cache
 def chi_plan() -> Chi:
-    """It takes r0 to r26. Each row frees the pair that the next one makes its copies in."""
+    """Plans chi in r0 to r26. Each row frees the pair that the next one makes its copies in."""
     codes = min(_solutions(), key=_cost)
     pairs = [*range(2, 4 * SIDE + 2, 2), 0]
     inputs, outputs, rows = [0] * LANES, [0] * LANES, []
@@ -138,7 +138,7 @@ def _cost(codes: tuple[RowCode, ...]) -> tuple[bool, int]:
 
 
 def _solutions() -> Iterator[tuple[RowCode, ...]]:
-    """Five rows that take the complements that theta and pi make of those that they give."""
+    """Yields five rows that take the complements that theta and pi make of those that they give."""
     codes = list(_row_codes())
     for parities in range(1 << SIDE):
         effects = _turned(parities, 1) ^ _turned(parities, -1)
@@ -169,7 +169,7 @@ def _solutions() -> Iterator[tuple[RowCode, ...]]:
 
 
 def _row_codes() -> Iterator[RowCode]:
-    """Every way to do a row with one `com`, once for each effect on the complements."""
+    """Yields every way to do a row with one `com`, once for each effect on the complements."""
     seen = set()
     for takes, place, slot in product(range(1 << SIDE), range(len(_STEPS)), range(SIDE + 2)):
         steps = (*_STEPS[:place], Operation("com", (slot,)), *_STEPS[place:])
@@ -183,7 +183,7 @@ def _row_codes() -> Iterator[RowCode]:
 def _follow(
     steps: tuple[Operation | _Product, ...], takes: int
 ) -> tuple[tuple[Operation, ...], int] | None:
-    """The instructions and the complemented results, unless some product's factors are alike."""
+    """Returns the instructions and complemented results, or None if two factors are alike."""
     flipped = [bool(takes >> slot & 1) for slot in range(SIDE + len(_COPIES))]
     operations = []
     for step in steps:

@@ -25,7 +25,7 @@ _MOST_SINGLE_SHIFTS = 2  # 9 or 10 cycles each; eight products take 28 for any d
 
 @dataclass(frozen=True)
 class Rotation:
-    """Rho for one lane: whole bytes by the order of its loads, and then a few bits."""
+    """Does rho for one lane: whole bytes by the order of its loads, and then a few bits."""
 
     lane: int
     distance: int
@@ -82,7 +82,7 @@ def _accesses(verb: str, names: list[str], cursor: Cursor) -> tuple[Step, ...]:
 
 
 def _packed(constant: int) -> bytes:
-    """Its ones are at places 2^j - 1, so beyond its first byte they are top bits."""
+    """Packs a round constant. Its ones are at 2^j - 1, so past its first byte they are top bits."""
     first, *others = constant.to_bytes(LANE_BYTES, "little")
     return bytes([first, sum(byte >> index for index, byte in enumerate(others)) | 1])
 

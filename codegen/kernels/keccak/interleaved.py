@@ -74,11 +74,11 @@ def interleaved_plan() -> InterleavedPlan:
     partners = _partners()
 
     def home(lane: int, z: int) -> int:
-        """Where an even round finds this lane's byte of slice z, once rho has put it there."""
+        """Returns where an even round finds the lane's byte of slice z, once rho has moved it."""
         return LANES * (z % SLICES) + positions[lane]
 
     def away(lane: int, z: int) -> int:
-        """And where an odd round does."""
+        """Returns where an odd round finds the byte that `home` places for an even one."""
         return home(partners[lane], z - _hop(lane))
 
     cursor = Cursor()
@@ -117,7 +117,7 @@ def _partners() -> dict[int, int]:
 def _round(
     sources: Sequence[Sequence[int]], targets: Sequence[Sequence[int]], cursor: Cursor
 ) -> Round:
-    """Both hold a cell for each lane before pi and each slice."""
+    """Plans a round. Sources and targets hold a cell for each lane before pi and each slice."""
 
     def results(z: int) -> list[Result]:
         hops = (divmod(z + rotation, SLICES) for rotation in ROTATIONS)

@@ -22,7 +22,7 @@ class Field:
 
 @dataclass(frozen=True)
 class Layout:
-    """The C type `keccak`: the sponge's own fields, and then the state."""
+    """Lays out the C type `keccak`: the sponge's own fields, and then the state."""
 
     fields: tuple[Field, ...]
     places: tuple[Place, ...]  # bit z of lane i is number 64 i + z, as in the standard
@@ -39,7 +39,7 @@ class Layout:
         return sum(earlier.size for earlier in self.fields[: self.fields.index(field)])
 
     def store(self, state: bytes) -> bytes:
-        """The type's bytes for the standard's 200, with the fields zero."""
+        """Returns the type's bytes for the standard's 200, with the fields zero."""
         bits, stored = int.from_bytes(state, "little"), bytearray(STATE_BYTES)
         for number, place in enumerate(self.places):
             stored[place.byte] |= (bits >> number & 1 ^ place.is_complemented) << place.bit
@@ -68,7 +68,7 @@ def interleaved_places(positions: Sequence[int], complemented: Sequence[int]) ->
 
 
 def interleave(lane: int) -> bytes:
-    """The lane's byte in each slice."""
+    """Returns the lane's byte in each slice."""
     return bytes(
         sum((lane >> z + LANE_BYTES * bit & 1) << bit for bit in range(8))
         for z in range(LANE_BYTES)

@@ -12,7 +12,7 @@ from codegen.kernels.keccak.standard import (
 
 @dataclass(frozen=True)
 class Move:
-    """What rho and pi do to one lane."""
+    """Describes what rho and pi do to one lane."""
 
     source: int
     destination: int

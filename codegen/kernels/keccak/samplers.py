@@ -26,5 +26,5 @@ class SamplerPlan:
             raise ValueError(f"the noise is for eta in {_ETAS}, not {self.etas}")
 
     def period(self, eta: int) -> tuple[tuple[binomial.Field, ...], ...]:
-        """The bits of the fewest coefficients that end on a whole byte."""
+        """Returns the bits of the fewest coefficients that end on a whole byte."""
         return binomial.plan_of(eta, with_table=False).period

@@ -24,7 +24,7 @@ _SPARE_IN_THETA = "parity0"
 
 @dataclass(frozen=True)
 class Result:
-    """A byte that theta has finished."""
+    """Describes a byte that theta has finished."""
 
     lane: int
     cell: int

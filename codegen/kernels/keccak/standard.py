@@ -19,17 +19,17 @@ def lane_at(x: int, y: int) -> int:
 
 
 def column(x: int) -> range:
-    """The lanes whose sum is one of theta's parities."""
+    """Returns the lanes whose sum is one of theta's parities."""
     return range(x % SIDE, LANES, SIDE)
 
 
 def row(y: int) -> range:
-    """The lanes that chi mixes with each other."""
+    """Returns the lanes that chi mixes with each other."""
     return range(SIDE * y, SIDE * (y + 1))
 
 
 def _rotations() -> tuple[int, ...]:
-    """Algorithm 2."""
+    """Derives rho's offsets by Algorithm 2."""
     offsets, x, y = [0] * LANES, 1, 0
     for t in range(LANES - 1):
         offsets[lane_at(x, y)] = (t + 1) * (t + 2) // 2 % LANE_BITS
@@ -38,7 +38,7 @@ def _rotations() -> tuple[int, ...]:
 
 
 def _round_constants() -> tuple[int, ...]:
-    """Algorithms 5 and 6."""
+    """Derives iota's constants by Algorithms 5 and 6."""
     constants, register = [0] * ROUNDS, 1
     for index in range(ROUNDS):
         for j in range(_LOG_LANE_BITS + 1):

@@ -11,7 +11,7 @@ _Route = list[tuple[int, list[int]]]  # where the pointer stops, and the cells t
 def sweep(
     cursor: Cursor, cells: Collection[int], then: Collection[int] = ()
 ) -> Iterator[tuple[list[Step], list[int]]]:
-    """The cells in groups, each after its move. It ends where the cells of `then` are cheapest."""
+    """Yields the cells in groups, each after its move, and ends where `then` is cheapest."""
 
     @cache
     def moves_after(end: int) -> int:
@@ -34,7 +34,7 @@ def _moves(start: int, route: _Route) -> int:
 
 
 def _routes(start: int, cells: Collection[int], most_ends: int | None = None) -> Iterator[_Route]:
-    """Up or down, with or without the near cells first, and ending anywhere that serves."""
+    """Yields routes up or down, with or without the near cells first, to any end that serves."""
     near = sorted(cell for cell in cells if is_in_reach(start, cell))
     far = [cell for cell in cells if cell not in near]
     if near and not far:

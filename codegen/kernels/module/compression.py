@@ -20,7 +20,7 @@ _MOST_BYTES = 4  # that the template has registers for
 
 
 class Term(NamedTuple):
-    """One multiplication. Its low byte is left out if `place` is −1."""
+    """Describes one multiplication. Its low byte is left out if `place` is −1."""
 
     factor: int
     source: Literal["lo", "hi"]
@@ -47,7 +47,7 @@ class CompressionPlan:
 
     @staticmethod
     def period(width: int) -> int:
-        """The fewest fields that fill whole bytes."""
+        """Returns the fewest fields that fill whole bytes."""
         return 8 // math.gcd(8, width)
 
 
@@ -76,7 +76,7 @@ def _terms(q: int, length: int, hidden: int) -> Iterator[Term]:
 
 
 def _start(q: int, width: int, inputs: Range, length: int, terms: tuple[Term, ...]) -> int | None:
-    """The least start with which every input gives the standard's value, if there is one."""
+    """Finds the least start with which every input gives the standard's value, if any does."""
     x, one = np.arange(inputs.low, inputs.high + 1, dtype=np.int64), 256**length
     step = one >> width
     sources = {"lo": x & 255, "hi": (x >> 8) - (inputs.low >> 8)}

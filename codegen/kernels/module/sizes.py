@@ -36,7 +36,7 @@ class Sizes:
 
     @property
     def widths(self) -> tuple[int, ...]:
-        """A message has one bit for each coefficient."""
+        """The widths that are compressed to. A message has one bit for each coefficient."""
         return tuple(sorted({1, self.scalar_width, self.vector_width}))
 
     @property

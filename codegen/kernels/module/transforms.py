@@ -23,7 +23,7 @@ class Inputs(NamedTuple):
 
 
 class Roots(NamedTuple):
-    """Where the products find the twiddles of the last layer."""
+    """Says where the products find the twiddles of the last layer."""
 
     table: str
     offset: int  # of the first, in bytes
@@ -69,6 +69,6 @@ def merged_plan(transform: Transform, inputs: Inputs) -> MergedPlan:
 
 
 def _ends_are_told_apart(shape: Shape) -> bool:
-    """A half's loop ends at the middle or the end of its table, by the address's low byte alone."""
+    """Says whether an address's low byte alone tells the table's middle from its end."""
     entry = TWIDDLE_BYTES * (shape.size - 1)
     return len({block * entry % 256 for block in range(shape.blocks + 1)}) == shape.blocks + 1

@@ -91,7 +91,7 @@ class Modular:
         return False
 
     def _addend(self, value: Value) -> Value:
-        """A wide word may still be half built, so it is left as it is."""
+        """Returns the value to add. A wide word may still be half built, so it is left as it is."""
         if type(value) is not Digit:
             return value
         if value.table is None and not is_wide(word := value.word):
@@ -128,7 +128,7 @@ class Modular:
         digit.settle(table_of(variable, values.byte(0), digit.made_at))
 
     def _settle_longest(self, word: list[Digit], fewest: int) -> None:
-        """A last carry may mean nothing, as after signed values. Then the word ends below it."""
+        """Settles the word, or less of it if a last carry means nothing, as after signed values."""
         try:
             self._settle(word)
         except NotProven as failure:
@@ -153,7 +153,7 @@ class Modular:
             digit.settle(table_of(variable, values.byte(index), digit.made_at))
 
     def _without_digits(self, expression: Expression) -> Expression:
-        """Digits are left where a carry was thrown away, or a byte was used on its own."""
+        """Removes digits, which are left where a carry was thrown away or a byte was used alone."""
         while digits := [term for term in expression if type(term) is Digit]:
             digit = max(digits, key=lambda term: term.serial)  # the others may cancel with its past
             if digit.table is None and sums.is_whole(digit):

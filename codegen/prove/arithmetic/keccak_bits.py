@@ -30,7 +30,7 @@ class Bits:
 
 
 def product(f: Form, g: Form, variable_of: Callable[[Factors], Form]) -> Form:
-    """(f' + a)(g' + b) = f' g' + a g' + b f' + a b, so complements need no variable."""
+    """Multiplies as (f' + a)(g' + b) = f'g' + ag' + bf' + ab, so complements need no variable."""
     a, b = f & 1, g & 1
     f, g = f ^ a, g ^ b
     main = 0 if not (f and g) else f if f == g else variable_of((min(f, g), max(f, g)))
@@ -46,7 +46,7 @@ def forms_of(value: Value) -> Forms:
 
 
 class BitDomain:
-    """`variable_of` raises UnknownProductError, whose text becomes the reason."""
+    """Computes on bits. If `variable_of` raises UnknownProductError, its text is the reason."""
 
     def __init__(self, variable_of: Callable[[Factors], Form]) -> None:
         self._variable_of = variable_of
@@ -126,7 +126,7 @@ class BitDomain:
         return None
 
     def _sum(self, a: Forms, b: Forms, carry: Form, op: Op) -> Forms:
-        """A carry is the majority of three bits. For a borrow the first of them is complemented."""
+        """Adds by carries that are majorities of three bits. A borrow complements the first."""
         total = [a[0] ^ b[0] ^ carry]
         for i in range(1, len(a)):
             carry ^= self._times(a[i - 1] ^ (op is Op.SUB) ^ carry, b[i - 1] ^ carry)

@@ -41,7 +41,7 @@ def prove_kernel(kernel: Specification, bench: Bench) -> None:
 def _prove(
     kernel: Specification, bench: Bench, tables: Mapping[str, int], is_hanging: Callable[[], bool]
 ) -> None:
-    """`tables` has the address in flash of each input that is no argument."""
+    """Proves a kernel. `tables` has the address in flash of each input that is no argument."""
     domain = Modular(kernel.q)
     buffers = {name: [domain.junk(8) for _ in range(size)] for name, size in kernel.sizes.items()}
     machine = bench.machine(domain, buffers)

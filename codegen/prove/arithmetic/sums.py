@@ -53,7 +53,7 @@ class Digit:
         return digits
 
     def settle(self, table: Table | int) -> None:
-        """Its past is then let go, or memory would hold every step of a transform."""
+        """Fixes its table and lets its past go, or memory would hold every step of a transform."""
         if self.table is None:
             self.table, self.expression, self.is_exact = table, {}, False
             self.below = self.above = None

@@ -40,7 +40,7 @@ class Limb(NamedTuple):
 
     @property
     def top(self) -> int:
-        """Its last byte may hold at most this. The proof lets the others hold anything."""
+        """The most that the limb's last byte may hold. The proof lets the others hold anything."""
         return self.most >> 8 * (self.size - 1)
 
 

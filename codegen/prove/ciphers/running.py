@@ -11,7 +11,7 @@ from codegen.prove.symbolic.values import Domain, Value
 
 
 class Runner:
-    """The buffers of assembly may lie anywhere. Those of compiled C get fixed addresses."""
+    """Runs a function. Assembly's buffers may lie anywhere, and C's get fixed addresses."""
 
     def __init__(self, bench: Bench, domain: Domain, is_assembly: bool) -> None:
         self._bench, self._domain = bench, domain

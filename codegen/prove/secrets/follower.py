@@ -41,7 +41,7 @@ class Leak(NamedTuple):
 
 
 class Follower:
-    """`marks` may also be of the kinds "writer" and "reader", which stand at a callback's entry."""
+    """Follows secrets. Marks of the kinds "writer" and "reader" stand at a callback's entry."""
 
     def __init__(
         self,
@@ -142,7 +142,7 @@ class Follower:
 
     @property
     def declassified_bits(self) -> Mapping[Mark, int]:
-        """Of the last call."""
+        """The bits that each mark declassified in the last call."""
         return {mark: place.bits for mark, place in zip(self._marks, self._places, strict=True)}
 
     @property
@@ -155,6 +155,6 @@ class Follower:
                 yield f"{mark.name}, {mark.amount} bytes of RAM"
 
     def first_call_at(self, address: int) -> int:
-        """The number of the first call that reached an instruction, or 0."""
+        """Returns the number of the first call that reached an instruction, or 0."""
         is_inside = 0 <= address // 2 < len(self._program)
         return int(self._program[address // 2].reached_in) if is_inside else 0

@@ -13,7 +13,7 @@ Known = dict[tuple[str, int], Value]  # by ("r", number), ("flag", index) and ("
 
 @dataclass
 class Depths:
-    """In bytes below the stack pointer on entry, which is below the return address."""
+    """Counts bytes below the stack pointer on entry, which is below the return address."""
 
     used: int = 0  # by anything but the wipe
     used_at: int = 0  # the instruction that gets there
@@ -36,7 +36,7 @@ class Context(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Kept(Unknown):
-    """What a register held on entry."""
+    """Stands for what a register held on entry."""
 
     number: int = 0
 
@@ -49,7 +49,7 @@ class Imprecise(NotProven):
 
 
 class Unbalanced(Imprecise):
-    """Or the function can be walked only as a part of its caller, like a shared prologue."""
+    """The stack does not balance, perhaps because this is part of a caller, like a prologue."""
 
 
 def common(first: Known, second: Known) -> Known:

@@ -37,7 +37,7 @@ _MOST_DEPTHS = 4  # of one branch on data, which shared code may reach with seve
 
 
 class Callees(Protocol):
-    """What a walk asks about the functions that it calls."""
+    """Answers what a walk asks about the functions that it calls."""
 
     program: Program
     guards: dict[int, str]  # by address

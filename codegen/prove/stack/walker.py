@@ -16,7 +16,7 @@ class Walker:
         self._done: dict[Context, Depths | NotProven | None] = {}
 
     def depths(self, entry: int, constants: dict[int, int]) -> Depths:
-        """`constants` are registers. But for r1, they count only if the walk fails without."""
+        """Walks a function. Constant registers, r1 apart, count only if it fails without them."""
         zero = tuple(item for item in constants.items() if item[0] == 1)
         every = tuple(constants.items())
         for context in (Context(entry, zero), Context(entry, every), Context(entry, zero, True)):

@@ -39,7 +39,7 @@ class High:
 
 @dataclass(frozen=True, slots=True)
 class Carry:
-    """Out of `low` plus or minus `other`, which is a constant or another low byte."""
+    """Stands for the carry of `low` plus or minus `other`, a constant or another low byte."""
 
     op: Op
     low: Low
@@ -48,7 +48,7 @@ class Carry:
 
 @dataclass(frozen=True, slots=True)
 class ReturnByte:
-    """Part of what a call has pushed."""
+    """Stands for one byte of the address that a call has pushed."""
 
     target: int
     index: int
@@ -63,7 +63,7 @@ def _pair(base: str, offset: int) -> tuple[Low, High]:
 
 
 def return_bytes(target: int, count: int) -> list[ReturnByte]:
-    """In the order in which they are pushed."""
+    """Returns the bytes of a return address, in the order in which they are pushed."""
     return [ReturnByte(target, index) for index in range(count)]
 
 
@@ -81,7 +81,7 @@ def address_in(low: Value, high: Value) -> Address | None:
 
 
 def output(step: Step, wanted: Output) -> Value:
-    """Of a step with part of an address among its operands."""
+    """Returns an output of a step that has part of an address among its operands."""
     op, a, b, c = step.op, step.a, step.b, step.c
     if op is Op.ADD and type(a) is int:
         a, b = b, a

@@ -35,7 +35,7 @@ _COMPARE = {"cp", "cpi", "cpc"}
 
 
 class SavedFlags(tuple[Value, ...]):
-    """SREG in a register."""
+    """Stands for SREG in a register."""
 
 
 _NOT_DATA = frozenset((Unknown, SavedFlags, *addresses.PARTS))
@@ -77,7 +77,7 @@ class Core:
         return self.output(Step(op, a, b, 0, self.pc), wanted)
 
     def compute(self, found: Decoded) -> None:
-        """An instruction of the kinds PLAIN and SLOW."""
+        """Runs an instruction of the kind PLAIN or SLOW."""
         registers, d, name = self.registers, found.d, found.instruction.mnemonic
         if name in _SPELLING:
             self._operate(name, found)
@@ -136,7 +136,7 @@ class Core:
         return 0 if 0 in (a, b) else self.result(Op.AND, a, b)
 
     def condition(self, found: Decoded) -> tuple[Value, int]:
-        """What a branch or a skip tests, and the value at which it is taken."""
+        """Returns what a branch or a skip tests, and the value at which it is taken."""
         match found.mnemonic:
             case "brbs" | "brbc":
                 return self.flag(found.s), found.mnemonic == "brbs"
@@ -154,7 +154,7 @@ class Core:
         return SavedFlags(self.flags) if port == _SREG else Unknown("it reads a port", self.pc)
 
     def write_port(self, port: int, value: Value) -> bool:
-        """Whether it is one of the core's own."""
+        """Writes the port if it is one of the core's own, and returns whether it is."""
         if port in (SPL, SPH):
             self.stack_pointer[port - SPL] = value
         elif port == _SREG and type(value) is SavedFlags:
@@ -164,7 +164,7 @@ class Core:
         return port in (SPL, SPH, _SREG)
 
     def pointer(self, low: int) -> Address | int | None:
-        """What a pair of registers points at, if that is known."""
+        """Returns what a pair of registers points at, if that is known."""
         a, b = self.registers[low : low + 2]
         return a + 256 * b if type(a) is int and type(b) is int else address_in(a, b)
 

@@ -26,9 +26,7 @@ Argument = Address | Byte | int | list[Value]
 
 
 class Machine(Core):
-    """`buffers` holds each buffer's bytes by name, and is changed in place. Nothing else may be
-    touched but the live stack and the program's flash. Buffers lie anywhere, and do not overlap.
-    """
+    """Runs code on `buffers`, which holds each buffer's bytes by name and is changed in place."""
 
     def __init__(
         self, program: Program, domain: Domain, buffers: Mapping[str, list[Value]]
@@ -144,7 +142,7 @@ class Machine(Core):
             raise NotProven(f"it {verb} outside the live stack", self.pc)
 
     def _forget_dead_stack(self) -> None:
-        """An interrupt may overwrite it."""
+        """Forgets what lies below the stack pointer, since an interrupt may overwrite it."""
         if top := addresses.address_in(*self.stack_pointer):
             self.stack = {at: value for at, value in self.stack.items() if at > top.offset}
 
@@ -239,7 +237,7 @@ class Machine(Core):
     def _merged(
         self, condition: Value, when: int, at: int, skipped: Value, run: Value, flag: int = -1
     ) -> Value:
-        """`flag` is the index of the flag that is merged, unless it is a register."""
+        """Merges a skip's two ways. `flag` is the merged flag's index, unless it is a register."""
         ways = (self.forced(skipped, flag), self.forced(run, flag))
         for value in (condition, *ways):
             if type(value) is Unknown:

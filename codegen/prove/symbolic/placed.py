@@ -113,7 +113,7 @@ class PlacedMachine(Machine):
         return super().write_port(port, value)
 
     def _forget_dead_stack(self) -> None:
-        """The stack pointer means nothing while only one of its halves has been written."""
+        """Forgets the dead stack, but only once both halves of the stack pointer are written."""
         if len(self._written_halves) == 2:
             self._written_halves.clear()
             top = self.top.offset
@@ -165,7 +165,7 @@ class PlacedMachine(Machine):
         return first
 
     def _in_ram(self, address: int) -> Address:
-        """A byte in a gap counts to the buffer before it, which then refuses it by name."""
+        """Resolves an address. A byte in a gap counts to the buffer before it, which refuses it."""
         if address > self._ram_end:
             return Address(STACK, address - _STACK_TOP)
         for name in reversed(self._starts):

@@ -16,7 +16,7 @@ Output = Literal["result", "high", "c", "z", "n", "v", "s", "h"]
 
 
 class Op(Enum):
-    """An operation on the bytes a and b, and on one bit c."""
+    """Names an operation on the bytes a and b, and on one bit c."""
 
     ADD = "a + b + c"
     SUB = "a - b - c"

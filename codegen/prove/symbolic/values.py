@@ -12,7 +12,7 @@ Value = Any
 
 @dataclass(frozen=True, eq=False)
 class Unknown:
-    """A value that could not be followed. That matters only once something depends on it.
+    """Stands for a value that was not followed, which matters only once something depends on it.
 
     As with any value, one object in two places means that the two are equal.
     """
@@ -26,7 +26,7 @@ class Unknown:
 
 @dataclass(slots=True, eq=False)
 class Step:
-    """One operation, whose outputs are asked for one at a time and only when they are needed."""
+    """Holds one operation, whose outputs are asked for one at a time and only when needed."""
 
     op: Op
     a: Value
@@ -37,19 +37,19 @@ class Step:
 
 
 class Domain(Protocol):
-    """A way to compute with data. It never meets an `Unknown`, an address, or ints alone."""
+    """Computes with data. It never meets an `Unknown`, an address, or ints alone."""
 
     def junk(self, bits: int) -> Value:
-        """What the caller left in a register, a flag or a byte of memory."""
+        """Returns what the caller left in a register, a flag or a byte of memory."""
 
     def output(self, step: Step, output: Output) -> Value: ...
 
     def chosen(self, condition: Value, if_set: Value, if_clear: Value, address: int) -> Value:
-        """What a register or flag holds after a skip on data."""
+        """Returns what a register or flag holds after a skip on data."""
 
 
 class Opaque:
-    """The domain that knows nothing of data."""
+    """This domain knows nothing of data."""
 
     def junk(self, bits: int) -> Value:
         return Unknown("it depends on what the caller left")

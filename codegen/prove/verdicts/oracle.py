@@ -28,7 +28,7 @@ class Oracle:
         return answer[:length]
 
     def _are_same(self, first: Sequence[Value], second: Sequence[Value]) -> bool:
-        """It is safe to miss that they are, since that only leaves more answers to consider."""
+        """Says whether two questions are equal. A miss is safe: it only allows more answers."""
         for a, b in zip(first, second, strict=True):
             are_followed = isinstance(a, Term | int) and isinstance(b, Term | int)
             is_computed = isinstance(a, Operation | Choice) or isinstance(b, Operation | Choice)

@@ -22,7 +22,7 @@ _WIDTH = 17  # bits, which hold whatever an instruction computes before it is cu
 
 
 class Path:
-    """It is one way through a function, with its terms and what its branches say of them."""
+    """Holds one way through a function, with its terms and what its branches say of them."""
 
     def __init__(self, solver: Solver, planned: Sequence[int]) -> None:
         self.terms = Terms()
@@ -121,7 +121,7 @@ class Path:
 
 
 class PathMachine(PlacedMachine):
-    """It takes the branches that its path chooses."""
+    """Takes the branches that its path chooses."""
 
     def __init__(
         self,

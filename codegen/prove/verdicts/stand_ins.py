@@ -38,7 +38,7 @@ def spoil(machine: PathMachine, start: int, length: int) -> list[Value]:
 
 
 class Records(Generic[State]):
-    """It keeps the states of a C type whose bytes only its own kernels may touch."""
+    """Keeps the states of a C type whose bytes only its own kernels may touch."""
 
     def __init__(self, machine: PathMachine, what: str, size: int) -> None:
         self._machine, self._what, self._size = machine, what, size
@@ -68,7 +68,7 @@ class _Sponge:
 
 
 class Sponges:
-    """It treats a hash as some function of the rate, the suffix and all that was absorbed."""
+    """Treats a hash as some function of the rate, the suffix and all that was absorbed."""
 
     def __init__(self, machine: PathMachine, oracle: Oracle, size: int) -> None:
         self._machine, self._oracle, self._size = machine, oracle, size
@@ -119,7 +119,7 @@ class Sponges:
 
 
 class Ciphers:
-    """It treats ChaCha20 and Poly1305 as some functions of their inputs."""
+    """Treats ChaCha20 and Poly1305 as some functions of their inputs."""
 
     def __init__(self, machine: PathMachine, oracle: Oracle, mac_size: int) -> None:
         self._machine, self._oracle, self._mac_size = machine, oracle, mac_size

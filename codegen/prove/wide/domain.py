@@ -19,7 +19,7 @@ _DOUBLED = (Op.FMUL, Op.FMULS, Op.FMULSU)
 
 
 class _Chain(NamedTuple):
-    """It is the whole sum or difference of the lower bytes, out of which a carry has come."""
+    """Holds the whole sum or difference of the lower bytes, out of which a carry has come."""
 
     op: Op
     total: Form
@@ -28,7 +28,7 @@ class _Chain(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class Exact:
-    """It is a byte or a flag that depends on data."""
+    """Stands for a byte or a flag that depends on data."""
 
     form: Form
     bits: Bits | None = None  # once they have been needed

@@ -10,7 +10,7 @@ _numbers = count()
 
 @dataclass(eq=False, slots=True)
 class Atom:
-    """It is an unknown integer from `low` to `high`. One of just this class is an input."""
+    """Stands for an unknown integer from `low` to `high`. One of just this class is an input."""
 
     low: int
     high: int
@@ -19,7 +19,7 @@ class Atom:
 
 @dataclass(eq=False, slots=True)
 class Quotient(Atom):
-    """It is a form divided by a constant, and rounded down."""
+    """Stands for a form divided by a constant, and rounded down."""
 
     dividend: "Form" = field(repr=False)
     divisor: int
@@ -38,7 +38,7 @@ Polynomial = Mapping[Monomial, int]
 
 @dataclass(frozen=True, eq=False, slots=True)
 class Form:
-    """It is `constant` plus each atom times its weight. Its operators are those of integers.
+    """Stands for `constant` plus each atom times its weight, with the operators of integers.
 
     The interval may be narrower than the atoms' own would suggest, since they are not independent.
     """

@@ -58,13 +58,13 @@ class BinaryLweLessons:
 
 
 def _first_coefficient(left: NttPoly, right: NttPoly) -> str:
-    """The n − 1 wrapped terms are too many to show, so they are added up."""
+    """Returns entry 0's formula, with the n − 1 wrapped terms added up: they are too many."""
     wrapped = sum(a * b for a, b in formulas.wrapped_pairs(left, right))
     return f"({formulas.products([(left[0], right[0])])} - {wrapped})"
 
 
 def _product(params: Params, exercise: Exercise) -> dict[str, object]:
-    """What templates/explain/binary/product.txt.j2 needs."""
+    """Returns what templates/explain/binary/product.txt.j2 needs."""
     (a, s), n = example.factors(params, exercise), params.n
     ones = [j for j, bit in enumerate(s) if bit]
     shifted = {j: [a[i - j] if i >= j else -a[n + i - j] for i in range(n)] for j in ones}

@@ -58,14 +58,14 @@ class BinaryLweReport:
 
 
 def mean_noise(params: Params) -> Distribution:
-    """Each coefficient has a distribution of its own."""
+    """Averages the coefficients' distributions, since each has one of its own."""
     parts, q = [decryption_noise(params, k) for k in range(params.n)], params.q
     masses = sum(np.bincount(part.values + q // 2, part.masses, q) for part in parts)
     return Distribution(-(q // 2), np.asarray(masses) / len(parts))
 
 
 def _product_matrix(params: Params) -> Picture:
-    """Entry (k, i) is what coefficient i of the public factor counts for in coefficient k."""
+    """Draws entry (k, i): what the public factor's coefficient i counts for in coefficient k."""
     secret = np.array(list(factors(params)[1]))
     k, i = np.indices((min(params.n, _CORNER),) * 2)
     signs = np.where(k >= i, 1, -1) * secret[k - i]

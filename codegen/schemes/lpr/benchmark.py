@@ -19,7 +19,7 @@ _ENGINE_KEY_BITS = 128
 
 @dataclass(frozen=True)
 class Case:
-    """The inputs for seed number `index`. The model works out only what is asked for."""
+    """Holds the inputs for seed number `index`. The model works out only what is asked for."""
 
     params: Params
     index: int
@@ -46,13 +46,13 @@ class Case:
 
     @cached_property
     def decrypt(self) -> Trial:
-        """Not always to the message: some sets fail to decrypt now and then."""
+        """The trial of decryption. Some sets fail now and then, so it may not give the message."""
         ct, sk = bytes(self.encrypt.outputs["ct"]), self._seed_and_keys[1][1]
         return Trial({"ct": ct, "sk": sk}, {"msg": decrypt(self.params, ct, sk)})
 
     @cached_property
     def _seed_and_keys(self) -> tuple[bytes, tuple[bytes, bytes]]:
-        """In a tiny ring all the noise can be zero, and encryption refuses so blank a key."""
+        """A seed and its keys, drawn again if a tiny ring gives a blank key, which is refused."""
         purposes = ("keypair" + "+" * tries for tries in count())
         seeds = (fixed_bytes(purpose, self.index, self.params.seed_bytes) for purpose in purposes)
         drawn = ((seed, keypair_derand(self.params, seed)) for seed in seeds)

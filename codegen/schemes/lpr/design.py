@@ -18,7 +18,7 @@ from rlwe_ref.scheme import global_polynomial
 
 @dataclass(frozen=True)
 class Build(StackPlan):
-    """One way to compile a folder: with its assembly, or as plain C."""
+    """Describes one way to compile a folder: with its assembly, or as plain C."""
 
     sources: tuple[Source, ...]
     poly_bytes: int

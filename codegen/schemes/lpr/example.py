@@ -16,15 +16,15 @@ def key_seed(params: Params, exercise: Exercise = STANDARD) -> bytes:
 
 
 def usable_seed(params: Params, seeds: Iterable[bytes]) -> bytes:
-    """In a tiny ring all the noise can be zero, and encryption refuses so blank a public key."""
+    """Returns the first seed whose public key is not blank, as it can be in a tiny ring."""
     return next(seed for seed in seeds if not is_blank(keypair_derand(params, seed)[0]))
 
 
 def factors(params: Params, exercise: Exercise = STANDARD) -> tuple[Poly, Poly]:
-    """Those of key generation: the global polynomial and the secret."""
+    """Returns the factors of key generation: the global polynomial and the secret."""
     return global_polynomial(params).intt(), sample(params, key_seed(params, exercise), Stream.R2)
 
 
 def coefficients(params: Params, exercise: Exercise) -> list[int]:
-    """By default those of the global polynomial."""
+    """Returns the exercise's coefficients, which by default are the global polynomial's."""
     return exercise.values(global_polynomial(params), params.q)

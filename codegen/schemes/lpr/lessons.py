@@ -18,7 +18,7 @@ _STREAM_BYTES = 1 + SHOWN * (COLUMNS // 8 + 1)  # the most that one group of wal
 
 
 def exchange(params: Params, exercise: Exercise) -> dict[str, object]:
-    """What templates/explain/lpr/scheme.txt.j2 needs."""
+    """Returns what templates/explain/lpr/scheme.txt.j2 needs."""
     key_seed, coins = example.key_seed(params, exercise), exercise.secret(0x80, params.seed_bytes)
     message = exercise.plaintext(params.message_bytes, b"Ring-LWE ")
     public_key, secret_key = keypair_derand(params, key_seed)
@@ -64,7 +64,7 @@ def exchange(params: Params, exercise: Exercise) -> dict[str, object]:
 
 
 def noise_stream(params: Params, exercise: Exercise) -> dict[str, Any]:
-    """The start of the key stream of r1, and its samples."""
+    """Returns the start of the key stream of r1, and its samples."""
     seed = example.key_seed(params, exercise)
     return {
         "params": params,

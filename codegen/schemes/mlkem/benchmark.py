@@ -20,7 +20,7 @@ _KEM = ("keypair_derand", "encaps_derand", "decaps")
 
 @dataclass(frozen=True)
 class Case:
-    """The exchange for seed number `index`."""
+    """Holds the exchange for seed number `index`."""
 
     params: mlkem.KemParams
     index: int
@@ -75,7 +75,7 @@ class MlKemBenchmark:
         return {"flash": Bundle(_KEM), "hpke_flash": Bundle(hpke, base=_KEM)}
 
     def calls(self) -> Mapping[str, Call]:
-        """It is the matrix that makes the time vary, and it takes as long in a `_P` twin."""
+        """Returns the rows. The matrix makes the time vary, and takes as long in a `_P` twin."""
 
         def trial(function: str, index: int) -> Trial:
             return _TRIALS[function](case_of(self.scheme.params, index))
@@ -92,7 +92,7 @@ class MlKemBenchmark:
         }
 
     def needs_all_seeds(self, profile: str) -> bool:
-        """The portable C is too slow to simulate so often."""
+        """Asks for all seeds except in portable C, which is too slow to simulate so often."""
         return profile != "portable"
 
     def compares_with(self, entry: Published) -> bool:
@@ -115,7 +115,7 @@ class MlKemBenchmark:
         return self._started(end, library, index)[0]
 
     def _started(self, end: str, library: Library, index: int) -> tuple[Run, bytes, schedule.Keys]:
-        """A context in base mode, as the device holds it and as the model does."""
+        """Starts a context in base mode, and returns it as the device and the model hold it."""
         ss = fixed_bytes("shared", index, self.scheme.params.shared_secret_bytes)
         keys, exporter = schedule.key_schedule(self.scheme.params, ss, b"", b"", b"")
         called = checked(library, f"{end}_start", Trial({"ss": ss}, {"exporter": exporter}), index)
@@ -135,6 +135,6 @@ class MlKemBenchmark:
 
 
 def _permutation(library: Library, index: int) -> Run:
-    """The state's layout is private, so its result is checked through the calls that hash."""
+    """Times the permutation. Its layout is private, so the calls that hash check its result."""
     size = keccak.state_bytes(library.target.manifest.profile)
     return library.call("keccak_permute", InOut(fixed_bytes("state", index, size)))

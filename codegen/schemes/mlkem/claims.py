@@ -228,7 +228,7 @@ def _fields(name: str, count: int, bits: int) -> Input:
 
 
 def _codes(count: int) -> Storage:
-    """Three bytes have a code each at the top, and two bits each of a fourth at the bottom."""
+    """Places codes: three bytes have one each at the top, and two bits each of a fourth below."""
     own = [[8 * byte + 2 + bit for bit in range(6)] for byte in range(3)]
     group = np.array([*own, [8 * (bit // 2) + bit % 2 for bit in range(6)]])
     return Storage(np.concatenate([group + 24 * g for g in range(count // 4)]), 3 * count // 4)

@@ -63,7 +63,7 @@ class MlKemDescription:
         yield transform_line(self.mathematics["transform"])
 
     def trials(self, messages: int, seed: int) -> Trials:
-        """Decapsulation fails exactly when the encryption inside it does."""
+        """Tries the inner encryption, since decapsulation fails exactly when that does."""
         params, generator, errors = self.scheme.params, random.Random(seed), []
         for _ in range(messages):
             d, sent, coins = (generator.randbytes(RING.message_bytes) for _ in range(3))

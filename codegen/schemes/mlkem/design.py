@@ -27,7 +27,7 @@ _SHORT_CHUNK, _LONG_CHUNK = 32, 128
 
 @dataclass(frozen=True)
 class Build(StackPlan):
-    """One way to compile a folder: with its assembly, or as plain C."""
+    """Describes one way to compile a folder: with its assembly, or as plain C."""
 
     parts: tuple[Part, ...]
 

@@ -134,6 +134,6 @@ def _ciphertext_bytes(params: KemParams) -> Constant:
 
 
 def _secrets(params: KemParams) -> tuple[Span, Span]:
-    """Of a secret key: s and z. The public key and its hash lie between them."""
+    """Returns where a secret key has s and z. The public key and its hash lie between them."""
     end = params.secret_key_bytes
     return Span(0, params.k * params.poly_bytes), Span(end - _HASH_BYTES, end)

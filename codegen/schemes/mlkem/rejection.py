@@ -10,7 +10,7 @@ _COUNTS = 3  # of blocks, from the fewest that can do
 
 
 def blocks_distribution(params: KemParams) -> dict[int, float]:
-    """The probability that SampleNTT reads exactly so many blocks."""
+    """Returns the probability of each number of blocks that SampleNTT may read."""
     per_block, n = XOF_BLOCK_BYTES * 8 // params.bits, params.n
     kept, dropped = params.q, (1 << params.bits) - params.q
 

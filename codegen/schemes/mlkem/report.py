@@ -86,7 +86,7 @@ def trials_of(params: KemParams) -> decryption.Trials:
 
 
 def _noise_bytes(params: KemParams) -> Iterator[int]:
-    """Those of the lessons' first secret polynomial, and then of others."""
+    """Yields the bytes of the lessons' first secret polynomial, and then those of others."""
     sigma = Exchange.of(params, STANDARD).sigma
     seeds = chain([sigma], (index.to_bytes(len(sigma), "little") for index in count()))
     return chain.from_iterable(prf(params.eta1, seed, 0) for seed in seeds)

@@ -11,7 +11,7 @@ _ROW_FIELDS = 3  # the key's address, and where that is
 
 @dataclass(frozen=True)
 class Workspace:
-    """How the calls with whole buffers trade RAM for time. The streamed ones have no choice."""
+    """Says how the calls with whole buffers trade RAM for time. Streamed ones have no choice."""
 
     sizes: Sizes
     chunk: int  # coefficients of the matrix that are sampled at a time

@@ -150,7 +150,7 @@ class _Claims:
         yield from _with_flash_twin(kernel)
 
     def _for_any_table(self, kernel: Kernel, sign: int) -> Kernel:
-        """A wide sum of products can be followed only where both factors are variables."""
+        """Allows any table, since a wide sum is followed only if both factors are variables."""
         (e, a), (result,) = kernel.inputs, kernel.results
         general = self._with_key(kernel.function, "e a", [e, self._packed("key"), a], result)
         table = [sign * value % self.params.q for value in global_polynomial(self.params)]

@@ -10,7 +10,7 @@ from rlwe_ref.ntt import Vector, transform_of
 
 
 def every_product(session: Session) -> str:
-    """Each a in [0, q) meets each b. Within a block of the transform, they meet in one lane."""
+    """Multiplies each a in [0, q) by each b. Within a transform's block they meet in one lane."""
     library, inputs = session.library, Inputs(session)
     n, q, transform = inputs.params.n, inputs.params.q, transform_of(inputs.params)
     array = library.interface.arrays[0]

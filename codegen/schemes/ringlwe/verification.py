@@ -113,7 +113,7 @@ def _sample(function: str, session: Session) -> str:
 
 
 def _extreme_results(inputs: Inputs, function: str, count: int) -> Iterator[Case]:
-    """Inputs whose transform is all 0, 1 and q − 1, where a last reduction shows."""
+    """Yields inputs whose transform is all 0, 1 and q − 1, where a last reduction shows."""
     params = inputs.params
     for _ in range(count):
         result = inputs.random.choices((0, 1, params.q - 1), k=params.n)
@@ -122,7 +122,7 @@ def _extreme_results(inputs: Inputs, function: str, count: int) -> Iterator[Case
 
 
 def _edges(inputs: Inputs, function: str, count: int) -> Iterator[Case]:
-    """The largest operands against each other, and against any."""
+    """Yields the largest operands against each other, and against any."""
     n, q = inputs.params.n, inputs.params.q
     edges = [v for v in (0, 1, 255, 256, q // 2, q // 2 + 1, (q - 1 & ~255) - 1) if 0 <= v < q]
     edges += range(q - 8, q)

@@ -16,7 +16,7 @@ from rlwe_ref.scheme import encrypt_from_noise, global_polynomial
 
 
 def worst_ranges(session: Session) -> str:
-    """The plan has proven the ranges of what was generated, so an edit gets the long search."""
+    """Seeks overflows. The generated ranges are proven, so an edit gets the long search."""
     inputs = Inputs(session)
     transform = transform_of(inputs.params)
     is_long = session.is_edited or session.effort is Effort.EXHAUSTIVE
@@ -34,7 +34,7 @@ def worst_ranges(session: Session) -> str:
 
 
 def _unmasking_to(inputs: Inputs, x: tuple[int, ...]) -> Case:
-    """A ciphertext and a key from which decryption gets x to transform back."""
+    """Returns a ciphertext and a key from which decryption gets x to transform back."""
     params = inputs.params
     c1, sk = (NttPoly(params, inputs.uniform(params.n, params.q)) for _ in range(2))
     c2 = NttPoly(params, x) - c1 * sk
@@ -42,7 +42,7 @@ def _unmasking_to(inputs: Inputs, x: tuple[int, ...]) -> Case:
 
 
 def _honest_ciphertexts(inputs: Inputs) -> Iterator[Case]:
-    """Of random messages under one key pair. The noise comes from its distribution, for speed."""
+    """Yields random messages' ciphertexts under one key. Noise is drawn directly, for speed."""
     params, random = inputs.params, inputs.random
     samples, chances = zip(*ideal(params.noise).items(), strict=True)
     weights = list(map(float, chances))

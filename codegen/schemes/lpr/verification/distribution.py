@@ -23,7 +23,7 @@ _MIN_EXPECTED = 10  # samples in a bin of the chi-squared test
 
 @cache
 def ideal(noise: Noise) -> dict[int, mpmath.mpf]:
-    """The probability of each signed sample, from the definition and not from the matrix."""
+    """Returns each signed sample's probability, from the definition and not from the matrix."""
     with mpmath.workprec(WORKING_BITS):
         weights = steering_of(noise).weights()
         total = mpmath.fsum(weights.values())
@@ -65,7 +65,7 @@ def _table(session: Session, name: str) -> bytes:
 
 
 def goodness_of_fit(function: str, output: str, session: Session) -> str:
-    """That output of the function is a polynomial of noise, as values or as packed bits."""
+    """Tests an output that is a polynomial of noise, as values or bits, for its distribution."""
     inputs, samples = Inputs(session), Counter[int]()
     params = inputs.params
     calls = min(256, -(-session.effort.count(1024, 16384) // params.n))
@@ -84,7 +84,7 @@ def goodness_of_fit(function: str, output: str, session: Session) -> str:
 
 
 def chi_squared_p_value(seen: Mapping[int, int], chances: Mapping[int, float]) -> float:
-    """Pearson's test. Neighbours in the order of `chances` share a bin until it is large enough."""
+    """Runs Pearson's test. Neighbours in `chances` share a bin until it is large enough."""
     if seen.keys() - chances.keys():
         return 0.0
     total, bins = sum(seen.values()), [[0.0, 0.0]]

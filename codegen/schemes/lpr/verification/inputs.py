@@ -28,7 +28,7 @@ class Inputs:
         return tuple(self.random.choices(range(limit), k=length))
 
     def case(self, function: str, **chosen: Values) -> Case:
-        """A valid call, with random inputs apart from those that are chosen."""
+        """Returns a valid call, with random inputs apart from those that are chosen."""
         inputs = {
             name: self.uniform(*shape) for name, shape in self._valid_shapes(function).items()
         }
@@ -37,7 +37,7 @@ class Inputs:
         return self.session.case(function, **(inputs | chosen))
 
     def extremes(self, length: int, low: int, high: int) -> Iterator[Values]:
-        """Patterns of two values, which line up with the butterflies of each layer in turn."""
+        """Yields patterns of two values, which line up with each layer's butterflies in turn."""
         yield (high,) * length
         yield tuple(self.random.choices((low, high), k=length))
         yield (low,) * length
@@ -48,7 +48,7 @@ class Inputs:
             yield tuple(self.random.choices((low, high), k=length))
 
     def valid(self, function: str, count: int) -> Iterator[Case]:
-        """Random inputs, in turn with inputs that are all at their limits."""
+        """Yields random inputs, in turn with inputs that are all at their limits."""
         limits = self._valid_shapes(function)
         patterns = {
             name: self.extremes(length, 0, limit - 1)
@@ -71,7 +71,8 @@ class Inputs:
         }
 
     def thresholds(self, function: str, count: int) -> Iterator[Case]:
-        """Ciphertexts whose noise lies on either side of a threshold, and then takes any value.
+        """Yields ciphertexts whose noise lies on either side of a threshold, and then takes any
+        value.
 
         Decoding hides a small error in the arithmetic, except there.
         """
@@ -87,7 +88,7 @@ class Inputs:
             yield case.having({"ct": (*c1, *c2)})
 
     def blank_keys(self) -> Iterator[Case]:
-        """Public keys of equal bytes, and keys that differ from one in a single byte."""
+        """Yields public keys of equal bytes, and keys that differ from one in a single byte."""
         size = self.params.public_key_bytes
         for function in ("encrypt_derand", "encrypt_derand_P"):
             keys = [bytes([byte]) * size for byte in (0x00, 0xFF, 0x01)]
@@ -97,7 +98,7 @@ class Inputs:
                 yield self.case(function, pk=tuple(unpack(key, self.params.bits)))
 
     def out_of_range(self) -> Iterator[Case]:
-        """One coefficient of q or more in a key, in either half of a ciphertext, or in both."""
+        """Puts a coefficient of q or more in a key, in either half of a ciphertext, or in both."""
         n, q, top = self.params.n, self.params.q, (1 << self.params.bits) - 1
         if q > top:
             return
@@ -112,14 +113,14 @@ class Inputs:
                 yield _with_value(_with_value(self.case(function), "sk", key_at, q), "ct", ct_at, q)
 
     def one_too_large(self, function: str, name: str, start: int = 0) -> Iterator[Case]:
-        """A coefficient of q or more, in one place after another of a packed polynomial."""
+        """Puts a coefficient of q or more in one place after another of a packed polynomial."""
         q, top = self.params.q, (1 << self.params.bits) - 1
         for position in self._positions():
             value = self.random.choice((q, q, top, self.random.randint(q, top)))
             yield _with_value(self.case(function), name, start + position, value)
 
     def mistaken_keys(self) -> Iterator[Case]:
-        """Text and secret keys in place of a key, and keys that only just differ from them."""
+        """Yields text and secret keys in place of a key, and keys that only just differ."""
         params = self.params
         for function, name in (("encrypt_derand", "pk"), ("decrypt", "sk")):
             length, limit, _ = shapes(self.session.scheme, function)[name]
@@ -155,7 +156,7 @@ class Inputs:
         return sorted({0, n - 1, *each})
 
     def extreme_noise(self, function: str, count: int) -> Iterator[Case]:
-        """Streams whose every sample is as large as the sampler can make it."""
+        """Yields streams whose every sample is as large as the sampler can make it."""
         steering = steering_of(self.params.noise, further_bytes(self.session.library))
         patterns = self.extremes(self.params.n, *steering.extremes)
         for case in self.valid(function, count):

@@ -24,7 +24,7 @@ def chance(ends: Iterable[End]) -> float:
 
 
 def bits_revealed(noise: Gaussian, observe: Callable[[End], Hashable]) -> float:
-    """The mutual information between a walk's magnitude and what is observed of the walk."""
+    """Returns the mutual information between a walk's magnitude and what is observed of it."""
 
     def entropy(of: Callable[[End], Hashable]) -> float:
         classes = defaultdict(list)
@@ -41,7 +41,7 @@ def allowed_to_show(end: End) -> Hashable:
 
 
 def cycles_with(library: Library, noise: Gaussian, end: End) -> int:
-    """The time of `sample` when one walk ends here, and all the others in the tables."""
+    """Returns the time of `sample` when one walk ends here, and all the others in the tables."""
     params = library.scheme.params
     assert isinstance(params, Params)
     # Two-byte walks take the stream just into a block, so that this walk needs no further one.

@@ -21,7 +21,7 @@ from rlwe_ref.streams import Stream, key_stream
 
 
 def streams_read(case: Case) -> tuple[int, ...]:
-    """The numbers of the key streams that the call draws noise from."""
+    """Returns the numbers of the key streams that the call draws noise from."""
     return {
         "keypair": (Stream.R1, Stream.R2),
         "encrypt": (Stream.E1, Stream.E2, Stream.E3),

@@ -26,10 +26,10 @@ class Steering(Protocol):
         """Where the sampler would run out of blocks, samples are as large as one byte gives."""
 
     def weights(self) -> Mapping[int, mpmath.mpf]:
-        """Of each sample, from the definition and not from any table."""
+        """Returns each sample's weight, from the definition and not from any table."""
 
     def revealed(self, source: Iterator[int], count: int) -> bytes | None:
-        """A stream with nothing of this one but what the sampler's time may show, if anything."""
+        """Returns a stream that shares only what the sampler's time may show, if it shows any."""
 
 
 def further_bytes(library: Library) -> float:

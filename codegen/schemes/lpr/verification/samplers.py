@@ -19,7 +19,7 @@ from rlwe_ref.noise import Noise
 
 
 class Sampler:
-    """One that takes the same path for every sample needs nothing of its own."""
+    """Adds a sampler's own checks. One that always takes the same path needs none."""
 
     def checks(self) -> dict[str, Check]:
         return {}
@@ -44,7 +44,7 @@ class _KnuthYao(Sampler):
         }
 
     def rare_paths(self, inputs: Inputs, function: str) -> Iterator[Case]:
-        """Calls whose walks also end in the second table, and anywhere in the matrix."""
+        """Yields calls whose walks also end in the second table, and anywhere in the matrix."""
         ends, count = walks.all_ends(self.noise), inputs.effort.count
         chosen = [end for end in ends if end.stage is not walks.Stage.SCAN]
         chosen += inputs.random.sample(ends, count(4, 32))
@@ -70,7 +70,7 @@ class _KnuthYao(Sampler):
         return f"{covered}; streams that use up the blocks, and that need more"
 
     def _walks_to(self, inputs: Inputs, function: str, ends: Sequence[walks.End]) -> Iterator[Case]:
-        """Streams that take Knuth-Yao to each of these ends, in random order."""
+        """Yields calls whose streams take Knuth-Yao to each of these ends, in random order."""
         paths = [
             path
             for end in inputs.random.sample(ends, len(ends))

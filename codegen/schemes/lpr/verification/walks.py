@@ -25,7 +25,7 @@ class Stage(Enum):
 
 
 class End(NamedTuple):
-    """Where a walk ends: at a leaf, or at an inner node of the last column, which gives 0."""
+    """Says where a walk ends: at a leaf, or at an inner node of the last column, which gives 0."""
 
     column: int
     distance: int
@@ -46,7 +46,7 @@ class End(NamedTuple):
 
 @cache
 def all_ends(noise: Gaussian) -> tuple[End, ...]:
-    """Every way that a walk can end, the shallowest first."""
+    """Returns every way that a walk can end, the shallowest first."""
     tree = probability_matrix(noise).tree
     leaves = [End(c, d, row) for c, level in enumerate(tree) for d, row in enumerate(level.leaves)]
     first = len(tree[-1].leaves)
@@ -62,7 +62,7 @@ def _path_to(noise: Gaussian, end: End, spare_bits: int) -> bytes:
 def stream_through(
     noise: Gaussian, ends: Sequence[End], signs: Iterable[int], spare_bits: int = 0
 ) -> bytes:
-    """Walks to these ends, with a byte of `signs` for each group. `spare_bits` go unread."""
+    """Returns walks to these ends, with a byte of `signs` a group. `spare_bits` go unread."""
     return with_signs(paths_to(noise, ends, spare_bits), signs)
 
 
@@ -89,7 +89,7 @@ def batches(paths: Iterable[bytes], n: int, further_bytes: float) -> Iterator[li
 
 
 def table_entries(noise: Gaussian) -> list[bytes]:
-    """A walk through each entry of the two look-up tables, with zeros from there on."""
+    """Returns a walk through each entry of the two look-up tables, with zeros from there on."""
     paths = []
     for first, node in enumerate(probability_matrix(noise).first_table):
         for second in range(1 if node.is_leaf else 1 << SECOND_TABLE_BITS):
@@ -100,7 +100,7 @@ def table_entries(noise: Gaussian) -> list[bytes]:
 
 
 def ends_of(noise: Gaussian, source: Iterator[int], count: int) -> list[End]:
-    """Where the first walks of a stream end."""
+    """Returns where the first walks of a stream end."""
     tree, ends = probability_matrix(noise).tree, []
     for index in range(count):
         if index % GROUP == 0:
@@ -122,5 +122,5 @@ def first_end(noise: Gaussian, stage: Stage) -> End:
 
 @cache
 def shallowest(noise: Gaussian) -> dict[int, End]:
-    """The first end that gives each magnitude."""
+    """Returns the first end that gives each magnitude."""
     return {end.magnitude: end for end in reversed(all_ends(noise))}

@@ -16,7 +16,7 @@ from rlwe_ref.packing import unpack
 
 @dataclass(frozen=True)
 class Exchange:
-    """Its names are FIPS 203's, and one that ends in `_hat` is transformed."""
+    """Holds one exchange under FIPS 203's names. A name that ends in `_hat` is transformed."""
 
     params: KemParams
     seed: bytes  # d ‖ z
@@ -64,7 +64,7 @@ class Exchange:
         return [pke.noise(self.params.eta1, self.r, i) for i in range(self.params.k)]
 
     def error(self, index: int) -> Poly:
-        """Those of u, and then that of v."""
+        """Returns an error polynomial. Those of u come first, and then that of v."""
         return pke.noise(self.params.eta2, self.r, self.params.k + index)
 
     @cached_property

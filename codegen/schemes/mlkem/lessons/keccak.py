@@ -27,7 +27,7 @@ _LAST_PADDING_BIT = 0x80
 
 @dataclass(frozen=True)
 class Round:
-    """The lanes before it and after each step (FIPS 202, Section 3.2)."""
+    """Holds the lanes before a round and after each of its steps (FIPS 202, Section 3.2)."""
 
     start: list[int]
     parities: list[int]
@@ -76,7 +76,7 @@ def lesson(params: KemParams, exercise: Exercise) -> str:
 
 
 def permutations(params: KemParams) -> dict[str, tuple[int, int, int]]:
-    """In key generation, encapsulation and decapsulation, if no entry needs a further block."""
+    """Counts those of key generation, encapsulation and decapsulation, with no further block."""
     k, rate = params.k, _RATES["shake_256"]
 
     def absorbing(size: int) -> int:

@@ -21,7 +21,7 @@ def key_stream(keys: Keys, number: int, block: int, length: int) -> bytes:
 
 
 def one_time_key(keys: Keys, number: int) -> tuple[int, int]:
-    """r and s."""
+    """Returns Poly1305's r and s for the message with this number."""
     s, r = divmod(int.from_bytes(key_stream(keys, number, 0, 2 * BLOCK_BYTES), "little"), _ONE)
     return r & CLAMP, s
 
@@ -35,7 +35,7 @@ def number_with_largest_r(keys: Keys, among: int) -> int:
 
 
 def edges(s: int) -> list[int]:
-    """Values of h: around p, where adding s carries all the way, and at each limb's end."""
+    """Lists values of h: around p, where adding s carries all the way, and at each limb's end."""
     around_prime = [*range(PRIME_GAP + 1), PRIME - 1, PRIME - PRIME_GAP, PRIME - PRIME_GAP - 1]
     widths = (_WORD_BITS, ShortLimbs.bits)
     limbs = sorted({1 << bits for width in widths for bits in range(width, 130, width)})
@@ -45,7 +45,7 @@ def edges(s: int) -> list[int]:
 def ciphertexts(
     keys: Keys, number: int, random: Random, stride: int, repeats: int
 ) -> Iterator[bytes]:
-    """For no aad. Past those around p, only every `stride`th edge is taken.
+    """Yields ciphertexts for no aad. Past those around p, only every `stride`th edge is taken.
 
     The `repeats` all end in subtracting p, where a carry comes once in some fifty times.
     """
@@ -61,7 +61,7 @@ def ciphertexts(
 
 
 def _two_blocks(r: int, total: int, random: Random) -> bytes:
-    """Such that h + block is `total` at the second. One first block in four allows it."""
+    """Finds two blocks with h + block = `total` at the second. One first block in four will do."""
     firsts = (random.randrange(_ONE) for _ in count())
     pairs = ((first, (total - (first + _ONE) * r - _ONE) % PRIME) for first in firsts)
     pair = next(pair for pair in pairs if pair[1] < _ONE)

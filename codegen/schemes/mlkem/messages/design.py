@@ -28,7 +28,7 @@ class Messages:
 
     @property
     def source(self) -> Source:
-        """The same C serves both builds."""
+        """The C, which is the same for both builds."""
         return Source("_hpke.c", "schemes/hpke/hpke.c.j2", self)
 
     @property

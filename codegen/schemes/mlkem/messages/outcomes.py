@@ -27,7 +27,7 @@ def expected(params: KemParams, case: Case) -> Outcome:
 
 
 def twin(case: Case) -> Case:
-    """A blank secret stays blank, and an authentic message authentic: those verdicts are public."""
+    """Changes the secrets, but keeps a blank one blank and a message authentic: that is public."""
     secrets = case.inputs.keys() & {"ss", "psk", "exporter", "msg"}
     other = case.having({name: _scrambled(case.inputs[name]) for name in secrets})
     for name in case.inputs.keys() & {"s", "r"}:
@@ -40,7 +40,7 @@ def twin(case: Case) -> Case:
 
 
 def _scrambled(values: Iterable[int]) -> bytes:
-    """By a permutation of the bytes that moves each one."""
+    """Applies a permutation of the bytes that moves each one."""
     return bytes((5 * value + 59) % 256 for value in values)
 
 

@@ -26,7 +26,7 @@ def rate_of(name: str) -> int:
 
 
 def digest_of(name: str, message: bytes, length: int) -> bytes:
-    """As much of `length` as the function gives."""
+    """Returns as many of `length` bytes as the hash function gives."""
     if name.startswith("shake"):
         shake = hashlib.shake_128 if name == "shake_128" else hashlib.shake_256
         return shake(message).digest(length)
@@ -34,7 +34,7 @@ def digest_of(name: str, message: bytes, length: int) -> bytes:
 
 
 class DeviceSponge:
-    """A sponge in the simulator, which lasts from call to call."""
+    """Keeps a sponge in the simulator from call to call."""
 
     def __init__(self, library: Library, name: str) -> None:
         self._library, self._suffix = library, SUFFIXES[name]
@@ -79,7 +79,7 @@ class Hashing:
             raise Skipped("this simulator cannot align a sponge, so only whole calls check it")
 
     def sponge(self) -> str:
-        """Every lane reaches the output after another round, so this covers the permutation."""
+        """Checks the hashes, and so the permutation: each lane reaches the output a round later."""
         random, count = self.session.random, self.session.effort.count(0, 4)
         cases = [
             (name, length)
@@ -134,7 +134,7 @@ class Hashing:
         return f"{count * (len(functions) + 1)} polynomials, written and added"
 
     def _seeds_at_the_bound(self) -> Iterator[bytes]:
-        """The assembly has a comparison of its own for each place, and few seeds test one."""
+        """Yields seeds that put q − 1 and q in each place, which has a comparison of its own."""
         q, period = self.params.q, sum(map(len, CANDIDATES))
         missing = {(place, value) for place in range(period) for value in (q - 1, q)}
         while missing:

@@ -23,7 +23,7 @@ STREAMED = (ENCAPS[-1], DECAPS[-1])
 
 @dataclass(frozen=True)
 class Keys:
-    """The parts of a secret key, which need not agree."""
+    """Holds the parts of a secret key, which need not agree."""
 
     s: bytes
     pk: bytes
@@ -45,7 +45,7 @@ class Inputs:
         return Keys(sk[: params.k * params.poly_bytes], pk, sk[-RHO_BYTES:])
 
     def call(self, function: str, keys: Keys, ct: bytes | None = None) -> Case:
-        """With a random seed, and without `ct` a random ciphertext. The keys are not checked."""
+        """Returns a call with a random seed and, without `ct`, ciphertext. No key is checked."""
         params, case = self.params, self.session.case(function)
         if function in STREAMED:
             matrix = map(encode_vector, transposed_matrix(params, keys.pk[-RHO_BYTES:]))
@@ -60,7 +60,7 @@ class Inputs:
         return case
 
     def honest(self, function: str, seed: bytes | None = None) -> Case:
-        """`seed` is that of the key pair."""
+        """Returns a valid call. `seed` is that of the key pair."""
         if function == "keypair_derand":
             seed = seed or self._random(self.params.keypair_seed_bytes)
             return self.session.case(function, seed=seed)
@@ -68,7 +68,7 @@ class Inputs:
         return self.call(function, keys, self._ciphertext(keys))
 
     def seed_with_extra_block(self) -> bytes:
-        """Of a key pair for which SampleNTT reads more than the three blocks that mostly do."""
+        """Finds a key pair's seed for which SampleNTT reads more than the usual three blocks."""
         params = self.params
         usual = params.poly_bytes // XOF_BLOCK_BYTES + 1
         for _ in count():
@@ -80,7 +80,7 @@ class Inputs:
         return seed
 
     def forged(self, function: str, *, in_every_row: bool) -> Iterator[Case]:
-        """One bit is flipped: the first, the last, and the lowest of the last coefficient.
+        """Flips one bit: the first, the last, and the lowest of the last coefficient.
 
         A lowest bit leaves the message as it was, so that only this one bit tells c' from c. Then
         two are flipped, in one row and in two, whose differences could cancel.
@@ -97,7 +97,7 @@ class Inputs:
             yield self.call(function, keys, flipped(ct, 0, second))
 
     def extreme(self, function: str) -> Iterator[Case]:
-        """Valid keys at the ends of their ranges, with an s that is not reduced."""
+        """Yields valid keys at the ends of their ranges, with an s that is not reduced."""
         params = self.params
         for t, s, byte in ((params.q - 1, (1 << params.bits) - 1, 0xFF), (0, params.q, 0)):
             pk = self._vector(t) + self._random(RHO_BYTES)
@@ -105,7 +105,7 @@ class Inputs:
             yield self.call(function, keys, bytes([byte]) * params.ciphertext_bytes)
 
     def bad_keys(self, function: str) -> Iterator[Case]:
-        """Blank, text, and with q as its last coefficient or its first."""
+        """Yields keys that are blank, are text, or have q as their last or first coefficient."""
         params, keys = self.params, self.keys()
         size, last = params.public_key_bytes, params.k * params.n - 1
         # Every coefficient of this text is below q, so that the range check alone would pass it.
@@ -128,7 +128,7 @@ class Inputs:
         return self.call(function, Keys(keys.s, pk, keys.z))
 
     def nearly_bad_keys(self, function: str) -> Iterator[Case]:
-        """Blank or text but for the last byte, and noise but for the last coefficient."""
+        """Yields keys that are blank, text or noise but for the last byte or coefficient."""
         params, keys = self.params, self.keys()
         size, eta = params.public_key_bytes, params.eta1
         small = [self.session.random.randint(-eta, eta) for _ in range(params.n - 1)]
@@ -156,7 +156,7 @@ class Inputs:
         yield from (case.having({"sk": each}) for each in wrong)
 
     def cut_short(self, function: str) -> Case:
-        """A prepared key whose last bytes are erased flash."""
+        """Returns a call with a prepared key whose last bytes are erased flash."""
         case = self.honest(function)
         return case.having({"key": case.data("key")[:-2] + b"\xff\xff"})
 

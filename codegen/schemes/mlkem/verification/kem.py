@@ -33,7 +33,7 @@ class KemVerification:
         return outcome_of(self.scheme, case)
 
     def twin(self, case: Case, library: Library) -> Case:
-        """A zeroed secret key rejects what the real one accepts, so both verdicts are compared."""
+        """Zeroes the secrets. Such a key rejects what the real one accepts, so both are run."""
         twin = without_secrets(self.scheme, case)
         if case.operation == "keypair":  # d decides rho, and with it the time
             return twin.having(

@@ -82,7 +82,7 @@ class Kernels:
             raise CheckFailed(f"{self._symbol('compare')} is wrong about a difference in {where}")
 
     def worst_ranges(self) -> str:
-        """The plan has proven the ranges of what was generated, so an edit gets the long search."""
+        """Seeks overflows. The generated ranges are proven, so an edit gets the long search."""
         session, transform = self.session, self.plan.sizes.transform
         is_long = session.is_edited or session.effort is Effort.EXHAUSTIVE
         count = session.effort.count(64, 512) if is_long else session.effort.count(4, 32)
@@ -110,7 +110,7 @@ class Kernels:
             )
 
     def _inverse(self, reduced: Vector) -> None:
-        """Both ways out of a sum, with each value moved to an end of the range of sums."""
+        """Checks both ways out of a sum, with each value moved to an end of the range of sums."""
         q, sums = self.plan.sizes.q, self.plan.products.sums
         lowest, highest = sums.low + (reduced - sums.low) % q, sums.high - (sums.high - reduced) % q
         total = (lowest, highest, np.where(self._uniform(Range(0, 1)), lowest, highest))[
@@ -135,7 +135,7 @@ class Kernels:
         self._compare("multiply", (found - before) * RADIX % sizes.q, wanted)
 
     def _covering(self, values: range) -> Iterator[list[int]]:
-        """Polynomials that have them all. Beyond a quick run, each is at every place in a byte."""
+        """Yields polynomials with all the values, at each place in a byte unless run quickly."""
         n = self.plan.sizes.n
         for shift in range(1 if self.session.effort is Effort.QUICK else 8):
             stream = islice(cycle(values), shift, None)
@@ -147,7 +147,7 @@ class Kernels:
         return np.array([draw(*values) for _ in range(self.plan.sizes.n)])
 
     def _extremes(self, values: Range) -> Vector:
-        """Half of them are at an end of the range, or just below a multiple of 256."""
+        """Draws values, half of them at an end of the range or just below a multiple of 256."""
         special = np.array([values.low, values.high, max(values.low, (values.high & ~255) - 1)])
         picked = special[self._uniform(Range(0, len(special) - 1))]
         return np.where(self._uniform(Range(0, 1)), picked, self._uniform(values))

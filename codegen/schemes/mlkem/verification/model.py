@@ -16,12 +16,12 @@ _HASH_BYTES = 32
 
 
 def row_bytes(params: KemParams) -> list[int]:
-    """Of each polynomial of a ciphertext."""
+    """Returns the size of each polynomial of a ciphertext."""
     return [params.n * width // 8 for width in (*[params.du] * params.k, params.dv)]
 
 
 def pieces(params: KemParams) -> int:
-    """How often a streamed call runs its callback. No piece spans two rows."""
+    """Counts how often a streamed call runs its callback. No piece spans two rows."""
     return sum(-(-length // LONGEST_PIECE) for length in row_bytes(params))
 
 
@@ -65,7 +65,7 @@ def _outputs(params: KemParams, case: Case) -> dict[str, bytes]:
 def _encaps_prepared(
     params: KemParams, key: SecretKeyParts, matrix: bytes, m: bytes
 ) -> tuple[bytes, bytes]:
-    """The device trusts the hash and the matrix, so they need not be the key's own."""
+    """Encapsulates as the device does, which trusts the hash and matrix to be the key's own."""
     if max(unpack(matrix[-params.poly_bytes :], params.bits)) >= params.q:
         raise InvalidKeyError("the prepared key does not end in a matrix")
     k, entries = params.k, decode_vector(matrix)

@@ -17,7 +17,7 @@ from rlwe_ref.ntt import transform_of
 
 @dataclass(frozen=True)
 class Clearing:
-    """One byte of Montgomery reduction: (z − digit·q)/256, which leaves no remainder."""
+    """Describes one byte of Montgomery reduction: (z − digit·q)/256, which leaves no remainder."""
 
     z: int
     digit: int

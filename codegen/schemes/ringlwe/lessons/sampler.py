@@ -27,7 +27,7 @@ from rlwe_ref.streams import bits_of
 
 @dataclass(frozen=True)
 class Move:
-    """One level of a walk. It ends the walk if `reached` is the place of a leaf."""
+    """Describes one level of a walk. It ends the walk if `reached` is the place of a leaf."""
 
     distance: int
     bit: int

@@ -13,7 +13,7 @@ _POINTS_ACROSS = 600
 
 
 def tree_rows(matrix: Matrix) -> list[tuple[Level, list[float]]]:
-    """The top levels and where their nodes go: each level is centred below its parents."""
+    """Returns the top levels and their nodes' places, each level centred below its parents."""
     rows: list[tuple[Level, list[float]]] = []
     centre = 0.0
     for level in matrix.tree[:FIRST_TABLE_BITS]:
