@@ -4,11 +4,11 @@ from collections.abc import Mapping
 
 from codegen.prove.arithmetic.bench import Bench, Claim
 from codegen.prove.contract import Provable, Reach
-from codegen.prove.findings import Finding, NotCovered, NotProven, Part, Proof
+from codegen.prove.findings import Finding, NotCovered, NotProven, Proof, ProofPart
 from codegen.prove.program import Program
 
 
-def reaches_of(library: Provable) -> Mapping[Part, Reach]:
+def reaches_of(library: Provable) -> Mapping[ProofPart, Reach]:
     """Asks the scheme for its claims about the code that this device runs."""
     design = library.target.objects.folder.design
     runs_assembly = bool(design.assembly) and library.target.device.has_multiplier

@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 
 from codegen.emit.scheme import Design
 from codegen.prove.arithmetic.bench import Claim
-from codegen.prove.findings import Part
+from codegen.prove.findings import ProofPart
 from codegen.verify.contract import Verification
 from codegen.verify.subject import Subject
 
@@ -48,7 +48,7 @@ class Proofs(Protocol):
     def linked_tables(self) -> tuple[str, ...]:
         """More such tables, whose entries say where to read next, so that no mask bounds a read."""
 
-    def reaches(self, design: Design, runs_assembly: bool) -> Mapping[Part, Reach]:
+    def reaches(self, design: Design, runs_assembly: bool) -> Mapping[ProofPart, Reach]:
         """Lists the claims of each part that the scheme has besides secrets and stack."""
 
 

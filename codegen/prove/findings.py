@@ -8,7 +8,7 @@ Progress = Callable[[str, int, int], None]  # the subject, steps done, and steps
 Inputs = Mapping[str, Sequence[int]]  # the values of each argument
 
 
-class Part(Enum):
+class ProofPart(Enum):
     SECRETS = "secrets"
     STACK = "stack"
     ARITHMETIC = "arithmetic"
@@ -54,7 +54,7 @@ def unreported(subject: str, done: int, total: int) -> None:
 class Proof:
     """It is the outcome of a part, or of one of its units, and fills up as that runs."""
 
-    part: Part
+    part: ProofPart
     progress: Progress = unreported
     findings: list[Finding] = field(default_factory=list)
     declassified: list[Declassified] = field(default_factory=list)

@@ -10,7 +10,7 @@ from codegen.emit.generated import Generated
 from codegen.errors import GeneratorError
 from codegen.prove.claims import prove_claim, reaches_of
 from codegen.prove.contract import Proofs, Provable, Reach
-from codegen.prove.findings import Finding, Part, Progress, Proof, unreported
+from codegen.prove.findings import Finding, Progress, Proof, ProofPart, unreported
 from codegen.prove.program import Program
 from codegen.prove.secrets import prove_secrets
 from codegen.prove.stack import prove_stack
@@ -20,18 +20,18 @@ from codegen.sim.compiler import Compiler
 from codegen.verify.contract import Verification
 
 # These parts cover every public function. Each is one unit, since its calls share their work.
-_WHOLE_PARTS = {Part.SECRETS: prove_secrets, Part.STACK: prove_stack}
+_WHOLE_PARTS = {ProofPart.SECRETS: prove_secrets, ProofPart.STACK: prove_stack}
 _SOURCE_LINES = "-gdwarf-2"  # it changes no code
 
 
 def prove(
     library: Provable,
-    parts: Collection[Part] = (),
+    parts: Collection[ProofPart] = (),
     functions: Collection[str] = (),
     *,
     workers: int = 1,
     progress: Progress = unreported,
-    on_finding: Callable[[Part, Finding], None] = lambda *_: None,
+    on_finding: Callable[[ProofPart, Finding], None] = lambda *_: None,
 ) -> Iterator[Proof]:
     """Gives each part's proof as it is done.
 
@@ -59,8 +59,8 @@ def prove(
 
 
 def _subjects(
-    library: Provable, reaches: Mapping[Part, Reach], parts: Collection[Part]
-) -> dict[Part, list[str]]:
+    library: Provable, reaches: Mapping[ProofPart, Reach], parts: Collection[ProofPart]
+) -> dict[ProofPart, list[str]]:
     """Lists the functions that each of the parts proves."""
     public = [function.name for function in library.interface.functions]
     offered = dict.fromkeys(_WHOLE_PARTS, public)
@@ -72,8 +72,8 @@ def _subjects(
 
 
 def _chosen(
-    subjects: Mapping[Part, list[str]], functions: Collection[str], prefix: str
-) -> dict[Part, list[str]]:
+    subjects: Mapping[ProofPart, list[str]], functions: Collection[str], prefix: str
+) -> dict[ProofPart, list[str]]:
     """Picks the functions that were named, with their prefix or without."""
     known = {name for names in subjects.values() for name in names}
     wanted = [name if name in known else name.removeprefix(f"{prefix}_") for name in functions]
@@ -87,7 +87,7 @@ def _chosen(
 
 
 def _units(
-    library: Provable, reaches: Mapping[Part, Reach], subjects: Mapping[Part, list[str]]
+    library: Provable, reaches: Mapping[ProofPart, Reach], subjects: Mapping[ProofPart, list[str]]
 ) -> Iterator[Unit]:
     program = program_of(library)
     for part, names in subjects.items():

@@ -6,7 +6,7 @@ from concurrent.futures import wait
 from dataclasses import dataclass, replace
 from functools import partial
 
-from codegen.prove.findings import Part, Progress, Proof, unreported
+from codegen.prove.findings import Progress, Proof, ProofPart, unreported
 from codegen.workers import worker_pool
 
 _PAUSE = 0.2  # seconds between two reports of progress
@@ -15,7 +15,7 @@ _inherited: list["Unit"] = []  # in a worker
 
 @dataclass(frozen=True)
 class Unit:
-    part: Part
+    part: ProofPart
     name: str
     prove: Callable[[Proof], None]  # adds its findings, and what they rest on
 

@@ -7,7 +7,7 @@ import pytest
 from codegen import generate
 from codegen.kernels import stack
 from codegen.kernels.stack import UNMEASURED, Frames, Row, frames_table
-from codegen.prove.findings import Part
+from codegen.prove.findings import ProofPart
 from codegen.schemes import scheme_of
 from rlwe_ref import Binary, Params
 from tests.engines import prove
@@ -73,7 +73,7 @@ def test_a_measurement_is_the_least_row_that_the_proof_accepts(table, tmp_path):
     for allowed, holds in ((size, True), (size - 4, False)):  # a need is rounded up to fours
         tool.write(table | {ROW: Frames(allowed, allowed, allowed)})
         generate(SMALL, tmp_path / "out", profile="portable")
-        (proof,) = prove(tmp_path / "out", "atmega2560", parts=[Part.STACK])
+        (proof,) = prove(tmp_path / "out", "atmega2560", parts=[ProofPart.STACK])
         assert {f.subject: f.is_proven for f in proof.findings}["decrypt"] is holds
 
 

@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from codegen.prove.claims import reaches_of
 from codegen.prove.contract import Proofs, Provable
-from codegen.prove.findings import Part
+from codegen.prove.findings import ProofPart
 from codegen.prove.folder import prove
 from codegen.schemes import part_of
 from codegen.sim import BuildError, DoesNotFitError, SimulationError
@@ -185,14 +185,16 @@ class LibraryJudge(Judge):
         near = {name for step in steps for name in step.record.addresses}
         public = [f.name for f in library.interface.external if library.symbol(f.name) in near]
         parts = {p: [c.subject for c in r.claims] for p, r in reaches_of(library).items()}
-        for part, subjects in (parts | {Part.STACK: public, Part.SECRETS: public}).items():
-            wanted = changed if part is Part.ARITHMETIC and changed else near
+        for part, subjects in (
+            parts | {ProofPart.STACK: public, ProofPart.SECRETS: public}
+        ).items():
+            wanted = changed if part is ProofPart.ARITHMETIC and changed else near
             for subject in subjects:
                 if library.symbol(subject) in wanted:
                     yield partial(_prove, library, part, subject)
 
 
-def _prove(library: Provable, part: Part, subject: str) -> Verdict | None:
+def _prove(library: Provable, part: ProofPart, subject: str) -> Verdict | None:
     for proof in prove(library, [part], [subject]):
         for failure in proof.failures:
             return Verdict(Fate.PROVE, f"{part.value}: {failure.subject}")

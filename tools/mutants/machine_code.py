@@ -24,7 +24,7 @@ from codegen.prove.arithmetic.proving import prove_kernel
 from codegen.prove.arithmetic.search import failing_input
 from codegen.prove.claims import reaches_of
 from codegen.prove.contract import Provable
-from codegen.prove.findings import NotProven, Part
+from codegen.prove.findings import NotProven, ProofPart
 from codegen.prove.program import Program
 from codegen.sim import Library
 from codegen.sim.avr import AvrTarget
@@ -98,7 +98,7 @@ def verdict_on(library: Library, kernel: Kernel, mutant: Mutant) -> str:
 
 
 def kernels_of(library: Provable) -> list[Kernel]:
-    claims = reaches_of(library)[Part.ARITHMETIC].claims
+    claims = reaches_of(library)[ProofPart.ARITHMETIC].claims
     return [
         k
         for claim in claims

@@ -10,7 +10,7 @@ from codegen.chips.devices import DEFAULT_MCU
 from codegen.cli.toolchain import CompilerOption, FlagsOption, compiler_of
 from codegen.console import FAILED_CHECK
 from codegen.errors import GeneratorError
-from codegen.prove.findings import Finding, Part
+from codegen.prove.findings import Finding, ProofPart
 
 _MOST_WORKERS = 3  # each takes up to 600 MB at n = 2048, and the proof must fit in 2 GB
 
@@ -18,7 +18,7 @@ _MOST_WORKERS = 3  # each takes up to 600 MB at n = 2048, and the proof must fit
 def run(
     path: Annotated[Path, typer.Argument(metavar="DIR", help="A folder made by `generate`.")],
     mcu: Annotated[str, typer.Option("--mcu", metavar="MCU", help="An AVR device.")] = DEFAULT_MCU,
-    only: Annotated[Part | None, typer.Option(help="Run just one of the proofs.")] = None,
+    only: Annotated[ProofPart | None, typer.Option(help="Run just one of the proofs.")] = None,
     functions: Annotated[
         list[str] | None,
         typer.Option("--function", metavar="NAME", help="Prove just this function. Repeatable."),
@@ -34,15 +34,15 @@ def run(
     from codegen.prove.summary import Summary, finding_text, grounds_text
     from codegen.workers import cores
 
-    compiler, progress, begun = compiler_of(cc, cflags), Progress(), set[Part]()
+    compiler, progress, begun = compiler_of(cc, cflags), Progress(), set[ProofPart]()
 
-    def show(part: Part, text: str) -> None:
+    def show(part: ProofPart, text: str) -> None:
         if not as_json:
             progress.clear()
             print(text if part in begun else f"{part.value}\n{text}", flush=True)
             begun.add(part)
 
-    def on_finding(part: Part, finding: Finding) -> None:
+    def on_finding(part: ProofPart, finding: Finding) -> None:
         show(part, finding_text(finding))
 
     library = provable(path, mcu, compiler)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from codegen.emit.scheme import Design
 from codegen.prove.contract import Disclosure, Reach
-from codegen.prove.findings import Part
+from codegen.prove.findings import ProofPart
 from codegen.schemes.mlkem import MlKem
 from codegen.schemes.mlkem.claims import reach_of
 from codegen.schemes.mlkem.verdicts import verdicts_of
@@ -40,8 +40,8 @@ class MlKemProofs:
     def published(self) -> Mapping[str, str]:
         return _PUBLISHED
 
-    def reaches(self, design: Design, runs_assembly: bool) -> Mapping[Part, Reach]:
+    def reaches(self, design: Design, runs_assembly: bool) -> Mapping[ProofPart, Reach]:
         return {
-            Part.ARITHMETIC: reach_of(design, runs_assembly),
-            Part.VERDICTS: verdicts_of(design, runs_assembly),
+            ProofPart.ARITHMETIC: reach_of(design, runs_assembly),
+            ProofPart.VERDICTS: verdicts_of(design, runs_assembly),
         }

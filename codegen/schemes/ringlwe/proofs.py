@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from codegen.emit.scheme import Design
 from codegen.kernels.sampler import PAPER_PROFILES
 from codegen.prove.contract import Disclosure, Reach
-from codegen.prove.findings import Part
+from codegen.prove.findings import ProofPart
 from codegen.schemes.lpr.proofs import LprProofs
 from codegen.schemes.ringlwe.claims import reach_of
 from rlwe_ref import Gaussian
@@ -37,5 +37,5 @@ class RingLweProofs(LprProofs):
         walks = _WALKS if isinstance(self.scheme.params.noise, Gaussian) else {}
         return {**super().disclosures, **walks}
 
-    def reaches(self, design: Design, runs_assembly: bool) -> Mapping[Part, Reach]:
-        return {Part.ARITHMETIC: reach_of(self.scheme.params, design, runs_assembly)}
+    def reaches(self, design: Design, runs_assembly: bool) -> Mapping[ProofPart, Reach]:
+        return {ProofPart.ARITHMETIC: reach_of(self.scheme.params, design, runs_assembly)}

@@ -10,7 +10,7 @@ from hypothesis import given, settings
 
 from codegen.kernels.walk_budget import blocks_for, chance_of_running_out, least_bytes
 from codegen.kernels.walk_tables import levels_of, pages_of
-from codegen.prove.findings import Part
+from codegen.prove.findings import ProofPart
 from codegen.schemes import scheme_of
 from codegen.sim import Conditions
 from rlwe_ref import PRESETS, Binomial, Gaussian, Params
@@ -119,7 +119,7 @@ def test_groups_that_the_blocks_do_not_finish_are_zero(params, profile):
     ids=str,
 )
 def test_prove_declassifies_walks_only_in_the_papers_sampler(params, profile, discloses):
-    (proof,) = prove(folder_of(params, profile), parts=[Part.SECRETS])
+    (proof,) = prove(folder_of(params, profile), parts=[ProofPart.SECRETS])
     assert not proof.failures
     assert ("walk" in {item.name for item in proof.declassified}) == discloses
 
@@ -128,7 +128,7 @@ def test_prove_declassifies_walks_only_in_the_papers_sampler(params, profile, di
 def test_fast_may_not_declassify_a_walk(tmp_path):
     edit = (r"    lpm     node, Z\n", r"\g<0>    declassify walk, node\n")
     edited(tmp_path, NARROW, "fast", "_noise_sampler.S", edit)
-    assert "walk is declassified" in failures(tmp_path, Part.SECRETS)["sample"].detail
+    assert "walk is declassified" in failures(tmp_path, ProofPart.SECRETS)["sample"].detail
 
 
 @pytest.mark.parametrize("profile", ["fast", "hs", "me", "portable"])

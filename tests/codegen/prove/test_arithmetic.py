@@ -10,7 +10,7 @@ from codegen.prove.arithmetic.bench import Bench
 from codegen.prove.arithmetic.kernels import Kernel
 from codegen.prove.arithmetic.proving import prove_kernel
 from codegen.prove.arithmetic.search import failing_input, tried
-from codegen.prove.findings import NotProven, Part
+from codegen.prove.findings import NotProven, ProofPart
 from codegen.prove.folder import program_of
 from rlwe_ref import PRESETS, Binomial, Params
 from rlwe_ref.mlkem import LEVELS
@@ -181,7 +181,7 @@ def test_a_changed_ml_kem_kernel_is_refused(tmp_path, suffix, edit, function):
     ],
 )
 def test_other_kinds_of_modulus_are_proven(n, q, profile):
-    assert failures(folder_of(Params(n, q, Binomial(2)), profile), Part.ARITHMETIC) == {}
+    assert failures(folder_of(Params(n, q, Binomial(2)), profile), ProofPart.ARITHMETIC) == {}
 
 
 @slow

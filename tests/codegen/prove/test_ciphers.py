@@ -11,7 +11,7 @@ from codegen.prove.arithmetic.bench import Bench
 from codegen.prove.ciphers import cipher_claims
 from codegen.prove.ciphers.chacha20 import standard_block
 from codegen.prove.ciphers.poly1305 import standard_tag
-from codegen.prove.findings import NotProven, Part
+from codegen.prove.findings import NotProven, ProofPart
 from codegen.sim.compiler import Compiler, unpacked_avr_gcc
 from rlwe_ref.mlkem import LEVELS
 from tests.engines import prove
@@ -27,12 +27,14 @@ slow, sweep = pytest.mark.slow, pytest.mark.sweep
 
 
 def refusal(folder, function):
-    (finding,) = failures(folder, Part.ARITHMETIC, functions=[function]).values()
+    (finding,) = failures(folder, ProofPart.ARITHMETIC, functions=[function]).values()
     return finding
 
 
 def proof_of(profile, mcu=MEGA, **options):
-    (proof,) = prove(folder_of(PARAMS, profile), mcu, [Part.ARITHMETIC], list(CLAIMS), **options)
+    (proof,) = prove(
+        folder_of(PARAMS, profile), mcu, [ProofPart.ARITHMETIC], list(CLAIMS), **options
+    )
     assert proof.failures == []
     return proof
 

@@ -9,7 +9,7 @@ import pytest
 
 from codegen.checking import provable
 from codegen.prove.claims import reaches_of
-from codegen.prove.findings import Part
+from codegen.prove.findings import ProofPart
 from codegen.prove.folder import prove
 from codegen.schemes import ALL_PRESETS, scheme_of
 from codegen.sim.compiler import Compiler, unpacked_avr_gcc
@@ -104,7 +104,7 @@ def test_a_proof_of_nothing_is_no_success():
     assert "nothing can be proven" in refusal("prove", folder, "--only", "arithmetic")
     assert "choose from secrets, stack" in refusal("prove", folder, "--only", "verdicts")
     with pytest.raises(AssertionError):
-        failures(folder, Part.STACK, Part.ARITHMETIC)
+        failures(folder, ProofPart.STACK, ProofPart.ARITHMETIC)
 
 
 @pytest.mark.slow
@@ -113,7 +113,7 @@ def test_a_proof_of_nothing_is_no_success():
     [(name, profile) for name, p in ALL_PRESETS.items() for profile in scheme_of(p).profiles],
 )
 def test_every_preset_keeps_its_secrets_and_its_stack(name, profile):
-    assert failures(folder_of(ALL_PRESETS[name], profile), Part.SECRETS, Part.STACK) == {}
+    assert failures(folder_of(ALL_PRESETS[name], profile), ProofPart.SECRETS, ProofPart.STACK) == {}
 
 
 # Each of these presets has most of its kernels in common with another.
@@ -127,14 +127,14 @@ ARITHMETIC.append(("mlkem768", "me"))
     tiered(ARITHMETIC, slow=[case for case in ARITHMETIC if case[0] not in SIBLINGS]),
 )
 def test_the_presets_arithmetic_is_proven(name, profile):
-    assert failures(folder_of(ALL_PRESETS[name], profile), Part.ARITHMETIC) == {}
+    assert failures(folder_of(ALL_PRESETS[name], profile), ProofPart.ARITHMETIC) == {}
 
 
 @cache
 def kernels_linked_alone(name):
     """Gives each kernel's name and claim, with the flash of a program that holds nothing else."""
     library, found = provable(folder_of(ALL_PRESETS[name], "fast")), set()
-    for claim in reaches_of(library)[Part.ARITHMETIC].claims:
+    for claim in reaches_of(library)[ProofPart.ARITHMETIC].claims:
         symbol = library.symbol(claim.subject)
         image = read_image(library.target.objects.link_only([symbol]))
         assert symbol in image.symbols
@@ -146,7 +146,7 @@ def kernels_linked_alone(name):
 @pytest.mark.parametrize(("name", "sibling"), SIBLINGS.items())
 def test_the_kernels_that_differ_from_a_proven_presets_are_proven(name, sibling):
     own = [subject for subject, *_ in kernels_linked_alone(name) - kernels_linked_alone(sibling)]
-    assert failures(folder_of(ALL_PRESETS[name], "fast"), Part.ARITHMETIC, functions=own) == {}
+    assert failures(folder_of(ALL_PRESETS[name], "fast"), ProofPart.ARITHMETIC, functions=own) == {}
 
 
 @pytest.mark.slow
@@ -162,4 +162,4 @@ def test_the_kernels_that_differ_from_a_proven_presets_are_proven(name, sibling)
 )
 def test_other_devices_and_compilers(profile, mcu, compiler):
     folder = folder_of(PRESETS["rlwe256"], profile)
-    assert failures(folder, Part.SECRETS, Part.STACK, mcu=mcu, compiler=compiler) == {}
+    assert failures(folder, ProofPart.SECRETS, ProofPart.STACK, mcu=mcu, compiler=compiler) == {}

@@ -4,7 +4,7 @@ from functools import cache
 
 import pytest
 
-from codegen.prove.findings import Part, Proof
+from codegen.prove.findings import Proof, ProofPart
 from codegen.prove.folder import program_of
 from codegen.prove.secrets import prove_secrets
 from rlwe_ref import Binomial, Params
@@ -157,7 +157,7 @@ def probes(mcu):
 def proof_with(library, function, probe, monkeypatch):
     symbols = library.target.image.symbols
     monkeypatch.setitem(symbols, library.symbol(function), symbols[probe])
-    proof = Proof(Part.SECRETS)
+    proof = Proof(ProofPart.SECRETS)
     prove_secrets(library, program_of(library), proof, only=[function])
     return proof
 
@@ -196,7 +196,7 @@ DECRYPT = r"(static int decrypt_body\(.*?\{\n)"
 def test_a_branch_that_one_key_in_16_million_takes_is_found(tmp_path):
     rare = "    if (sk[0] == 1 && sk[1] == 2 && sk[2] == 3) return 5;\n"
     edited(tmp_path, SMALL, "fast", "_scheme.c", (DECRYPT, rf"\1{rare}"))
-    (failure,) = failures(tmp_path, Part.SECRETS).values()
+    (failure,) = failures(tmp_path, ProofPart.SECRETS).values()
     assert (failure.subject, failure.secrets) == ("decrypt", ("sk",))
     line = line_of(tmp_path, "_scheme.c", rare.strip())
     assert (failure.place.file, failure.place.line) == ("rlwe_scheme.c", line)
@@ -238,4 +238,4 @@ def test_a_branch_that_one_key_in_16_million_takes_is_found(tmp_path):
 )
 def test_what_a_call_hands_out_is_checked(tmp_path, params, suffix, edit, function, reason):
     edited(tmp_path, params, "fast", suffix, edit)
-    assert reason in failures(tmp_path, Part.SECRETS)[function].detail
+    assert reason in failures(tmp_path, ProofPart.SECRETS)[function].detail

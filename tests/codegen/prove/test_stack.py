@@ -5,7 +5,7 @@ from functools import cache
 import pytest
 
 from codegen.checking import provable
-from codegen.prove.findings import NotProven, Part
+from codegen.prove.findings import NotProven, ProofPart
 from codegen.prove.folder import program_of
 from codegen.prove.stack.walker import Walker
 from codegen.sim import Library
@@ -84,7 +84,7 @@ def test_what_has_no_bound_is_refused(name):
 
 def test_the_bound_is_what_the_simulator_measures_where_there_is_one_path():
     folder = folder_of(SMALL, "portable")
-    library, (proof,) = provable(folder), prove(folder, parts=[Part.STACK])
+    library, (proof,) = provable(folder), prove(folder, parts=[ProofPart.STACK])
     session, found = Session(library, Effort.QUICK), {f.subject: f.detail for f in proof.findings}
     for name in ("keypair_derand", "encrypt_derand", "decrypt", "ntt"):
         (case,) = library.model.examples(session, name, 1)
@@ -117,4 +117,4 @@ def test_the_bound_is_what_the_simulator_measures_where_there_is_one_path():
 )
 def test_a_bound_that_is_too_small_is_not_proven(tmp_path, suffix, edit, reason):
     edited(tmp_path, SMALL, "portable", suffix, edit)
-    assert reason in failures(tmp_path, Part.STACK)["keypair_derand"].detail
+    assert reason in failures(tmp_path, ProofPart.STACK)["keypair_derand"].detail

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from codegen.prove.findings import Part
+from codegen.prove.findings import ProofPart
 from codegen.sim.compiler import Compiler, unpacked_avr_gcc
 from rlwe_ref.mlkem import LEVELS
 from tests.command_line import run_cli
@@ -19,7 +19,7 @@ slow = pytest.mark.slow
 
 
 def refusal(folder, function, **options):
-    (finding,) = failures(folder, Part.VERDICTS, functions=[function], **options).values()
+    (finding,) = failures(folder, ProofPart.VERDICTS, functions=[function], **options).values()
     return finding
 
 
@@ -114,7 +114,7 @@ def test_a_fault_is_refused(tmp_path, fault):
 def test_another_right_comparison_is_accepted(tmp_path):
     subtracting = r"differences \|= \*ours\+\+ \^", "differences |= *ours++ -"
     edited(tmp_path, PARAMS, "fast", HPKE, subtracting)
-    assert failures(tmp_path, Part.VERDICTS, functions=["open"]) == {}
+    assert failures(tmp_path, ProofPart.VERDICTS, functions=["open"]) == {}
 
 
 COMPILERS = {
@@ -136,7 +136,7 @@ BUILDS = tiered(list(dict.fromkeys(IN_CI + OTHER_BUILDS)), slow=IN_CI)
 @pytest.mark.parametrize(("level", "profile", "mcu", "compiler"), BUILDS)
 def test_what_is_generated_is_proven(level, profile, mcu, compiler):
     folder = folder_of(LEVELS[level], profile)
-    (proof,) = prove(folder, mcu, [Part.VERDICTS], compiler=COMPILERS[compiler])
+    (proof,) = prove(folder, mcu, [ProofPart.VERDICTS], compiler=COMPILERS[compiler])
     assert proof.failures == []
     assert {finding.subject for finding in proof.findings} == {
         *("decaps", "decaps_P", "decaps_stream_P", "check_secret_key", "check_secret_key_P"),

@@ -3,7 +3,7 @@
 import pytest
 
 from codegen.chips.devices import DEVICES
-from codegen.prove.findings import Part
+from codegen.prove.findings import ProofPart
 from codegen.sim.compiler import Compiler, unpacked_avr_gcc
 from rlwe_ref.mlkem import LEVELS
 from tests.engines import prove
@@ -28,7 +28,7 @@ def is_known(name, profile, mcu, compiler, flags):
 )
 def test_it_keeps_its_secrets_and_its_stack(name, profile, mcu, compiler, flags):
     chosen = Compiler(COMPILERS[compiler], tuple(flags.split()))
-    folder, parts = folder_of(LEVELS[name], profile), [Part.SECRETS, Part.STACK]
+    folder, parts = folder_of(LEVELS[name], profile), [ProofPart.SECRETS, ProofPart.STACK]
     proofs = list(prove(folder, mcu, parts, compiler=chosen))
     assert [proof.part for proof in proofs] == parts
     for proof in proofs:

@@ -3,7 +3,7 @@
 import pytest
 
 from codegen.checking import provable
-from codegen.prove.findings import Part, Proof
+from codegen.prove.findings import Proof, ProofPart
 from codegen.prove.folder import program_of
 from codegen.prove.secrets import prove_secrets
 from codegen.prove.stack import prove_stack
@@ -27,12 +27,12 @@ def test_the_bytes_are_the_models(library):
 
 
 def test_no_key_steers_poly1305(library):
-    proof = Proof(Part.SECRETS)
+    proof = Proof(ProofPart.SECRETS)
     prove_secrets(library, program_of(library), proof, only=["seal", "open"])
     assert [finding.is_proven for finding in proof.findings] == [True, True]
 
 
 def test_the_stack_bounds_hold(library):
-    proof = Proof(Part.STACK)
+    proof = Proof(ProofPart.STACK)
     prove_stack(library, program_of(library), proof)
     assert proof.findings and not proof.failures
