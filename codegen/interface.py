@@ -128,6 +128,7 @@ class Callback:
     secret: Secrecy
     longest_piece: int
     about: str = ""
+    shares_io: bool = False  # it has no `io` of its own, and is given that of the next argument
 
     @property
     def verb(self) -> str:
@@ -179,6 +180,10 @@ class Function:
     @property
     def outputs(self) -> tuple[Buffer, ...]:
         return tuple(a for a in self.args if isinstance(a, Buffer) and a.access is not Access.READ)
+
+    @property
+    def callbacks(self) -> tuple[Callback, ...]:
+        return tuple(arg for arg in self.args if isinstance(arg, Callback))
 
     @property
     def keys(self) -> tuple[Buffer, ...]:
@@ -292,7 +297,7 @@ class Interface:
 
     @property
     def has_callbacks(self) -> bool:
-        return any(isinstance(a, Callback) for function in self.functions for a in function.args)
+        return any(function.callbacks for function in self.functions)
 
     def array_of(self, arg: Arg) -> Array | None:
         c_type = arg.c_type if isinstance(arg, Buffer) else None

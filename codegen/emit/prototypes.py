@@ -28,10 +28,10 @@ def parameters(function: Function, prefix: str) -> list[str]:
 
 def argument_names(function: Function) -> list[str]:
     """Returns the names as a call passes them on."""
-    pairs = (
-        (arg.verb, "io") if isinstance(arg, Callback) else (arg.name,) for arg in function.args
-    )
-    return [name for pair in pairs for name in pair]
+    names = []
+    for arg in function.args:
+        names += [_shown_name(arg), *["io"] * (isinstance(arg, Callback) and not arg.shares_io)]
+    return names
 
 
 def result_type(function: Function) -> str:
@@ -74,7 +74,8 @@ def _declarations(arg: Arg, prefix: str) -> Iterator[str]:
         name = f"{arg.name}[{size_in_c(arg, prefix)}]" if arg.is_array else f"*{arg.name}"
         yield f"{'const ' * (arg.access is Access.READ)}{c_type} {name}"
     elif isinstance(arg, Callback):
-        yield from (f"rlwe_{arg.verb} {arg.verb}", "void *io")
+        yield f"rlwe_{arg.verb} {arg.verb}"
+        yield from () if arg.shares_io else ("void *io",)
     elif isinstance(arg, Record):
         yield f"const {arg.c_type} *{arg.name}"
     else:

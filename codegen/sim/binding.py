@@ -28,7 +28,7 @@ from codegen.sim.arguments import (
     Outside,
     Struct,
 )
-from codegen.sim.harness import CHANNEL, Channel
+from codegen.sim.harness import CHANNEL, Channel, other_end
 
 Value = Sequence[int] | int | None
 STATUS, FAIL_AT = "status", "fail_at"  # inputs that steer rlwe_randombytes and a callback
@@ -89,8 +89,9 @@ class Binder:
 
     def _passed(self, arg: Arg) -> Iterator[Argument]:
         if isinstance(arg, Callback):
-            yield Code(self.harness_symbol(arg.verb))
-        yield self._argument(arg)
+            yield Code(self.harness_symbol(other_end(arg)))
+        if not (isinstance(arg, Callback) and arg.shares_io):
+            yield self._argument(arg)
 
     def _argument(self, arg: Arg) -> Argument:
         if arg.name not in self._named:
@@ -102,9 +103,10 @@ class Binder:
             case Buffer():
                 return self._buffer(arg)
             case Callback():
-                size = self._size(arg)
-                data = self._bytes(arg.name) if arg.access is Access.READ else bytes(size)
-                return Outside(CHANNEL.pack(*Channel(size, self._steering(FAIL_AT))) + data)
+                guests = [other for other in self.function.callbacks if other.shares_io]
+                io = Outside(b"".join(map(self._channel, (arg, *guests))))
+                self._named |= {guest.name: io for guest in guests}
+                return io
             case Record():
                 if not any(member.name in self.inputs for member in arg.members):
                     return NULL
@@ -116,6 +118,11 @@ class Binder:
         if arg.c_type == "uint8_t":
             return Byte(number)
         return Long(number) if arg.c_type == "uint32_t" else number
+
+    def _channel(self, arg: Callback) -> bytes:
+        size = self._size(arg)
+        data = self._bytes(arg.name) if arg.access is Access.READ else bytes(size)
+        return CHANNEL.pack(*Channel(size, self._steering(FAIL_AT))) + data
 
     def _buffer(self, arg: Buffer) -> Memory | int:
         is_output = arg.access is Access.WRITE

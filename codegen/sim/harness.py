@@ -6,6 +6,7 @@ from typing import NamedTuple
 from codegen.emit.generated import Generated
 from codegen.emit.manifest import Manifest
 from codegen.emit.render import render
+from codegen.interface import Callback
 
 
 class Channel(NamedTuple):
@@ -24,6 +25,11 @@ CHANNEL = struct.Struct(f"<{len(Channel._fields)}H")
 def harness_symbol(manifest: Manifest, name: str) -> str:
     """Returns a symbol that none of the folder's can equal, whatever its prefix."""
     return f"harness_of_{manifest.prefix}_{name}"
+
+
+def other_end(callback: Callback) -> str:
+    """Names the function of the harness that is passed for a callback."""
+    return f"second_{callback.verb}" if callback.shares_io else callback.verb
 
 
 def harness_source(folder: Generated) -> str:

@@ -89,7 +89,7 @@ class Library:
         - a record's members by their own names, or none of them for NULL;
         - an int for a number, though a length follows from its buffer if it is left out;
         - for an inline function what rlwe_randombytes gives, and as `status` what it returns;
-        - as `fail_at` the piece at which a callback fails, counted from 1.
+        - as `fail_at` the piece at which a callback fails, counted from 1 over all callbacks.
 
         `same` names an output and then the inputs that start at its address.
         """
@@ -154,6 +154,8 @@ class Library:
 
 def _passed(symbol: str, callback: Callback, io: bytes, result: int) -> bytes:
     """What went through a callback. Raises SimulationError if it was not used as promised."""
+    if callback.shares_io:  # its channel follows that of the other callback
+        io = io[CHANNEL.size + Channel(*CHANNEL.unpack_from(io)).size :]
     end = Channel(*CHANNEL.unpack_from(io))
     if end.longest > callback.longest_piece:
         raise SimulationError(f"{symbol} hands its callback {end.longest} bytes at once")

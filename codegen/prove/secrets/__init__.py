@@ -7,7 +7,7 @@ reaches a branch or an address, every other secret would have taken the same pat
 from collections.abc import Container, Iterator
 
 from codegen.chips.instructions import Kind
-from codegen.interface import Access, Callback
+from codegen.interface import Access
 from codegen.prove.contract import Provable
 from codegen.prove.findings import Declassified, Finding, NotProven, Proof
 from codegen.prove.program import Program
@@ -17,7 +17,7 @@ from codegen.prove.secrets.marks import Mark, marks_of
 from codegen.sim import DoesNotFitError
 from codegen.sim import Library as Library
 from codegen.sim.binding import STATUS
-from codegen.sim.harness import harness_symbol
+from codegen.sim.harness import harness_symbol, other_end
 from codegen.verify.cases import Case
 from codegen.verify.effort import Effort
 from codegen.verify.session import Session
@@ -68,11 +68,11 @@ class _Prover:
         self._places: dict[str, dict[str, None]] = {}  # where each name was declassified
 
     def _callbacks(self) -> Iterator[Mark]:
-        args = (arg for function in self._library.interface.functions for arg in function.args)
-        for arg in {arg.verb: arg for arg in args if isinstance(arg, Callback)}.values():
-            symbol = harness_symbol(self._library.target.manifest, arg.verb)
+        args = (arg for function in self._library.interface.functions for arg in function.callbacks)
+        for end, arg in {other_end(arg): arg for arg in args}.items():
+            symbol = harness_symbol(self._library.target.manifest, end)
             kind = "writer" if arg.access is Access.WRITE else "reader"
-            yield Mark(arg.name, self._program.image.symbols[symbol].address, kind, 0, 0)
+            yield Mark(end, self._program.image.symbols[symbol].address, kind, 0, 0)
 
     def _cases(self) -> dict[str, list[Case]]:
         interface, verification = self._library.interface, self._library.model
@@ -113,7 +113,7 @@ class _Prover:
             for mark in (m for m, bits in self._follower.declassified_bits.items() if bits):
                 where = "to the callback" if mark.kind == "writer" else None
                 where = where or f"at {self._program.place(mark.address)}"
-                self._places.setdefault(mark.name, {})[where] = None
+                self._places.setdefault(call.name_of(mark), {})[where] = None
         if not cases:
             return Finding(name, False, "the scheme has no call of it to follow")
         held = f"for every {' and '.join(secrets)}" if secrets else "it takes no secret"

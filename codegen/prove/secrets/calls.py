@@ -9,6 +9,7 @@ from codegen.chips.instructions import FLAGS
 from codegen.interface import Access, Buffer, Callback, Function, Number, Result, Secrecy
 from codegen.prove.contract import Proofs
 from codegen.prove.secrets.follower import Follower, Leak
+from codegen.prove.secrets.marks import Mark
 from codegen.sim import Conditions, Library, Run, SimulationError
 from codegen.sim.arguments import Code, Flash, Memory, size_of
 from codegen.sim.avr import AvrTarget, Prepared
@@ -59,6 +60,12 @@ class MarkedCall:
 
     def names(self, secrets: int) -> tuple[str, ...]:
         return tuple(name for bit, name in enumerate(self.secrets) if secrets >> bit & 1)
+
+    def name_of(self, mark: Mark) -> str:
+        """What reaches a callback is known by its name in the table of this function."""
+        if mark.kind != "writer":
+            return mark.name
+        return next(arg.name for arg in self.function.callbacks if arg.access is Access.WRITE)
 
     def _mark_inputs(self) -> None:
         follower, bound, state = self.follower, self._bound, self.follower.state
@@ -156,14 +163,13 @@ class MarkedCall:
         profile = self.library.target.manifest.profile
         for mark, bits in self.follower.declassified_bits.items():
             is_output = mark.kind == "writer"
-            if not bits or (is_output and mark.name in self.proofs.published):
+            if not bits or (is_output and self.name_of(mark) in self.proofs.published):
                 continue
             totals[mark.name] += bits
             allowed = self.proofs.disclosures.get(mark.name)
             if is_output or not allowed or not allowed.is_allowed_in(profile):
-                yield Leak(
-                    f"{mark.name} is declassified, which the scheme forbids", mark.address, 0
-                )
+                what = f"{self.name_of(mark)} is declassified, which the scheme forbids"
+                yield Leak(what, mark.address, 0)
             elif allowed.most_bits and (total := totals[mark.name]) > allowed.most_bits:
                 what = f"{total} bits are declassified as {mark.name}, over its {allowed.most_bits}"
                 yield Leak(what, mark.address, 0)
