@@ -25,7 +25,6 @@ class KnuthYaoTables:
 
     inner = INNER
     end = END
-    second_bits = SECOND_TABLE_BITS
 
     @property
     def sentinel(self) -> int:

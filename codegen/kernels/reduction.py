@@ -4,8 +4,6 @@ from dataclasses import dataclass
 
 from codegen.chips.instructions import cycles_of
 
-MOVE_AND_ADD_CYCLES = 2 * cycles_of("mul movw") + 2 * cycles_of("mul add adc adc")
-
 
 def byte_length(value: int) -> int:
     return (value.bit_length() + 7) // 8

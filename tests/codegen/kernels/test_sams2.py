@@ -9,7 +9,6 @@ import pytest
 from codegen import generate
 from codegen.checking import load
 from codegen.emit.render import render
-from codegen.kernels.reduction import MOVE_AND_ADD_CYCLES
 from codegen.kernels.sams2 import candidates, cheapest_reduction, sams2_plan, worst_input
 from codegen.sim import In, Out
 from rlwe_ref import Binomial, ParameterError, Params
@@ -172,7 +171,7 @@ def test_move_and_add_takes_16_cycles(tmp_path):
     pairs = [(a, b) for a in edges for b in edges]
     outputs, cycles = Probes(tmp_path, []).run("multiply", [a | b << 16 for a, b in pairs])
     assert outputs == [a * b for a, b in pairs]
-    assert cycles == MOVE_AND_ADD_CYCLES == 16
+    assert cycles == 16
 
 
 def test_the_assembly_on_the_worst_cases(tmp_path):
