@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 
 class Result(IntEnum):
-    """What a call returns. In C they are RLWE_OK and RLWE_ERR_*, and common to all prefixes."""
+    """A call returns one of these. In C they are RLWE_OK and RLWE_ERR_*, whatever the prefix."""
 
     OK = 0
     ERR_RANDOM = -1
@@ -25,7 +25,7 @@ class Result(IntEnum):
 
 
 class Span(NamedTuple):
-    """The bytes from `start` up to `stop`, or to the end."""
+    """Selects the bytes from `start` up to `stop`, or to the end."""
 
     start: int
     stop: int | None = None
@@ -38,7 +38,7 @@ SECRET: Secrecy = (Span(0),)
 
 @dataclass(frozen=True)
 class Constant:
-    """A macro of the header. Without a value it depends on the build, which is then asked."""
+    """Names a macro of the header. One without a value depends on the build, which is asked."""
 
     name: str
     value: int | None = None
@@ -46,14 +46,14 @@ class Constant:
 
 @dataclass(frozen=True)
 class SizeOf:
-    """The size of one of the header's types, which depends on the build."""
+    """Stands for the size of one of the header's types, which depends on the build."""
 
     c_type: str
 
 
 @dataclass(frozen=True)
 class Counted:
-    """The value of another argument plus some bytes, or nothing if that is negative."""
+    """Stands for the value of another argument plus some bytes, or nothing if that is negative."""
 
     by: str
     plus: int = 0
@@ -77,7 +77,7 @@ class Access(Enum):
 
 @dataclass(frozen=True)
 class Buffer:
-    """A pointer to memory."""
+    """Describes a pointer to memory."""
 
     name: str
     access: Access
@@ -108,7 +108,7 @@ class Buffer:
 
 @dataclass(frozen=True)
 class Number:
-    """An integer, passed by value or, with `by_reference`, written through a pointer."""
+    """Describes an integer, passed by value or, with `by_reference`, written through a pointer."""
 
     name: str
     c_type: Literal["uint8_t", "uint16_t", "uint32_t", "size_t", "int"]
@@ -120,7 +120,7 @@ class Number:
 
 @dataclass(frozen=True)
 class Callback:
-    """An `rlwe_read` or `rlwe_write` and its `void *io`, through which a value passes in pieces."""
+    """Describes an `rlwe_read` or `rlwe_write` and its `void *io`, which pass a value in pieces."""
 
     name: str  # of the value
     access: Literal[Access.READ, Access.WRITE]
@@ -137,7 +137,7 @@ class Callback:
 
 @dataclass(frozen=True)
 class Record:
-    """A pointer, which may be NULL, to a constant struct of pointers and `size_t` lengths."""
+    """Describes a pointer, which may be NULL, to a constant struct of pointers and lengths."""
 
     name: str
     c_type: str  # common to all prefixes
@@ -248,7 +248,7 @@ class Draw:
 
 @dataclass(frozen=True)
 class Array:
-    """A type with a private layout, whose 16-bit values two functions of the table reach."""
+    """Describes a type with a private layout, whose values two functions of the table reach."""
 
     c_type: str
     length: int
@@ -260,7 +260,7 @@ class Array:
 
 @dataclass(frozen=True)
 class KeyStreams:
-    """The internal routines whose output the simulator may replace, to force chosen noise."""
+    """Names the internal routines whose output the simulator may replace, to force chosen noise."""
 
     start: str  # (state, number of the stream)
     blocks: tuple[str, str, str]  # (state), which begins with the 16 bytes that they give
@@ -309,6 +309,6 @@ class Interface:
 
 
 def buffer_bytes(function: Function, *, in_flash: bool = False) -> int:
-    """What the call's buffers of a fixed size take of RAM, or of flash."""
+    """Returns what the call's buffers of a fixed size take of RAM, or of flash."""
     buffers = (a for a in function.args if isinstance(a, Buffer) and a.in_flash == in_flash)
     return sum(arg.size.value or 0 for arg in buffers if isinstance(arg.size, Constant))

@@ -38,7 +38,7 @@ _WIDTHS = {"uint8_t": 1, "uint16_t": 2, "uint32_t": 4}
 
 @dataclass(frozen=True)
 class Bound:
-    """A call that is ready to be made."""
+    """Holds a call that is ready to be made."""
 
     symbol: str
     arguments: tuple[Argument, ...]
@@ -48,7 +48,7 @@ class Bound:
 
 @dataclass
 class Binder:
-    """See `Library.invoke` for what `inputs` and `same` hold."""
+    """Turns named inputs into a call. `Library.invoke` says what `inputs` and `same` hold."""
 
     function: Function
     inputs: Mapping[str, Value]

@@ -54,22 +54,22 @@ class Library:
             raise BuildError(f"the folder does not define {', '.join(absent)}; generate it again")
 
     def under(self: _Library, conditions: Conditions) -> _Library:
-        """The same code, with every call made under other conditions."""
+        """Returns the same code, with every call made under other conditions."""
         return replace(self, conditions=conditions)
 
     def linked_with(self: _Library, text: str) -> _Library:
-        """The same code, in a program that also has this C."""
+        """Returns the same code, in a program that also has this C."""
         return replace(self, target=self.target.linked_with(text))
 
     def symbol(self, name: str) -> str:
         return f"{self.target.manifest.prefix}_{name}"
 
     def call(self, name: str, *arguments: Argument) -> Run:
-        """Any global function, public or internal, named without the prefix."""
+        """Calls any global function, public or internal, named without the prefix."""
         return self.target.call(self.symbol(name), *arguments, conditions=self.conditions)
 
     def flash_bytes(self, *names: str) -> int:
-        """What the named functions add to an empty program."""
+        """Returns what the named functions add to an empty program."""
         return self.target.flash_bytes(map(self.symbol, names))
 
     def constant(self, name: str) -> int:
@@ -103,7 +103,7 @@ class Library:
         return Called(result, self._outputs(function, bound, run), run)
 
     def bind(self, name: str, inputs: Mapping[str, Value], same: Sequence[str] = ()) -> Bound:
-        """The call that `invoke` would make."""
+        """Returns the call that `invoke` would make."""
         function, laid_out = self.interface[name], dict(inputs)
         for arg in function.args:
             array, values = self.interface.array_of(arg), inputs.get(arg.name)
@@ -113,7 +113,7 @@ class Library:
         return binder.bound(self.symbol(name))
 
     def fill(self, array: Array, values: Iterable[int]) -> bytes:
-        """The values in the type's own layout."""
+        """Returns the values in the type's own layout."""
         words = In(struct.pack(f"<{array.length}H", *values))
         return self._aside(f"fill_{array.c_type}", Out(self.size_of(array.c_type)), words)
 
@@ -122,7 +122,7 @@ class Library:
         return struct.unpack(f"<{array.length}H", words)
 
     def _check_room(self, function: Function) -> None:
-        """A call that refuses for want of stack is right to, if its bound does not fit."""
+        """Raises DoesNotFitError if a call was right to refuse, since its bound does not fit."""
         device = self.target.device
         needed = buffer_bytes(function) + self.constant(function.stack.name)
         if needed > device.ram_bytes - len(self.target.image.statics):
@@ -153,7 +153,7 @@ class Library:
 
 
 def _passed(symbol: str, callback: Callback, io: bytes, result: int) -> bytes:
-    """What went through a callback. Raises SimulationError if it was not used as promised."""
+    """Returns what went through a callback. Raises SimulationError if it was misused."""
     if callback.shares_io:  # its channel follows that of the other callback
         io = io[CHANNEL.size + Channel(*CHANNEL.unpack_from(io)).size :]
     end = Channel(*CHANNEL.unpack_from(io))

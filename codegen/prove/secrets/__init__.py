@@ -152,7 +152,7 @@ class _Prover:
             self._proof.not_covered.append(f"code that could not be entered, even so, at {where}")
 
     def _frontier(self) -> Iterator[tuple[int, int]]:
-        """Each branch or skip of the folder that was reached, with a successor that was not."""
+        """Yields each reached branch or skip of the folder, with a successor that was not."""
         program, first_call_at = self._program, self._follower.first_call_at
         harness = harness_symbol(self._library.target.manifest, "")
         for address in filter(first_call_at, range(0, len(program.image.flash), 2)):

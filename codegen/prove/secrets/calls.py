@@ -39,7 +39,7 @@ class MarkedCall:
         self._laid_out: Prepared
 
     def run(self, number: int, turns: Sequence[int] = ()) -> Leak | None:
-        """After a turn the program's state may be impossible, so only a breach counts."""
+        """Makes the call. After a turn its state may be impossible, so only a breach counts."""
 
         def attach(prepared: Prepared) -> None:
             self._laid_out = prepared
@@ -85,7 +85,7 @@ class MarkedCall:
                 follower.mark(state.data, self._bytes(argument, secrecy, size, skipped), bit)
 
     def _secret_inputs(self) -> Iterator[tuple[str, Secrecy, Memory | range]]:
-        """Each with its memory, or its registers."""
+        """Yields each secret input with its memory, or its registers."""
         function, bound = self.function, self._bound
         passed = zip(bound.arguments, self._laid_out.registers, strict=True)
         held = [registers for argument, registers in passed if not isinstance(argument, Code)]
@@ -139,7 +139,7 @@ class MarkedCall:
         yield from self._excess()
 
     def _public_outputs(self, *, failed: bool) -> Iterator[Leak]:
-        """Only a call that succeeds publishes, and only what the scheme lists."""
+        """Yields leaks into outputs. Only success publishes, and only what the scheme lists."""
         data = self.follower.state.data
         written = [
             arg for arg in self.function.args if isinstance(arg, Number) and arg.by_reference
