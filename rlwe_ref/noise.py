@@ -38,7 +38,7 @@ class Gaussian:
 
     @cached_property
     def deviation(self) -> Fraction:
-        """σ: exact if it was given, and otherwise to `WORKING_BITS` binary places."""
+        """The width σ: exact if it was given, and otherwise to `WORKING_BITS` binary places."""
         if self.sigma is not None:
             return Fraction(self.sigma)
         with mpmath.workprec(2 * WORKING_BITS):

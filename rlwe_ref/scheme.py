@@ -92,7 +92,7 @@ def decode(noisy: Poly) -> bytes:
 
 
 def noise_centre(params: Params, k: int) -> int:
-    """Binary noise has mean 1/2, which shifts coefficient k (Equation 2 misprints the sign)."""
+    """Returns how far binary noise's mean shifts coefficient k (Equation 2 misprints the sign)."""
     return k - (params.n - 3) // 2 if params.is_binary else 0
 
 

@@ -10,7 +10,7 @@ _READ_AHEAD = 16 * BLOCK_BYTES  # a call costs more than its blocks do
 
 
 class Stream(IntEnum):
-    """Separate streams let an implementation sample the polynomials in any order."""
+    """Names the streams, which let an implementation sample the polynomials in any order."""
 
     R1 = 1
     R2 = 2

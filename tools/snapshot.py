@@ -46,7 +46,7 @@ def generated(tree: Path, case: str, folder: Path) -> Path:
 
 
 def flash_image(folder: Path, mcu: str) -> bytes:
-    """With every function and table, used or not."""
+    """Returns the linked flash, with every function and table, used or not."""
     (folder / "main.c").write_text("int main(void) { return 0; }\n")
     sources = sorted(path.name for path in folder.glob("*.[cS]"))
     _run(["avr-gcc", f"-mmcu={mcu}", "-Os", *sources, "-o", "all.elf"], folder)

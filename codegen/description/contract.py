@@ -29,7 +29,7 @@ class Description(Protocol):
 
     @property
     def mathematics(self) -> Json:
-        """Those of the JSON's `noise`, `transform`, `sams2` and `matrix` that the set has."""
+        """Whichever of the JSON's `noise`, `transform`, `sams2` and `matrix` the set has."""
 
     def lines(self) -> Iterator[Line]:
         """Yields what the text says of the set before it judges it."""

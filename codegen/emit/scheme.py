@@ -76,7 +76,7 @@ class Scheme(Protocol):
 
     @property
     def summary(self) -> str:
-        """Its parameters in a line, for the banner of each file."""
+        """The set's parameters in a line, for the banner of each file."""
 
     @property
     def default_prefix(self) -> str: ...

@@ -160,7 +160,7 @@ def _has_too_many_words(lines: Iterable[str]) -> bool:
 
 
 def _stretches(number: int, line: str) -> list[_Stretch]:
-    """A word between two spellings, as in `12:34:56 0A 1B`, goes to the tighter or longer one."""
+    """Splits a line. A word between two spellings goes to the tighter or the longer one."""
     words = list(_WORD.finditer(line))
     gaps = [_gap(left, right, is_last=right is words[-1]) for left, right in pairwise(words)]
     runs = [(gap, list(run)) for gap, run in groupby(range(len(gaps)), gaps.__getitem__) if gap]

@@ -45,7 +45,7 @@ class LiuPlan:
 
     @property
     def block_frame_bytes(self) -> int:
-        """Stack for a block product: both factors, and one of them times the block's root."""
+        """The stack of a block product: both factors, and one of them times the block's root."""
         size = self.transform.block_size
         return 3 * 2 * size if size > 1 else 0
 

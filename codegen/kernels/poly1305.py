@@ -43,7 +43,7 @@ class WordLimbs:
 
     @property
     def most_column(self) -> int:
-        """Four products of words, the high bits' product, and the carry from the last column."""
+        """The bound on four products of words, the high bits' product and the incoming carry."""
         return (4 * (_WORD - 1) + self.most_high) * self.most_factor + _WORD
 
     @property

@@ -52,7 +52,7 @@ def unreported(subject: str, done: int, total: int) -> None:
 
 @dataclass
 class Proof:
-    """It is the outcome of a part, or of one of its units, and fills up as that runs."""
+    """Holds the outcome of a part, or of one of its units, and fills up as that runs."""
 
     part: ProofPart
     progress: Progress = unreported

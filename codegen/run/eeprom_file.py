@@ -92,7 +92,7 @@ class EepromFile:
 
 
 def _is_program(image: IntelHex) -> bool:
-    """A program starts with a jump for each interrupt, and the unused ones all go to one place."""
+    """Says whether the image starts with jumps for interrupts, the unused ones to one place."""
     words = [image[at] | image[at + 1] << 8 for at in range(0, 4 * _FIRST_VECTORS, 2)]
     for stride in (1, 2):  # in words; a linker may shorten a vector of two to a relative jump
         targets = [_target(words, stride * vector) for vector in range(_FIRST_VECTORS)]

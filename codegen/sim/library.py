@@ -73,7 +73,7 @@ class Library:
         return self.target.flash_bytes(map(self.symbol, names))
 
     def constant(self, name: str) -> int:
-        """One of the header's macros, without the prefix, as it was compiled."""
+        """Returns one of the header's macros, named without the prefix, as it was compiled."""
         if name not in self._constants:
             self._constants[name] = self.target.call(self._harness(name)).result & 0xFFFF
         return self._constants[name]

@@ -10,7 +10,7 @@ from codegen.chips.registers import Names
 
 
 class Finding(Enum):
-    """Each value follows the words "the program"."""
+    """Names what a notice is about. Each value follows the words "the program"."""
 
     NOT_MODELLED = "uses what is not modelled: {}"
     WAITS_UNMODELLED = "waits on {}, which is not modelled and will not change"

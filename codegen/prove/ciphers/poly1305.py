@@ -211,7 +211,7 @@ def standard_tag(key: bytes, message: bytes) -> bytes:
 
 
 def _hard_inputs() -> Iterator[tuple[bytes, bytes]]:
-    """With r = 1 the blocks just add up, so two can end near p. Bytes of 0xff make long carries."""
+    """Yields hard keys and messages: r = 1 lets two blocks end near p, and 0xff makes carries."""
     for below in range(8):
         last = (2**128 - 1 - below).to_bytes(_BLOCK_BYTES, "little")
         yield b"\x01".ljust(2 * _BLOCK_BYTES, b"\0"), b"\xff" * _BLOCK_BYTES + last

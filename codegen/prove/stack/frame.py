@@ -43,7 +43,7 @@ class Frame(Core):
         }
 
     def restore(self, known: Known, offset: int) -> None:
-        """Two bytes with the same known bits need not be equal, so each gets its own object."""
+        """Restores what is known. Bytes with the same known bits may differ, so each is a copy."""
         known = {key: replace(v) if type(v) is Partly else v for key, v in known.items()}
         self.registers = [known.get(("r", number), data()) for number in range(32)]
         self.flags = [known.get(("flag", index), data()) for index in range(len(self.flags))]

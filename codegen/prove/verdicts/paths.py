@@ -104,7 +104,7 @@ class Path:
         self._conditions.clear()
 
     def _translated(self, term: Term) -> Formula:
-        """The formulas of the instructions serve bit vectors as they serve integers."""
+        """Translates a term. The instructions' formulas serve bit vectors as they do integers."""
         if isinstance(term, Input):
             free = z3.BitVec(f"input {term.number}", term.bits, self._solver.context)
             return z3.ZeroExt(_WIDTH - term.bits, free)

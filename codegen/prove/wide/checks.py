@@ -84,7 +84,7 @@ def _atoms_behind(form: Form) -> list[Atom]:
 
 
 def _facts(form: Form, unknowns: Mapping[Atom, Formula], solver: Solver) -> Iterator[Formula]:
-    """The solver learns what each quotient is, but of a product only its interval."""
+    """Yields what the solver learns: each quotient's meaning, but only a product's interval."""
     for atom, unknown in unknowns.items():
         yield z3.And(atom.low <= unknown, unknown <= atom.high)
         if isinstance(atom, Quotient):

@@ -88,7 +88,7 @@ class Wide:
         return self._product(step) if step.op in PRODUCTS else self._sum(step)
 
     def _sum(self, step: Step) -> dict[Output, Value]:
-        """The interval of the whole word so far often shows that no carry leaves its top byte."""
+        """Adds or subtracts. The word's interval often shows that no carry leaves its top byte."""
         sign = _SIGNS[step.op]
         own = _form_of(step.a) + _form_of(step.b) * sign
         word = total = (own + _form_of(step.c) * sign).tightened()

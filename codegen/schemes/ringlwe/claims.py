@@ -125,7 +125,7 @@ class _Claims:
         yield from _with_flash_twin(kernel)
 
     def word_factor(self) -> Iterator[Claim]:
-        """Each addend lies where word_factor.j2 leaves it, partly under the result."""
+        """Yields claims with each addend where word_factor.j2 puts it, partly under the result."""
         n, size = self.params.n, self._ring.packed_bytes
         e, a = self._taken("make_pk", "e"), self._taken("make_pk")
         head = replace(a, storage=words(size // 2), buffer="pk")
