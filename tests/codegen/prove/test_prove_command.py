@@ -107,10 +107,13 @@ def test_a_proof_of_nothing_is_no_success():
         failures(folder, ProofPart.STACK, ProofPart.ARITHMETIC)
 
 
-@pytest.mark.slow
+BUILDS = [(name, profile) for name, p in ALL_PRESETS.items() for profile in scheme_of(p).profiles]
+# These take the longest to simulate, and a smaller preset runs the same C.
+LONGEST = [(name, "portable") for name in ("mlkem768", "mlkem1024", "cbd1024")]
+
+
 @pytest.mark.parametrize(
-    ("name", "profile"),
-    [(name, profile) for name, p in ALL_PRESETS.items() for profile in scheme_of(p).profiles],
+    ("name", "profile"), tiered(BUILDS, slow=[case for case in BUILDS if case not in LONGEST])
 )
 def test_every_preset_keeps_its_secrets_and_its_stack(name, profile):
     assert failures(folder_of(ALL_PRESETS[name], profile), ProofPart.SECRETS, ProofPart.STACK) == {}
