@@ -43,6 +43,11 @@ class Constant:
     name: str
     value: int | None = None
 
+    @property
+    def is_long(self) -> bool:
+        """Whether it is too large for the `unsigned` of an AVR."""
+        return (self.value or 0) >= 1 << 16
+
 
 @dataclass(frozen=True)
 class SizeOf:
@@ -256,6 +261,11 @@ class Array:
     setter: str
     getter: str
     template: str | None = None  # or the harness reaches them by the C in this one
+
+    @property
+    def value_bits(self) -> int:
+        """The width in which values pass to and from the harness."""
+        return 16 if self.limit <= 1 << 16 else 32
 
 
 @dataclass(frozen=True)

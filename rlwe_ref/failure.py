@@ -15,6 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rlwe_ref.distribution import Distribution, Masses, noise_distribution, rounding_distribution
+from rlwe_ref.long_sums import symmetric_sum
 from rlwe_ref.mistaken_keys import is_blank
 from rlwe_ref.mlkem.params import KemParams
 from rlwe_ref.noise import Binomial
@@ -23,6 +24,7 @@ from rlwe_ref.scheme import decrypt, encrypt_derand, keypair_derand, noise_centr
 
 RESOLUTION = 2.0**-400  # a smaller probability that is not zero is reported as this
 _FFT_RESOLUTION = 2.0**-16  # an FFT's error, about 2^−40 in all, leaves seven digits of this
+_LARGEST_CONVOLVED = 250  # a standard deviation. Only a narrow q keeps larger noise to few values
 
 
 def decryption_noise(params: Params, k: int = 0) -> Distribution:
@@ -39,7 +41,9 @@ def bit_failures(params: Params, rank: int = 1) -> Masses:
     """Entry [k, b] is the probability that bit k decrypts wrongly when it is b."""
     if params.is_binary:
         return np.array([_failures(decryption_noise(params, k), params.q) for k in range(params.n)])
-    # Wide noise is slow to convolve, but then failures are so common that an FFT resolves them.
+    if params.is_wide:
+        return np.tile(_failures(_symmetric_noise(params, rank), params.q), (params.n, 1))
+    # Large noise is slow to convolve, but then failures are so common that an FFT resolves them.
     failures = _failures(_rough_noise(params, rank), params.q)
     if min(failures) < _FFT_RESOLUTION:
         failures = _failures(_symmetric_noise(params, rank), params.q)
@@ -75,7 +79,8 @@ def can_fail(params: Params, rank: int = 1) -> bool:
     else:
         high = 2 * rank * n * largest**2 + largest
         low = -high
-    reach = np.arange(max(low, -params.q), min(high, params.q) + 1)
+    beyond = params.q // 4 + 2  # noise of this size flips a bit, so larger noise need not be tried
+    reach = np.array([max(low, -beyond), min(high, beyond)])
     return any(_flips(reach + params.q // 2 * bit, bit, params.q).any() for bit in (0, 1))
 
 
@@ -135,7 +140,10 @@ def _rough_noise(params: Params, rank: int) -> Distribution:
 def _symmetric_noise(params: Params, rank: int) -> Distribution:
     """Returns any coefficient's noise. Signs do not matter, so all coefficients are alike."""
     sample = noise_distribution(params.noise)
-    return sample.times(sample).repeated(2 * rank * params.n, params.q).plus(sample, params.q)
+    product, count = sample.times(sample), 2 * rank * params.n
+    if params.is_wide and count * product.variance > _LARGEST_CONVOLVED**2:
+        return symmetric_sum(product, count).plus(sample, params.q)
+    return product.repeated(count, params.q).plus(sample, params.q)
 
 
 @lru_cache(maxsize=2)

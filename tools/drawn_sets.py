@@ -6,10 +6,33 @@ from hypothesis import strategies as st
 
 from codegen.schemes import scheme_of
 from rlwe_ref import Binary, Binomial, Gaussian, Params
-from rlwe_ref.params import BINARY_LIMITS, supported_primes
+from rlwe_ref.params import (
+    BINARY_LIMITS,
+    LARGEST_NARROW,
+    PRIME_LIMITS,
+    primes_around,
+    supported_primes,
+)
 
 gaussians = st.decimals("0.5", "20", places=2).map(lambda sigma: Gaussian(sigma=sigma))
 binomials = st.integers(1, 16).map(Binomial)
+
+
+def wide_primes(n: int) -> st.SearchStrategy[int]:
+    """Of every length, with each size of block that n allows."""
+    lengths = st.integers(LARGEST_NARROW.bit_length(), PRIME_LIMITS[1].bit_length() - 2)
+    places = lengths.flatmap(lambda bits: st.integers(1 << bits, 2 << bits))
+    steps = st.sampled_from([n, 2 * n, 4 * n])
+    nearest = st.builds(lambda step, place: primes_around(step, place)[-1], steps, places)
+    return nearest.filter(lambda q: q > LARGEST_NARROW)
+
+
+@st.composite
+def wide_sets_and_profiles(draw: st.DrawFn, degrees: Sequence[int]) -> tuple[Params, str]:
+    n = draw(st.sampled_from(degrees))
+    aes_bits = draw(st.sampled_from([128, 256]))
+    params = Params(n, draw(wide_primes(n)), draw(binomials | gaussians), aes_bits=aes_bits)
+    return params, draw(st.sampled_from(scheme_of(params).profiles))
 
 
 @st.composite

@@ -52,7 +52,7 @@ class SetOptions:
             "--q",
             metavar="Q",
             parser=_integer,
-            help="Modulus: a prime to 65535, or 128 to 512 with --binary.",
+            help="Modulus: a prime to 2^23, or 128 to 512 with --binary.",
         ),
     ] = None
     s: Annotated[

@@ -6,6 +6,8 @@ from enum import Enum, auto
 from itertools import pairwise
 from typing import NamedTuple
 
+from rlwe_ref.params import LARGEST_NARROW
+
 
 class Range(NamedTuple):
     low: int
@@ -40,6 +42,7 @@ class Layout(Enum):
     """Says where coefficient i of a polynomial is."""
 
     WORDS = auto()  # in the 16-bit word i
+    TRIPLES = auto()  # in the three bytes from 3 i on, for a wide modulus
     PAIRED_BYTES = auto()  # signed, in word i mod n/2: its low byte if i < n/2, else its high byte
     ROWS = auto()  # in Liu et al.'s packed storage, through poly_get and poly_set
 
@@ -81,6 +84,16 @@ class Ring:
         return (self.q - 1).bit_length()
 
     @property
+    def is_wide(self) -> bool:
+        """Whether a value needs more than 16 bits."""
+        return self.q > LARGEST_NARROW + 1
+
+    @property
+    def c_type(self) -> str:
+        """The unsigned type that holds a value in C."""
+        return "uint32_t" if self.is_wide else "uint16_t"
+
+    @property
     def packed_bytes(self) -> int:
         return self.n * self.bits // 8
 
@@ -91,7 +104,7 @@ class Ring:
 
     @property
     def canonical(self) -> Form:
-        return Form(Range(0, self.q - 1))
+        return Form(Range(0, self.q - 1), layout=Layout.TRIPLES if self.is_wide else Layout.WORDS)
 
 
 def check_chain(contracts: Mapping[str, Contract], *names: str) -> None:

@@ -59,8 +59,11 @@ class KeyChecks:
 
 
 def part(plan: KeyChecks, *, portable: bool) -> Part:
+    """For a wide modulus the C serves both builds: these checks are a small part of a call."""
     if portable:
         return Part((Source("_portable_keys.c", "kernels/keys/portable.c.j2", plan),))
+    if plan.ring.is_wide:
+        return Part(())
     # The name sorts after the page-aligned tables, so that these add nothing to their padding.
     source = Source("_wrong_keys.S", "kernels/keys/checks.S.j2", plan)
     return Part((source,), 3 * RETURN_ADDRESS + (_SAVED if plan.probe else 0))

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from codegen.kernels import wide
 from codegen.kernels.arithmetic import all_in
 from codegen.kernels.contract import Ring
 from codegen.kernels.parts import Part, Source
@@ -13,10 +14,10 @@ PUBLIC = ("ntt", "intt", "pointwise", "pointwise_add", "poly_add", "poly_sub", "
 
 @dataclass(frozen=True)
 class PortablePlan:
-    """Constants are stored times 2^16, which each Montgomery product takes out again."""
+    """Constants are stored times the 2^16, or the 2^24, that a Montgomery product takes out."""
 
     transform: Transform
-    q_inverse: int  # modulo 2^16
+    q_inverse: int  # modulo 2^16, or for a wide q modulo 256
     radix_squared: int
     inverse_scale: int
     twiddles: tuple[int, ...]
@@ -29,13 +30,14 @@ class PortablePlan:
 
 
 def plan_of(transform: Transform) -> PortablePlan:
-    q = transform.q
+    q, is_wide = transform.q, Ring(transform.n, transform.q).is_wide
+    radix = wide.RADIX if is_wide else RADIX
     return PortablePlan(
         transform,
-        q_inverse=pow(q, -1, RADIX),
-        radix_squared=RADIX**2 % q,
-        inverse_scale=RADIX * pow(transform.blocks, -1, q) % q,
-        twiddles=tuple(RADIX * w % q for w in transform.twiddles),
+        q_inverse=pow(q, -1, 256 if is_wide else RADIX),
+        radix_squared=radix**2 % q,
+        inverse_scale=radix * pow(transform.blocks, -1, q) % q,
+        twiddles=tuple(radix * w % q for w in transform.twiddles),
     )
 
 

@@ -1,6 +1,6 @@
 """The Gaussian and binomial samplers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from codegen.chips.abi import CALL_SAVED, RETURN_ADDRESS
 from codegen.kernels import binomial
@@ -101,9 +101,8 @@ class SamplerPlan:
 
     @property
     def contracts(self) -> dict[str, Contract]:
-        drawn = Form(
-            self.ring.canonical.values, layout=Layout.ROWS if self.packed else Layout.WORDS
-        )
+        canonical = self.ring.canonical
+        drawn = replace(canonical, layout=Layout.ROWS) if self.packed else canonical
         reach = 2 * self.noise.bound
         noise = Form(Range(-reach, reach), (2,), Layout.PAIRED_BYTES) if self.doubled else drawn
         return {"draw": Contract(None, drawn), "noise": Contract(None, noise)}
@@ -123,7 +122,7 @@ def plan_of(
     if doubled and noise.bound > _LARGEST_DOUBLED:
         raise ValueError(f"twice {noise.bound} does not fit a signed byte")
     tables = walks = None
-    if isinstance(noise, Gaussian) and profile.follows_paper:
+    if isinstance(noise, Gaussian) and profile.follows_paper and not ring.is_wide:
         tables = tables_of(noise, techniques)
     elif isinstance(noise, Gaussian):
         pages = pages_of(noise) if profile.spends_flash else None
@@ -133,7 +132,9 @@ def plan_of(
         noise,
         tables,
         walks,
-        binomial.plan_of(noise.k, with_table=not packed) if isinstance(noise, Binomial) else None,
+        binomial.plan_of(noise.k, with_table=not profile.saves_memory and not packed)
+        if isinstance(noise, Binomial)
+        else None,
         techniques,
         q_multiples=tuple(
             ring.q << shift for shift in reversed(range((noise.bound // ring.q).bit_length()))

@@ -174,6 +174,7 @@ class AvrTarget(Target):
         outputs = [(addresses[out], bytes_of([out])) for out in written(arguments)]
         return Run(
             result=int.from_bytes(data[24:26], "little", signed=True),
+            long_result=int.from_bytes(data[22:26], "little"),
             outputs=tuple(bytes(data[start : start + size]) for start, size in outputs),
             cycles=request.cycles + self.device.call_cycles,
             stack_bytes=request.stack_top - request.lowest_sp,

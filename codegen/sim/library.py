@@ -75,7 +75,9 @@ class Library:
     def constant(self, name: str) -> int:
         """Returns one of the header's macros, named without the prefix, as it was compiled."""
         if name not in self._constants:
-            self._constants[name] = self.target.call(self._harness(name)).result & 0xFFFF
+            run = self.target.call(self._harness(name))
+            is_long = any(c.name == name and c.is_long for c in self.interface.constants)
+            self._constants[name] = run.uint32 if is_long else run.result & 0xFFFF
         return self._constants[name]
 
     def size_of(self, c_type: str) -> int:
@@ -98,7 +100,9 @@ class Library:
         if function.returns == STATUS and run.result == Result.ERR_STACK:
             self._check_room(function)
         result = run.result if function.returns else 0
-        if function.returns and function.returns.c_type != "int":
+        if function.returns and function.returns.c_type == "uint32_t":
+            result = run.uint32
+        elif function.returns and function.returns.c_type != "int":
             result &= 0xFF if function.returns.c_type == "uint8_t" else 0xFFFF
         return Called(result, self._outputs(function, bound, run), run)
 
@@ -114,12 +118,14 @@ class Library:
 
     def fill(self, array: Array, values: Iterable[int]) -> bytes:
         """Returns the values in the type's own layout."""
-        words = In(struct.pack(f"<{array.length}H", *values))
+        words = In(struct.pack(_format_of(array), *values))
         return self._aside(f"fill_{array.c_type}", Out(self.size_of(array.c_type)), words)
 
     def dump(self, array: Array, data: bytes) -> tuple[int, ...]:
-        words = self._aside(f"dump_{array.c_type}", Out(2 * array.length), In(data))
-        return struct.unpack(f"<{array.length}H", words)
+        words = Out(struct.calcsize(_format_of(array)))
+        return struct.unpack(
+            _format_of(array), self._aside(f"dump_{array.c_type}", words, In(data))
+        )
 
     def _check_room(self, function: Function) -> None:
         """Raises DoesNotFitError if a call was right to refuse, since its bound does not fit."""
@@ -150,6 +156,10 @@ class Library:
     def _aside(self, name: str, *arguments: Argument) -> bytes:
         conditions = Conditions(self.conditions.junk, self.conditions.interrupts)
         return self.target.call(self._harness(name), *arguments, conditions=conditions).outputs[0]
+
+
+def _format_of(array: Array) -> str:
+    return f"<{array.length}{'H' if array.value_bits == 16 else 'I'}"
 
 
 def _passed(symbol: str, callback: Callback, io: bytes, result: int) -> bytes:

@@ -46,6 +46,11 @@ class Run:
     profile: Mapping[str, int] = field(default_factory=dict)  # cycles by function, callees apart
     cycles_at: Mapping[int, int] = field(default_factory=dict)  # cycles by address
     jumps: tuple[tuple[int, int, int], ...] = ()  # from, to and when
+    long_result: int | None = None  # as a uint32_t, where that is wider than an `int`
+
+    @property
+    def uint32(self) -> int:
+        return self.result & 0xFFFFFFFF if self.long_result is None else self.long_result
 
 
 class Target(ABC):

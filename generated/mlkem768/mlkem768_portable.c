@@ -14,13 +14,41 @@
 
 #define N 256u
 #define Q 3329u
+
+typedef uint16_t word; /* holds a value */
+
+/* An optimiser that knows a mask to be all zeros or all ones may branch on it, as clang does. */
+#ifdef __GNUC__
+#define HIDE(mask) __asm__("" : "+r"(mask))
+#else
+#define HIDE(mask) ((void)0)
+#endif
+
+/* All ones if a < b, else 0. */
+SECTION(below) static word below(word a, word b)
+{
+    word mask = (word)(((uint32_t)a - b) >> 16);
+    HIDE(mask);
+    return mask;
+}
+
+SECTION(subtract) static word subtract(word a, word b)
+{
+    return (word)(a - b + (below(a, b) & Q));
+}
+
+SECTION(add) static word add(word a, word b)
+{
+    return subtract(a, (word)(Q - b));
+}
+
 #define BLOCK 2u /* coefficients in a block of the transform */
 #define Q_INVERSE 62209u /* 1/q modulo 2^16 */
 #define RADIX_SQUARED 1353u /* 2^32 modulo q */
 #define INVERSE_SCALE 1441u /* 2^16 times the inverse transform's last factor */
 
 /* Entry k is 2^16 psi^brv(k) modulo q, with psi = 17. */
-static const uint16_t twiddles[N / BLOCK] IN_FLASH(twiddles) = {
+static const word twiddles[N / BLOCK] IN_FLASH(twiddles) = {
      2285,  2571,  2970,  1812,  1493,  1422,   287,   202,  3158,   622,  1577,   182,
       962,  2127,  1855,  1468,   573,  2004,   264,   383,  2500,  1458,  1727,  3199,
      2648,  1017,   732,   608,  1787,   411,  3124,  1758,  1223,   652,  2777,  1015,
@@ -34,30 +62,7 @@ static const uint16_t twiddles[N / BLOCK] IN_FLASH(twiddles) = {
      3221,  3021,   996,   991,   958,  1869,  1522,  1628,
 };
 
-/* An optimiser that knows a mask to be all zeros or all ones may branch on it, as clang does. */
-#ifdef __GNUC__
-#define HIDE(mask) __asm__("" : "+r"(mask))
-#else
-#define HIDE(mask) ((void)0)
-#endif
-
-/* 0xffff if a < b, else 0. */
-SECTION(below) static uint16_t below(uint16_t a, uint16_t b)
-{
-    uint16_t mask = (uint16_t)(((uint32_t)a - b) >> 16);
-    HIDE(mask);
-    return mask;
-}
-
-SECTION(subtract) static uint16_t subtract(uint16_t a, uint16_t b)
-{
-    return (uint16_t)(a - b + (below(a, b) & Q));
-}
-
-SECTION(add) static uint16_t add(uint16_t a, uint16_t b)
-{
-    return subtract(a, (uint16_t)(Q - b));
-}
+#define twiddle_at(address) flash_word(address)
 
 #if defined(__AVR__) && !defined(__AVR_HAVE_MUL__)
 /* The compiler's own routine branches on the bits of a factor. */
@@ -75,23 +80,23 @@ SECTION(times) static uint32_t times(uint16_t a, uint16_t b)
 #endif
 
 /* a b / 2^16 modulo q, for any a, and b below q. */
-SECTION(montgomery) static uint16_t montgomery(uint16_t a, uint16_t b)
+SECTION(montgomery) static word montgomery(word a, word b)
 {
     uint32_t product = times(a, b);
-    uint16_t factor = (uint16_t)times((uint16_t)product, Q_INVERSE);
-    return subtract((uint16_t)(product >> 16), (uint16_t)(times(factor, Q) >> 16));
+    word factor = (word)times((word)product, Q_INVERSE);
+    return subtract((word)(product >> 16), (word)(times(factor, Q) >> 16));
 }
 
 /* The layers below one node of the tree of twiddles. Node 1 with N words is the whole transform. */
-SECTION(forward) NOINLINE static void forward(uint16_t *words, uint16_t length, uint16_t node)
+SECTION(forward) NOINLINE static void forward(word *words, uint16_t length, uint16_t node)
 {
-    const uint16_t *twiddle = twiddles + node;
+    const word *twiddle = twiddles + node;
     uint16_t skipped = node - 1; /* twiddles of other nodes, between two layers */
     for (uint16_t half = length / 2; half >= BLOCK; half /= 2, skipped *= 2) {
-        for (uint16_t *x = words; x != words + length; x += half, twiddle++) {
-            uint16_t w = flash_word(twiddle);
-            for (const uint16_t *end = x + half; x != end; x++) {
-                uint16_t t = montgomery(x[half], w);
+        for (word *x = words; x != words + length; x += half, twiddle++) {
+            word w = twiddle_at(twiddle);
+            for (const word *end = x + half; x != end; x++) {
+                word t = montgomery(x[half], w);
                 x[half] = subtract(*x, t);
                 *x = add(*x, t);
             }
@@ -102,14 +107,14 @@ SECTION(forward) NOINLINE static void forward(uint16_t *words, uint16_t length, 
 }
 
 /* A layer's twiddles, read backwards, are its inverse twiddles negated. */
-SECTION(inverse) NOINLINE static void inverse(uint16_t *words)
+SECTION(inverse) NOINLINE static void inverse(word *words)
 {
-    const uint16_t *twiddle = twiddles + N / BLOCK - 1;
+    const word *twiddle = twiddles + N / BLOCK - 1;
     for (uint16_t half = BLOCK; half < N; half *= 2) {
-        for (uint16_t *x = words; x != words + N; x += half, twiddle--) {
-            uint16_t w = flash_word(twiddle);
-            for (const uint16_t *end = x + half; x != end; x++) {
-                uint16_t difference = subtract(x[half], *x);
+        for (word *x = words; x != words + N; x += half, twiddle--) {
+            word w = twiddle_at(twiddle);
+            for (const word *end = x + half; x != end; x++) {
+                word difference = subtract(x[half], *x);
                 *x = add(*x, x[half]);
                 x[half] = montgomery(difference, w);
             }

@@ -193,7 +193,7 @@ static const uint8_t ky_leaves[2100] IN_FLASH(ky_leaves) = {
 
 SECTION(merge) NOINLINE static void merge(rlwe256_poly *a, uint16_t index, uint16_t value)
 {
-    size_t offset = index % N * sizeof value;
+    size_t offset = index % N * sizeof *a->words;
     HIDE(offset); /* one sum with a masked offset is what `prove` can keep inside the polynomial */
     *(uint16_t *)(void *)((uint8_t *)a->words + offset) |= value;
 }

@@ -85,11 +85,14 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 
 #define flash_word(address) \
     (flash_byte(address) | (uint16_t)flash_byte((const uint8_t *)(address) + 1) << 8)
+#define flash_triple(address) \
+    (flash_word(address) | (uint32_t)flash_byte((const uint8_t *)(address) + 2) << 16)
 #else
 #define SECTION(name)
 #define IN_FLASH(name)
 #define flash_byte(address) (*(address))
 #define flash_word(address) (*(address))
+#define flash_triple(address) (*(address))
 #endif
 
 #ifdef __GNUC__

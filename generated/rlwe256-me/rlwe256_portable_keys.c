@@ -95,7 +95,7 @@ SECTION(witness) NOINLINE static uint16_t witness(const uint8_t *key, uint8_t in
         uint16_t sum = 0, weight;
         for (uint16_t i = 0; i != N / GROUPS; i++) {
             uint16_t coefficient = 0;
-            for (uint16_t bit = 1; bit != 1u << BITS; bit = (uint16_t)(bit << 1), byte >>= 1) {
+            for (uint16_t bit = 1; bit != (uint16_t)1 << BITS; bit = (uint16_t)(bit << 1), byte >>= 1) {
                 if (unread-- % 8 == 0) {
                     byte = key_byte(key, in_flash);
                     key++;

@@ -14,13 +14,41 @@
 
 #define N 256u
 #define Q 7681u
+
+typedef uint16_t word; /* holds a value */
+
+/* An optimiser that knows a mask to be all zeros or all ones may branch on it, as clang does. */
+#ifdef __GNUC__
+#define HIDE(mask) __asm__("" : "+r"(mask))
+#else
+#define HIDE(mask) ((void)0)
+#endif
+
+/* All ones if a < b, else 0. */
+SECTION(below) static word below(word a, word b)
+{
+    word mask = (word)(((uint32_t)a - b) >> 16);
+    HIDE(mask);
+    return mask;
+}
+
+SECTION(subtract) static word subtract(word a, word b)
+{
+    return (word)(a - b + (below(a, b) & Q));
+}
+
+SECTION(add) static word add(word a, word b)
+{
+    return subtract(a, (word)(Q - b));
+}
+
 #define BLOCK 1u /* coefficients in a block of the transform */
 #define Q_INVERSE 57857u /* 1/q modulo 2^16 */
 #define RADIX_SQUARED 5569u /* 2^32 modulo q */
 #define INVERSE_SCALE 256u /* 2^16 times the inverse transform's last factor */
 
 /* Entry k is 2^16 psi^brv(k) modulo q, with psi = 62. */
-static const uint16_t twiddles[N / BLOCK] IN_FLASH(twiddles) = {
+static const word twiddles[N / BLOCK] IN_FLASH(twiddles) = {
      4088,  3777,  4499,  3625,  3985,  6581,  2456,  2194,   121,  5431,   834,  5186,
      5362,  2876,  5980,  1414,  2816,  5593,  5444,  1986,  6082,  1993,  3706,  5675,
      6156,  5124,  1296,  1483,  4851,  3364,   617,  1921,  3992,  5943,  3266,  4081,
@@ -45,30 +73,7 @@ static const uint16_t twiddles[N / BLOCK] IN_FLASH(twiddles) = {
       692,  1669,  2167,  4394,
 };
 
-/* An optimiser that knows a mask to be all zeros or all ones may branch on it, as clang does. */
-#ifdef __GNUC__
-#define HIDE(mask) __asm__("" : "+r"(mask))
-#else
-#define HIDE(mask) ((void)0)
-#endif
-
-/* 0xffff if a < b, else 0. */
-SECTION(below) static uint16_t below(uint16_t a, uint16_t b)
-{
-    uint16_t mask = (uint16_t)(((uint32_t)a - b) >> 16);
-    HIDE(mask);
-    return mask;
-}
-
-SECTION(subtract) static uint16_t subtract(uint16_t a, uint16_t b)
-{
-    return (uint16_t)(a - b + (below(a, b) & Q));
-}
-
-SECTION(add) static uint16_t add(uint16_t a, uint16_t b)
-{
-    return subtract(a, (uint16_t)(Q - b));
-}
+#define twiddle_at(address) flash_word(address)
 
 #if defined(__AVR__) && !defined(__AVR_HAVE_MUL__)
 /* The compiler's own routine branches on the bits of a factor. */
@@ -86,23 +91,23 @@ SECTION(times) static uint32_t times(uint16_t a, uint16_t b)
 #endif
 
 /* a b / 2^16 modulo q, for any a, and b below q. */
-SECTION(montgomery) static uint16_t montgomery(uint16_t a, uint16_t b)
+SECTION(montgomery) static word montgomery(word a, word b)
 {
     uint32_t product = times(a, b);
-    uint16_t factor = (uint16_t)times((uint16_t)product, Q_INVERSE);
-    return subtract((uint16_t)(product >> 16), (uint16_t)(times(factor, Q) >> 16));
+    word factor = (word)times((word)product, Q_INVERSE);
+    return subtract((word)(product >> 16), (word)(times(factor, Q) >> 16));
 }
 
 /* The layers below one node of the tree of twiddles. Node 1 with N words is the whole transform. */
-SECTION(forward) NOINLINE static void forward(uint16_t *words, uint16_t length, uint16_t node)
+SECTION(forward) NOINLINE static void forward(word *words, uint16_t length, uint16_t node)
 {
-    const uint16_t *twiddle = twiddles + node;
+    const word *twiddle = twiddles + node;
     uint16_t skipped = node - 1; /* twiddles of other nodes, between two layers */
     for (uint16_t half = length / 2; half >= BLOCK; half /= 2, skipped *= 2) {
-        for (uint16_t *x = words; x != words + length; x += half, twiddle++) {
-            uint16_t w = flash_word(twiddle);
-            for (const uint16_t *end = x + half; x != end; x++) {
-                uint16_t t = montgomery(x[half], w);
+        for (word *x = words; x != words + length; x += half, twiddle++) {
+            word w = twiddle_at(twiddle);
+            for (const word *end = x + half; x != end; x++) {
+                word t = montgomery(x[half], w);
                 x[half] = subtract(*x, t);
                 *x = add(*x, t);
             }
@@ -113,14 +118,14 @@ SECTION(forward) NOINLINE static void forward(uint16_t *words, uint16_t length, 
 }
 
 /* A layer's twiddles, read backwards, are its inverse twiddles negated. */
-SECTION(inverse) NOINLINE static void inverse(uint16_t *words)
+SECTION(inverse) NOINLINE static void inverse(word *words)
 {
-    const uint16_t *twiddle = twiddles + N / BLOCK - 1;
+    const word *twiddle = twiddles + N / BLOCK - 1;
     for (uint16_t half = BLOCK; half < N; half *= 2) {
-        for (uint16_t *x = words; x != words + N; x += half, twiddle--) {
-            uint16_t w = flash_word(twiddle);
-            for (const uint16_t *end = x + half; x != end; x++) {
-                uint16_t difference = subtract(x[half], *x);
+        for (word *x = words; x != words + N; x += half, twiddle--) {
+            word w = twiddle_at(twiddle);
+            for (const word *end = x + half; x != end; x++) {
+                word difference = subtract(x[half], *x);
                 *x = add(*x, x[half]);
                 x[half] = montgomery(difference, w);
             }
@@ -129,9 +134,6 @@ SECTION(inverse) NOINLINE static void inverse(uint16_t *words)
     for (uint16_t i = 0; i < N; i++)
         words[i] = montgomery(words[i], INVERSE_SCALE);
 }
-
-#define BITS 13u /* of a packed coefficient */
-#define PACKED_BYTES 416u
 
 /* An error leaves the output zeroed. */
 SECTION(refuse) NOINLINE MAYBE_UNUSED static int refuse(void *output, size_t length, int8_t error)
@@ -202,7 +204,7 @@ NOINLINE static void wipe_stack(void)
 
 /* r = a b for the block that starts at coefficient i. r may be a or b. */
 SECTION(multiply_block) static void multiply_block(
-    uint16_t *r, const uint16_t *a, const uint16_t *b, uint16_t i)
+    word *r, const word *a, const word *b, uint16_t i)
 {
     (void)i;
     *r = montgomery(montgomery(*a, *b), RADIX_SQUARED);
@@ -260,6 +262,9 @@ SECTION(pointwise) void rlwe256_pointwise(
     WIPE_STACK(NEED_pointwise);
 }
 
+#define BITS 13u /* of a packed coefficient */
+#define PACKED_BYTES 416u
+
 /* Reads packed coefficients in order. */
 typedef struct {
     const uint8_t *next;
@@ -277,7 +282,7 @@ SECTION(begin_reading) static void begin_reading(reader *in, const uint8_t *data
     in->valid = 0xff;
 }
 
-SECTION(read_block) static void read_block(uint16_t *block, reader *in)
+SECTION(read_block) static void read_block(word *block, reader *in)
 {
     for (uint8_t j = 0; j < BLOCK; j++) {
         unsigned value = in->pending;
@@ -286,7 +291,7 @@ SECTION(read_block) static void read_block(uint16_t *block, reader *in)
             byte = in->in_flash ? flash_byte(in->next) : *in->next;
             value |= (unsigned)byte << in->count;
         }
-        block[j] = (uint16_t)(value & ((1ul << BITS) - 1));
+        block[j] = (word)(value & ((1ul << BITS) - 1));
         in->valid &= (uint8_t)below(block[j], Q);
         in->count -= BITS;
         in->pending = (uint8_t)(byte >> (8 - in->count));
@@ -294,7 +299,7 @@ SECTION(read_block) static void read_block(uint16_t *block, reader *in)
 }
 
 /* Writes coefficient i, and leaves the bits around it alone. */
-SECTION(write_packed) static void write_packed(uint8_t *packed, uint16_t i, uint16_t value)
+SECTION(write_packed) static void write_packed(uint8_t *packed, uint16_t i, word value)
 {
     uint16_t position = (uint16_t)(i * BITS);
     uint32_t bits = (uint32_t)value << position % 8;
@@ -342,13 +347,13 @@ SECTION(accumulate) NOINLINE static int32_t accumulate(
     begin_reading(&factors, packed, 0);
     begin_reading(&keys, key, mode & KEY_IN_FLASH);
     for (uint16_t i = 0; i < N; i += BLOCK) {
-        uint16_t factor[BLOCK], product[BLOCK];
+        word factor[BLOCK], product[BLOCK];
         read_block(factor, &factors);
         read_block(product, &keys);
         total += product[0];
         multiply_block(product, product, factor, i);
         for (uint8_t j = 0; j < BLOCK; j++) {
-            uint16_t sum = a->words[i + j];
+            word sum = a->words[i + j];
             sum = mode & SUBTRACT ? subtract(sum, product[j]) : add(sum, product[j]);
             write_packed(packed, (uint16_t)(i + j), sum);
         }
@@ -386,7 +391,7 @@ SECTION(unmask_with) NOINLINE static uint8_t unmask_with(
     begin_reading(&c2, ct + PACKED_BYTES, 0);
     begin_reading(&keys, sk, key_in_flash);
     for (uint16_t i = 0; i < N; i += BLOCK) {
-        uint16_t *sum = &x->words[i], operand[BLOCK];
+        word *sum = &x->words[i], operand[BLOCK];
         read_block(sum, &c1);
         read_block(operand, &keys);
         multiply_block(sum, sum, operand, i);
@@ -416,7 +421,7 @@ SECTION(decode) NOINLINE void rlwe256_decode(uint8_t *msg, rlwe256_poly *x)
     for (uint16_t i = 0; i < N; msg++) {
         uint8_t bits = 0;
         do {
-            uint16_t far_from_zero = below(Q / 4, x->words[i]) & below(x->words[i], Q - Q / 4);
+            word far_from_zero = below(Q / 4, x->words[i]) & below(x->words[i], Q - Q / 4);
             bits = (uint8_t)(bits >> 1 | (far_from_zero & 0x80u));
         } while (++i % 8);
         *msg = bits;
@@ -469,7 +474,7 @@ SECTION(pointwise_add_body) NOINLINE static void pointwise_add_body(
     rlwe256_poly *r, const rlwe256_poly *a, const rlwe256_poly *b)
 {
     for (uint16_t i = 0; i < N; i += BLOCK) {
-        uint16_t product[BLOCK];
+        word product[BLOCK];
         multiply_block(product, &a->words[i], &b->words[i], i);
         for (uint8_t j = 0; j < BLOCK; j++)
             r->words[i + j] = add(r->words[i + j], product[j]);

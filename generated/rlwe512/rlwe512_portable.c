@@ -14,13 +14,41 @@
 
 #define N 512u
 #define Q 12289u
+
+typedef uint16_t word; /* holds a value */
+
+/* An optimiser that knows a mask to be all zeros or all ones may branch on it, as clang does. */
+#ifdef __GNUC__
+#define HIDE(mask) __asm__("" : "+r"(mask))
+#else
+#define HIDE(mask) ((void)0)
+#endif
+
+/* All ones if a < b, else 0. */
+SECTION(below) static word below(word a, word b)
+{
+    word mask = (word)(((uint32_t)a - b) >> 16);
+    HIDE(mask);
+    return mask;
+}
+
+SECTION(subtract) static word subtract(word a, word b)
+{
+    return (word)(a - b + (below(a, b) & Q));
+}
+
+SECTION(add) static word add(word a, word b)
+{
+    return subtract(a, (word)(Q - b));
+}
+
 #define BLOCK 1u /* coefficients in a block of the transform */
 #define Q_INVERSE 53249u /* 1/q modulo 2^16 */
 #define RADIX_SQUARED 10952u /* 2^32 modulo q */
 #define INVERSE_SCALE 128u /* 2^16 times the inverse transform's last factor */
 
 /* Entry k is 2^16 psi^brv(k) modulo q, with psi = 49. */
-static const uint16_t twiddles[N / BLOCK] IN_FLASH(twiddles) = {
+static const word twiddles[N / BLOCK] IN_FLASH(twiddles) = {
      4091,  7888, 11060, 11208,  6960,  4342,  6275,  9759,  1591,  6399,  9477,  5266,
       586,  5825,  7538,  9710,  1134,  6407,  1711,   965,  7099,  7674,  3743,  6442,
     10414,  8100,  1885,  1688,  1364, 10329, 10164,  9180, 12210,  6240,   997,   117,
@@ -66,30 +94,7 @@ static const uint16_t twiddles[N / BLOCK] IN_FLASH(twiddles) = {
      2650,   841,  3890, 10231,  7248,  8505, 11196,  6688,
 };
 
-/* An optimiser that knows a mask to be all zeros or all ones may branch on it, as clang does. */
-#ifdef __GNUC__
-#define HIDE(mask) __asm__("" : "+r"(mask))
-#else
-#define HIDE(mask) ((void)0)
-#endif
-
-/* 0xffff if a < b, else 0. */
-SECTION(below) static uint16_t below(uint16_t a, uint16_t b)
-{
-    uint16_t mask = (uint16_t)(((uint32_t)a - b) >> 16);
-    HIDE(mask);
-    return mask;
-}
-
-SECTION(subtract) static uint16_t subtract(uint16_t a, uint16_t b)
-{
-    return (uint16_t)(a - b + (below(a, b) & Q));
-}
-
-SECTION(add) static uint16_t add(uint16_t a, uint16_t b)
-{
-    return subtract(a, (uint16_t)(Q - b));
-}
+#define twiddle_at(address) flash_word(address)
 
 #if defined(__AVR__) && !defined(__AVR_HAVE_MUL__)
 /* The compiler's own routine branches on the bits of a factor. */
@@ -107,23 +112,23 @@ SECTION(times) static uint32_t times(uint16_t a, uint16_t b)
 #endif
 
 /* a b / 2^16 modulo q, for any a, and b below q. */
-SECTION(montgomery) static uint16_t montgomery(uint16_t a, uint16_t b)
+SECTION(montgomery) static word montgomery(word a, word b)
 {
     uint32_t product = times(a, b);
-    uint16_t factor = (uint16_t)times((uint16_t)product, Q_INVERSE);
-    return subtract((uint16_t)(product >> 16), (uint16_t)(times(factor, Q) >> 16));
+    word factor = (word)times((word)product, Q_INVERSE);
+    return subtract((word)(product >> 16), (word)(times(factor, Q) >> 16));
 }
 
 /* The layers below one node of the tree of twiddles. Node 1 with N words is the whole transform. */
-SECTION(forward) NOINLINE static void forward(uint16_t *words, uint16_t length, uint16_t node)
+SECTION(forward) NOINLINE static void forward(word *words, uint16_t length, uint16_t node)
 {
-    const uint16_t *twiddle = twiddles + node;
+    const word *twiddle = twiddles + node;
     uint16_t skipped = node - 1; /* twiddles of other nodes, between two layers */
     for (uint16_t half = length / 2; half >= BLOCK; half /= 2, skipped *= 2) {
-        for (uint16_t *x = words; x != words + length; x += half, twiddle++) {
-            uint16_t w = flash_word(twiddle);
-            for (const uint16_t *end = x + half; x != end; x++) {
-                uint16_t t = montgomery(x[half], w);
+        for (word *x = words; x != words + length; x += half, twiddle++) {
+            word w = twiddle_at(twiddle);
+            for (const word *end = x + half; x != end; x++) {
+                word t = montgomery(x[half], w);
                 x[half] = subtract(*x, t);
                 *x = add(*x, t);
             }
@@ -134,14 +139,14 @@ SECTION(forward) NOINLINE static void forward(uint16_t *words, uint16_t length, 
 }
 
 /* A layer's twiddles, read backwards, are its inverse twiddles negated. */
-SECTION(inverse) NOINLINE static void inverse(uint16_t *words)
+SECTION(inverse) NOINLINE static void inverse(word *words)
 {
-    const uint16_t *twiddle = twiddles + N / BLOCK - 1;
+    const word *twiddle = twiddles + N / BLOCK - 1;
     for (uint16_t half = BLOCK; half < N; half *= 2) {
-        for (uint16_t *x = words; x != words + N; x += half, twiddle--) {
-            uint16_t w = flash_word(twiddle);
-            for (const uint16_t *end = x + half; x != end; x++) {
-                uint16_t difference = subtract(x[half], *x);
+        for (word *x = words; x != words + N; x += half, twiddle--) {
+            word w = twiddle_at(twiddle);
+            for (const word *end = x + half; x != end; x++) {
+                word difference = subtract(x[half], *x);
                 *x = add(*x, x[half]);
                 x[half] = montgomery(difference, w);
             }
@@ -150,9 +155,6 @@ SECTION(inverse) NOINLINE static void inverse(uint16_t *words)
     for (uint16_t i = 0; i < N; i++)
         words[i] = montgomery(words[i], INVERSE_SCALE);
 }
-
-#define BITS 14u /* of a packed coefficient */
-#define PACKED_BYTES 896u
 
 /* An error leaves the output zeroed. */
 SECTION(refuse) NOINLINE MAYBE_UNUSED static int refuse(void *output, size_t length, int8_t error)
@@ -223,7 +225,7 @@ NOINLINE static void wipe_stack(void)
 
 /* r = a b for the block that starts at coefficient i. r may be a or b. */
 SECTION(multiply_block) static void multiply_block(
-    uint16_t *r, const uint16_t *a, const uint16_t *b, uint16_t i)
+    word *r, const word *a, const word *b, uint16_t i)
 {
     (void)i;
     *r = montgomery(montgomery(*a, *b), RADIX_SQUARED);
@@ -281,6 +283,9 @@ SECTION(pointwise) void rlwe512_pointwise(
     WIPE_STACK(NEED_pointwise);
 }
 
+#define BITS 14u /* of a packed coefficient */
+#define PACKED_BYTES 896u
+
 /* Reads packed coefficients in order. */
 typedef struct {
     const uint8_t *next;
@@ -298,7 +303,7 @@ SECTION(begin_reading) static void begin_reading(reader *in, const uint8_t *data
     in->valid = 0xff;
 }
 
-SECTION(read_block) static void read_block(uint16_t *block, reader *in)
+SECTION(read_block) static void read_block(word *block, reader *in)
 {
     for (uint8_t j = 0; j < BLOCK; j++) {
         unsigned value = in->pending;
@@ -307,7 +312,7 @@ SECTION(read_block) static void read_block(uint16_t *block, reader *in)
             byte = in->in_flash ? flash_byte(in->next) : *in->next;
             value |= (unsigned)byte << in->count;
         }
-        block[j] = (uint16_t)(value & ((1ul << BITS) - 1));
+        block[j] = (word)(value & ((1ul << BITS) - 1));
         in->valid &= (uint8_t)below(block[j], Q);
         in->count -= BITS;
         in->pending = (uint8_t)(byte >> (8 - in->count));
@@ -315,7 +320,7 @@ SECTION(read_block) static void read_block(uint16_t *block, reader *in)
 }
 
 /* Writes coefficient i, and leaves the bits around it alone. */
-SECTION(write_packed) static void write_packed(uint8_t *packed, uint16_t i, uint16_t value)
+SECTION(write_packed) static void write_packed(uint8_t *packed, uint16_t i, word value)
 {
     uint16_t position = (uint16_t)(i * BITS);
     uint32_t bits = (uint32_t)value << position % 8;
@@ -363,13 +368,13 @@ SECTION(accumulate) NOINLINE static int32_t accumulate(
     begin_reading(&factors, packed, 0);
     begin_reading(&keys, key, mode & KEY_IN_FLASH);
     for (uint16_t i = 0; i < N; i += BLOCK) {
-        uint16_t factor[BLOCK], product[BLOCK];
+        word factor[BLOCK], product[BLOCK];
         read_block(factor, &factors);
         read_block(product, &keys);
         total += product[0];
         multiply_block(product, product, factor, i);
         for (uint8_t j = 0; j < BLOCK; j++) {
-            uint16_t sum = a->words[i + j];
+            word sum = a->words[i + j];
             sum = mode & SUBTRACT ? subtract(sum, product[j]) : add(sum, product[j]);
             write_packed(packed, (uint16_t)(i + j), sum);
         }
@@ -407,7 +412,7 @@ SECTION(unmask_with) NOINLINE static uint8_t unmask_with(
     begin_reading(&c2, ct + PACKED_BYTES, 0);
     begin_reading(&keys, sk, key_in_flash);
     for (uint16_t i = 0; i < N; i += BLOCK) {
-        uint16_t *sum = &x->words[i], operand[BLOCK];
+        word *sum = &x->words[i], operand[BLOCK];
         read_block(sum, &c1);
         read_block(operand, &keys);
         multiply_block(sum, sum, operand, i);
@@ -437,7 +442,7 @@ SECTION(decode) NOINLINE void rlwe512_decode(uint8_t *msg, rlwe512_poly *x)
     for (uint16_t i = 0; i < N; msg++) {
         uint8_t bits = 0;
         do {
-            uint16_t far_from_zero = below(Q / 4, x->words[i]) & below(x->words[i], Q - Q / 4);
+            word far_from_zero = below(Q / 4, x->words[i]) & below(x->words[i], Q - Q / 4);
             bits = (uint8_t)(bits >> 1 | (far_from_zero & 0x80u));
         } while (++i % 8);
         *msg = bits;
@@ -490,7 +495,7 @@ SECTION(pointwise_add_body) NOINLINE static void pointwise_add_body(
     rlwe512_poly *r, const rlwe512_poly *a, const rlwe512_poly *b)
 {
     for (uint16_t i = 0; i < N; i += BLOCK) {
-        uint16_t product[BLOCK];
+        word product[BLOCK];
         multiply_block(product, &a->words[i], &b->words[i], i);
         for (uint8_t j = 0; j < BLOCK; j++)
             r->words[i + j] = add(r->words[i + j], product[j]);

@@ -4,7 +4,7 @@ import re
 from abc import ABCMeta, abstractmethod
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any
 
 from codegen.emit.naming import shell_word
 from codegen.emit.scheme import ALL_TECHNIQUES, Design, Trait
@@ -21,7 +21,9 @@ from rlwe_ref.presets import preset_name
 class Lpr(metaclass=ABCMeta):
     params: Params
 
-    profiles: ClassVar[tuple[str, ...]]
+    @property
+    @abstractmethod
+    def profiles(self) -> tuple[str, ...]: ...
 
     @property
     @abstractmethod

@@ -6,13 +6,16 @@ from codegen.emit.scheme import ALL_TECHNIQUES, Design
 from codegen.errors import GeneratorError
 from codegen.interface import Interface
 from codegen.kernels.parts import Techniques
-from codegen.profiles import PROFILES, check_profile
+from codegen.profiles import PROFILES, WITHOUT_HS, Profile, check_profile
 from codegen.schemes.lpr import Lpr
 from codegen.schemes.ringlwe.interface import kernels
+from rlwe_ref.params import LARGEST_NARROW
 
 
 class RingLwe(Lpr):
-    profiles = PROFILES
+    @property
+    def profiles(self) -> tuple[str, ...]:
+        return WITHOUT_HS if self.params.is_wide else PROFILES
 
     @cached_property
     def interface(self) -> Interface:
@@ -24,11 +27,14 @@ class RingLwe(Lpr):
 
     @property
     def most_cycles(self) -> int:
-        return 2_000_000 + 100_000 * self.params.n
+        return 2_000_000 + (400_000 if self.params.is_wide else 100_000) * self.params.n
 
     def design(self, profile: str, techniques: Techniques = ALL_TECHNIQUES) -> Design:
         from codegen.schemes.ringlwe.design import design_of
 
-        if self.params.is_wide:
-            raise GeneratorError("no code is generated for q above 65535; only the model has it")
+        if self.params.is_wide and profile == Profile.HS:
+            raise GeneratorError(
+                "the profile hs is Liu et al.'s arithmetic on 16-bit words, which ends at "
+                f"q = {LARGEST_NARROW}; for q = {self.params.q}, use {', '.join(self.profiles)}"
+            )
         return design_of(self, self.params, check_profile(profile, self.profiles), techniques)

@@ -43,7 +43,7 @@ def reach_of(params: Params, design: Design, runs_assembly: bool) -> Reach:
         products = "the products: pointwise, public_key, mul_add, unmask and their like"
         kernels = [*claims.transforms(), *claims.stashing(), *claims.elementwise()]
         return Reach(kernels, [products, _OTHERS], ASSUMPTIONS)
-    return Reach([], ["the portable C"])
+    return Reach([], ["the arithmetic of a wide modulus" if sources else "the portable C"])
 
 
 @dataclass(frozen=True)

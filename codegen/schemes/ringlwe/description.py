@@ -22,15 +22,19 @@ class RingLweDescription(LprDescription):
         params = self.scheme.params
         noise = params.noise
         sampler = _knuth_yao(noise) if isinstance(noise, Gaussian) else super().mathematics
-        return {**sampler, "transform": transform_json(params), "sams2": _sams2(params.q)}
+        reduction = {} if params.is_wide else {"sams2": _sams2(params.q)}
+        return {**sampler, "transform": transform_json(params), **reduction}
 
     def lines(self) -> Iterator[Line]:
         facts = self.mathematics
         yield from super().lines()
         yield transform_line(facts["transform"])
-        shifts = ", ".join(map(str, facts["sams2"]["shifts"]))
-        rest = "remainder up to {max_remainder}, final subtractions up to {subtractions}"
-        yield "SAMS2", f"shifts {shifts}; {rest.format(**facts['sams2'])}"
+        if sams2 := facts.get("sams2"):
+            shifts = ", ".join(map(str, sams2["shifts"]))
+            rest = "remainder up to {max_remainder}, final subtractions up to {subtractions}"
+            yield "SAMS2", f"shifts {shifts}; {rest.format(**sams2)}"
+        else:
+            yield "Width", "a coefficient takes three bytes in assembly, and four in C"
         if matrix := facts.get("matrix"):
             distance = power_of_two(matrix["statistical_distance"])
             shape = f"{matrix['rows']} x {matrix['columns']}"

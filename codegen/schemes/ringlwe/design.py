@@ -5,8 +5,10 @@ from codegen.kernels import fast, key_checks, liu, portable, prg, sampler
 from codegen.kernels.contract import Layout, Ring, check_chain
 from codegen.kernels.parts import Techniques
 from codegen.kernels.stack import Counted
+from codegen.kernels.wide import WORD_BYTES
 from codegen.profiles import Profile
 from codegen.schemes.lpr.design import Build, LprDesign, key_checks_of, scheme_stack
+from codegen.schemes.ringlwe import wide
 from rlwe_ref import Binomial, Gaussian, Params
 from rlwe_ref.ntt import transform_of
 from rlwe_ref.scheme import global_polynomial
@@ -19,6 +21,7 @@ _CHAINS = (
     ("draw", "ntt", "pointwise", "pointwise_add", "intt", "poly_add", "poly_sub", "poly_pack"),
     ("read_poly", "ntt"),
 )
+_UINT32_BYTES = 4
 _STASHING_STEPS = ("store", "public_key", "stash", "mul_add", "mul_add_global")
 
 
@@ -27,7 +30,7 @@ def design_of(
 ) -> LprDesign:
     assembly = _build(scheme, params, profile, techniques) if profile.has_assembly else None
     fallback = _build(scheme, params, Profile.PORTABLE, techniques)
-    leaks = isinstance(params.noise, Gaussian) and profile.follows_paper
+    leaks = isinstance(params.noise, Gaussian) and profile.follows_paper and not params.is_wide
     warning = (
         f"the profile {profile} has the paper's Gaussian sampler, whose time leaks the secret "
         "noise; fast and portable give the same bytes in fixed time"
@@ -44,8 +47,14 @@ def _build(scheme: Scheme, params: Params, profile: Profile, techniques: Techniq
     assert isinstance(params.noise, Gaussian | Binomial)
     transform, layout, poly_bytes = transform_of(params), Layout.WORDS, 2 * params.n
     spill_bytes, code = 0, f"ringlwe {profile}"
+    wrapper_bytes = 0
+    if params.is_wide:
+        code = f"wide {profile}"
+        poly_bytes = params.n * (WORD_BYTES if profile.has_assembly else _UINT32_BYTES)
     if not profile.has_assembly:
         arithmetic = portable.part(transform)
+    elif params.is_wide:
+        arithmetic, wrapper_bytes = wide.part(params, profile), wide.wrapper_bytes(profile)
     elif not profile.follows_paper:
         arithmetic, layout = fast.part(fast_plan(params)), fast_plan(params).noise_layout
         spill_bytes = fast_plan(params).products.spill_bytes
@@ -68,7 +77,7 @@ def _build(scheme: Scheme, params: Params, profile: Profile, techniques: Techniq
     # Beside e2 in the ciphertext, and in the whole polynomial when keys are made.
     assert not spill_bytes or min(2 * ring.packed_bytes - ring.n, poly_bytes) >= prg.ROOM_TO_BORROW
     workspace = poly_bytes + max(prg_bytes, spill_bytes)
-    drawing = noise.stack_bytes + streams.stack_bytes
+    drawing = noise.stack_bytes + streams.stack_bytes + wrapper_bytes
     keys = key_checks.part(key_checks_of(params, profile), portable=not profile.has_assembly)
     deepest = max(drawing, arithmetic.stack_bytes, keys.stack_bytes)
     counted = scheme_stack(Counted(workspace, deepest), Counted(poly_bytes, arithmetic.stack_bytes))

@@ -25,7 +25,7 @@ def kernels(params: Params) -> Interface:
     a = Buffer("a", Access.READ, SizeOf("poly"), SECRET, c_type="poly")
     b, r = replace(a, name="b"), replace(a.written, name="r", may_be=("a", "b"))
     i = Number("i", "uint16_t", PUBLIC, limit=params.n)
-    value = Number("value", "uint16_t", SECRET, limit=params.q)
+    value = Number("value", "uint32_t" if params.is_wide else "uint16_t", SECRET, limit=params.q)
     seed = Buffer("seed", Access.READ, seed_bytes(params), SECRET)
     stream = Number("stream", "uint8_t", PUBLIC)
     poly_bytes = Constant("POLYBYTES", params.public_key_bytes)

@@ -64,6 +64,8 @@ class RingLweVerification(LprVerification):
         return super().expected(case)
 
     def checks(self, effort: Effort) -> Mapping[str, Check]:
+        # No simulator gets through the 2^32 or more pairs of a wide modulus.
+        tries_every_product = effort is Effort.EXHAUSTIVE and not self.params.is_wide
         return {
             "poly_set, poly_get": _accessors,
             "ntt": partial(_transform, "ntt"),
@@ -76,7 +78,7 @@ class RingLweVerification(LprVerification):
             "sample_uniform": partial(_sample, "sample_uniform"),
             **super().checks(effort),
             "worst ranges": worst_ranges,
-            **({"every product": every_product} if effort is Effort.EXHAUSTIVE else {}),
+            **({"every product": every_product} if tries_every_product else {}),
         }
 
 

@@ -78,7 +78,7 @@ class Inputs:
         """
         params, q = self.params, self.params.q
         edges = (q // 4, q // 4 + 1, q - q // 4 - 1, q - q // 4)
-        everything = cycle(self.random.sample(range(q), q))
+        everything = cycle(self.random.sample(range(q), min(q, 1 << 16)))
         centres = Poly(params, (noise_centre(params, k) for k in range(params.n)))
         for index, case in enumerate(self.valid(function, count)):
             near = self.random.choices(edges, k=params.n)
