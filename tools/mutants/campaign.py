@@ -1,7 +1,7 @@
 """Finds the fate of each mutant of one folder."""
 
 import math
-from collections.abc import Iterator, MutableMapping
+from collections.abc import MutableMapping, Sequence
 from pathlib import Path
 
 from codegen import generate
@@ -19,6 +19,7 @@ SETS: dict[str, Params | KemParams] = {
     "mlkem": LEVELS["mlkem512"],
     "ringlwe": Params(32, 7681, Gaussian(s="11.31")),
 }
+_PATIENCE_WITH_A_REASON = 0.3  # seconds
 
 
 def write_folder(name: str, path: Path) -> None:
@@ -26,28 +27,35 @@ def write_folder(name: str, path: Path) -> None:
 
 
 class Campaign:
-    """Judges mutants by editing the folder's files in place, and puts each file back."""
+    """It edits the folder's files in place, and puts each back."""
 
-    def __init__(self, path: Path, saved: MutableMapping[str, Record] | None = None) -> None:
-        self.sources = Sources(open_folder(path.absolute()))
+    def __init__(
+        self,
+        path: Path,
+        saved: MutableMapping[str, Record] | None = None,
+        builds: Sequence[Build] = BUILDS,
+    ) -> None:
+        self.sources, self.builds = Sources(open_folder(path.absolute())), builds
         self._saved = {} if saved is None else saved
         self._judges: dict[Build, Judge] = {}
 
     def verdict(self, mutant: Mutant, patience: float = math.inf) -> Verdict:
-        """Judges a mutant. A macro may be used by a later build than the first that defines it."""
-        if reason := reason_for(mutant):
-            return Verdict(Fate.EXPLAINED, reason.why)
+        """One with a reason is run too, for a moment, since a name with … may cover too much."""
+        if not (reason := reason_for(mutant)):
+            return self._judged(mutant, patience)
+        verdict = self._judged(mutant, _PATIENCE_WITH_A_REASON)
+        is_open = verdict.fate in (Fate.UNDECIDED, Fate.SURVIVED)
+        return Verdict(Fate.EXPLAINED, reason.why) if is_open else verdict
+
+    def _judged(self, mutant: Mutant, patience: float) -> Verdict:
+        """A macro may be used by a later build than the first that defines it."""
         verdict = Verdict(Fate.UNCOMPILED)
-        for judge in self.judges_of(mutant):
-            verdict = judge.verdict(mutant, patience)
-            if verdict.fate is not Fate.IDENTICAL or mutant.edit.is_in_function:
-                break
+        for judge in map(self._judge, self.builds):
+            if judge.compilation.compiles(mutant):
+                verdict = judge.verdict(mutant, patience)
+                if verdict.fate is not Fate.IDENTICAL or mutant.edit.is_in_function:
+                    break
         return verdict
-
-    def judges_of(self, mutant: Mutant) -> Iterator[Judge]:
-        return (j for j in map(self._judge, self.builds) if j.compilation.compiles(mutant))
-
-    builds = BUILDS
 
     def _judge(self, build: Build) -> Judge:
         if build not in self._judges:
