@@ -11,7 +11,7 @@ from codegen.sim.avr_layout import LPM_REACH
 from codegen.sim.binding import NULL
 from codegen.verify.cases import Case
 from codegen.verify.contract import Verification
-from codegen.verify.refusals import Call, Swaps, guarded
+from codegen.verify.refusals import Call, Swaps, guarded, resized
 from codegen.verify.session import Session
 
 _LOW_IN_FLASH = 0x200
@@ -26,6 +26,12 @@ def _check_arguments(case: Case, library: Library) -> None:
     call = Call(library, case)
     for mistake, result, swaps in (*_shared_buffers(call), *_bad_pointers(call)):
         call.refuses(mistake, result, swaps)
+    for arg in call.function.flat_args:
+        if isinstance(arg, Buffer) and isinstance(arg.size, Counted):
+            for size in (1, 256):
+                other = Call(library, resized(call.function, case, arg.size, size))
+                mistake = f"NULL for {size} bytes of {arg.name}"
+                other.refuses(mistake, Result.ERR_USAGE, {other.passed[arg.name]: NULL})
 
 
 def far_tables(part: Verification, session: Session) -> str:
@@ -70,7 +76,6 @@ def _bad_pointers(call: Call) -> Iterator[tuple[str, Result, Swaps]]:
 
 
 def _refuses_null(arg: Arg) -> bool:
-    """An example has no empty buffer, so one with a length may not be NULL."""
     if isinstance(arg, Buffer):
-        return arg.refuses_null or isinstance(arg.size, Counted)
+        return arg.refuses_null
     return isinstance(arg, Number) and arg.by_reference

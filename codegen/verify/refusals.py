@@ -1,12 +1,15 @@
 """A call that succeeds, made again with one thing wrong, which its guards must refuse."""
 
+import random
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
-from codegen.interface import STATUS, Result
+from codegen.interface import STATUS, Access, Buffer, Counted, Function, Result
 from codegen.sim import Conditions, InOut, Library, Out, Run, SimulationError
 from codegen.sim.arguments import Argument, Code, Struct, written
+from codegen.sim.avr import AvrTarget
 from codegen.sim.binding import NULL
+from codegen.sim.machine import DATA_SPACE
 from codegen.verify.cases import Case
 from codegen.verify.contract import Verification, examples_of
 from codegen.verify.outcomes import invoked_with
@@ -24,6 +27,14 @@ def guarded(part: Verification, session: Session) -> Iterator[Case]:
             yield from examples_of(part, session, function, 1)
 
 
+def resized(function: Function, case: Case, size: Counted, wanted: int) -> Case:
+    """Changes a length, and the inputs that it counts, to give a buffer as near `wanted` bytes."""
+    length = max(0, wanted - size.plus)
+    buffers = (arg for arg in function.flat_args if isinstance(arg, Buffer))
+    read = (a.name for a in buffers if a.size == Counted(size.by) and a.access is Access.READ)
+    return case.having({size.by: length, **dict.fromkeys(read, random.Random(0).randbytes(length))})
+
+
 class Call:
     def __init__(self, library: Library, case: Case) -> None:
         self.function, self.library = library.interface[case.function], library
@@ -33,6 +44,15 @@ class Call:
     def run(self, swaps: Swaps, conditions: Conditions) -> Run:
         arguments = _swapped(self._bound.arguments, swaps)
         return self.library.target.call(self._bound.symbol, *arguments, conditions=conditions)
+
+    def address_of(self, buffer: Argument, swaps: Swaps) -> int:
+        """Where a usual run with these swaps puts it, on an AVR."""
+        target, arguments = self.library.target, _swapped(self._bound.arguments, swaps)
+        assert isinstance(target, AvrTarget)
+        laid_out = target.prepare(
+            self._bound.symbol, *arguments, conditions=USUAL, ram_end=DATA_SPACE
+        )
+        return laid_out.addresses[buffer]
 
     def callback(self, verb: str) -> Code:
         callbacks = (argument for argument in self._bound.arguments if isinstance(argument, Code))

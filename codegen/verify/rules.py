@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from codegen.interface import Callback
+from codegen.interface import STATUS, Callback
 from codegen.sim import Run, SimulationError
 from codegen.sim.binding import FAIL_AT
 from codegen.verify.cases import Case, Values
@@ -10,6 +10,8 @@ from codegen.verify.outcomes import modelled, simulated
 from codegen.verify.subject import Subject
 
 Rule = Callable[[Subject, Case], Run]
+
+_SCRATCH = (0, *range(18, 24), 26, 27, 30, 31)  # AVR registers that a call may leave changed
 
 
 class Violation(SimulationError):
@@ -64,7 +66,7 @@ def keeps_time(library: Subject, case: Case) -> Run:
 
 
 def leaves_no_secret(library: Subject, case: Case) -> Run:
-    """Requires the call to leave the same stack and AES engine behind as with other secrets."""
+    """Requires the call to leave the same stack, registers and AES engine as with other secrets."""
     pair = _with_twin(library, case)
     run, blank = (simulated(library, one)[1] for one in pair)
     symbol = library.symbol(case.function)
@@ -74,6 +76,11 @@ def leaves_no_secret(library: Subject, case: Case) -> Run:
             f"{symbol} leaves {len(depths)} secret-dependent bytes in dead stack, "
             f"from {depths[0]} to {depths[-1]} bytes deep"
         )
+    function = library.interface[case.function]
+    if function.returns == STATUS and not function.draws:  # or the harness's draw leaves its own
+        for n in _SCRATCH if library.target.device.runs_avr_code else ():
+            if run.registers[n] != blank.registers[n]:
+                raise Violation(f"{symbol} leaves a secret-dependent byte in r{n}")
     if run.engine != blank.engine:
         raise Violation(f"{symbol} leaves secret-dependent bytes in the AES engine")
     return run

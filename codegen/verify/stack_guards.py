@@ -1,24 +1,25 @@
 """Checks that each function refuses a stack that is too short, and runs on one that is not."""
 
-from collections.abc import Iterator
+from bisect import bisect_left
 from dataclasses import replace
 from functools import partial
 
 from codegen.emit.render import render
-from codegen.interface import Access, Arg, Buffer, Counted, Function, Number, Result
+from codegen.interface import Access, Arg, Buffer, Counted, Number, Result
 from codegen.sim import Conditions, Library
 from codegen.sim.binding import NULL, STATUS
 from codegen.verify.cases import Case
 from codegen.verify.contract import Verification
 from codegen.verify.effort import Effort
-from codegen.verify.refusals import USUAL, Call, guarded
+from codegen.verify.refusals import USUAL, Call, guarded, resized
 from codegen.verify.session import CheckFailed, Session, Skipped
 
 _INTERRUPT_ROOM = 24  # what the stack check leaves for a handler
 _HARNESS_FRAME = 32  # at most, of the function that calls an inline one
 _NO_STACK_CHECK = "-DRLWE_NO_STACK_CHECK"
 _STRIDE = 61  # of the rooms that are tried, so that only some make the comparison borrow
-_HEAP_BYTES, _HEAP_WITH_TASKS = 301, 0x7000
+_PAGE = 256
+_HEAP_BYTES, _HEAP_WITH_TASKS = 380, 0x7000
 
 
 def stack_guards(part: Verification, session: Session) -> str:
@@ -43,8 +44,6 @@ def _check(case: Case, with_heap: bool, library: Library) -> None:
     for room in range(own, taken, _STRIDE):
         _refuses(call, room, f"{room} bytes of stack")
     _check_outputs(library, case, taken - 1)
-    if function.draws:  # its own guard comes before the draw, which may need stack too
-        _refuses(Call(library, case.having({STATUS: 1})), taken // 2, "no stack to draw with")
 
     # A refusal costs a few cycles, so the least room that will do is found by counting up.
     bound = library.constant(function.stack.name) + (_HARNESS_FRAME if function.draws else 0)
@@ -53,12 +52,17 @@ def _check(case: Case, with_heap: bool, library: Library) -> None:
         raise CheckFailed(f"{call.symbol} refuses to run with {function.stack.name} of stack")
     short = replace(_room(least + _INTERRUPT_ROOM - 1), interrupts=True)
     call.refuses("no room for a handler with interrupts on", Result.ERR_STACK, {}, short)
+    if function.draws:  # it has a guard of its own before the draw, which a failed draw isolates
+        case = case.having({STATUS: 1})
+        call = Call(library, case)
+        _refuses(call, taken // 2, "no stack to draw with")
+        least = bisect_left(range(least), True, lo=taken // 2, key=partial(_runs, call))
     if with_heap:
-        _check_heaps(library, case, least)
+        _check_heaps(library, case, range(own, least))
 
 
 def _runs(call: Call, room: int) -> bool:
-    return call.run({}, _room(room)).result == Result.OK
+    return call.run({}, _room(room)).result != Result.ERR_STACK
 
 
 def _refuses(call: Call, room: int, mistake: str) -> int:
@@ -72,9 +76,10 @@ def _check_outputs(library: Library, case: Case, room: int) -> None:
     for arg in filter(_may_be_left_out, call.function.args):
         mistake = f"too little stack and NULL for {arg.name}"
         call.refuses(mistake, Result.ERR_STACK, {call.passed[arg.name]: NULL}, _room(room))
-    for name, length, inputs in _lengths(call.function):
-        longer = Call(library, case.having({name: length, **inputs}))
-        _refuses(longer, room, f"too little stack and {name} = {length}")
+    for size in (arg.size for arg in call.function.outputs if isinstance(arg.size, Counted)):
+        for wanted in (size.plus, 0, 1, 256, 256 + size.plus):
+            other = Call(library, resized(call.function, case, size, wanted))
+            _refuses(other, room, f"too little stack and another {size.by}")
 
 
 def _may_be_left_out(arg: Arg) -> bool:
@@ -83,23 +88,17 @@ def _may_be_left_out(arg: Arg) -> bool:
     return isinstance(arg, Number) and arg.by_reference
 
 
-def _lengths(function: Function) -> Iterator[tuple[str, int, dict[str, bytes]]]:
-    """Yields lengths at which an output has 0, 1 and 256 bytes, with inputs that are as long."""
-    buffers = [arg for arg in function.args if isinstance(arg, Buffer)]
-    for size in (arg.size for arg in function.outputs if isinstance(arg.size, Counted)):
-        read = [a.name for a in buffers if a.size == Counted(size.by) and a.access is Access.READ]
-        for length in sorted({0, 256, *(max(0, n - size.plus) for n in (0, 1, 256))}):
-            yield size.by, length, dict.fromkeys(read, bytes(length))
-
-
-def _check_heaps(library: Library, case: Case, least: int) -> None:
+def _check_heaps(library: Library, case: Case, too_short: range) -> None:
     """The room ends at the heap's end. A stack inside the heap is a task's, and has no such end."""
-    for what, heap, room in (
-        ("a heap that is unused", 0, least),
-        (f"a heap of {_HEAP_BYTES} bytes", _HEAP_BYTES, least + _HEAP_BYTES),
-        ("a task's stack in the heap", _HEAP_WITH_TASKS, least),
+    for what, heap, floor in (
+        ("a heap that is unused", 0, 0),
+        (f"a heap of {_HEAP_BYTES} bytes", _HEAP_BYTES, _HEAP_BYTES),
+        ("a task's stack in the heap", _HEAP_WITH_TASKS, 0),
     ):
         call = Call(library.linked_with(render("sim/heap.c.j2", heap_bytes=heap)), case)
-        _refuses(call, room - 1, f"{what} and one byte too few of stack")
-        if not _runs(call, room):
+        near_the_end = (floor + room for room in too_short[:_PAGE:_STRIDE])
+        just_inside = (room for room in range(heap, heap - _PAGE, -_STRIDE) if room in too_short)
+        for room in (floor + too_short.stop - 1, *near_the_end, *just_inside):
+            _refuses(call, room, f"{what} and too little stack")
+        if not _runs(call, floor + too_short.stop):
             raise CheckFailed(f"given {what}, {call.symbol} refuses a stack that is large enough")

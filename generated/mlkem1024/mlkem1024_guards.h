@@ -271,7 +271,6 @@ RLWE_MUST_CHECK static inline int mlkem1024_reply_sender_start(
         result = mlkem1024_reply_sender_start_derand(s, exporter, salt);
     } else {
         mlkem1024_zero_(s, sizeof(mlkem1024_sender));
-        mlkem1024_zero_(salt, MLKEM1024_SALTBYTES);
     }
     if (result != RLWE_OK)
         mlkem1024_zero_(salt, MLKEM1024_SALTBYTES);

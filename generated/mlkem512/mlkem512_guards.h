@@ -271,7 +271,6 @@ RLWE_MUST_CHECK static inline int mlkem512_reply_sender_start(
         result = mlkem512_reply_sender_start_derand(s, exporter, salt);
     } else {
         mlkem512_zero_(s, sizeof(mlkem512_sender));
-        mlkem512_zero_(salt, MLKEM512_SALTBYTES);
     }
     if (result != RLWE_OK)
         mlkem512_zero_(salt, MLKEM512_SALTBYTES);

@@ -271,7 +271,6 @@ RLWE_MUST_CHECK static inline int mlkem768_reply_sender_start(
         result = mlkem768_reply_sender_start_derand(s, exporter, salt);
     } else {
         mlkem768_zero_(s, sizeof(mlkem768_sender));
-        mlkem768_zero_(salt, MLKEM768_SALTBYTES);
     }
     if (result != RLWE_OK)
         mlkem768_zero_(salt, MLKEM768_SALTBYTES);

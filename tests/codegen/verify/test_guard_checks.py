@@ -27,7 +27,7 @@ FAULTS = [
     fault("no room for a handler", TOY, "_guards.h", r"adiw r26, 24", "adiw r26, 23",
           STACK, "with interrupts on"),
     fault("the heap is overlooked", TOY, "_guards.h", r'"brsh 2f', '"nop',
-          STACK, "a heap of 301 bytes"),
+          STACK, "a heap of 380 bytes"),
     fault("far tables are overlooked", TOY, "_scheme.c", r"cpse r30, r1", "cpse r1, r1",
           "far tables", "tables above 64 KiB"),
     fault("no check of overlap", TOY, "_scheme.c", r"ct == msg \|\| ", "",

@@ -77,6 +77,7 @@ class Cases:
             yield self.start(function, psk=0)
             yield self.start(function, psk_id=1)
             yield self.start(function, psk=SHORTEST_PSK - 1, psk_id=1)
+            yield self.start(function).having({"psk_len": SHORTEST_PSK})
             yield self.start(function, psk_id=1).having({"psk_len": SHORTEST_PSK})
             yield self.start(function, psk=SHORTEST_PSK).having({"psk_id_len": 1})
             yield self.start(function).having({"info_len": 1, NULL + "exporter": 1})

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 from codegen.interface import Result
 from codegen.kernels import chacha20, poly1305
@@ -13,17 +14,20 @@ from codegen.schemes.mlkem.messages.cases import (
     Cases,
     in_place,
 )
-from codegen.sim import Library
+from codegen.sim import InOut, Library
 from codegen.verify.cases import Case, Outcome
+from codegen.verify.differences import cancelling, flipped
 from codegen.verify.effort import Effort
 from codegen.verify.outcomes import invoked_with
+from codegen.verify.refusals import USUAL, Call
 from codegen.verify.session import Check, CheckFailed, Session
-from rlwe_ref.hpke.schedule import SHORTEST_PSK, TAG_BYTES
+from rlwe_ref.hpke.schedule import EXPORTER_BYTES, SHORTEST_PSK, TAG_BYTES
 from rlwe_ref.mlkem import KemParams
 
 _RATE = 136  # of SHAKE256
 _ONE_PERMUTATION = 67  # the most that psk, psk_id and info can have for one
 _LONG_MESSAGE = 1024
+_PAST_A_BYTE = 258
 
 
 @dataclass(frozen=True)
@@ -99,8 +103,11 @@ def _long_inputs(session: Session) -> str:
         calls += (cases.start(f, **shortest | {name: length}) for f in STARTS for name in shortest)
         calls += (cases.export(length, 1), cases.export(1, length))
         calls += map(in_place, (*cases.message(length, 1), *cases.message(1, length)))
-    opening = cases.message(1, 256)[1]
-    calls.append(opening.having({"aad": cases.drawn(256)}))
+    calls += cases.message(256 - TAG_BYTES)
+    seal, opening = cases.message(256, 256)
+    calls += (opening.having({"aad": cases.drawn(256)}), seal.having({"s": opening.data("r")}))
+    calls.append(cases.export(256, 1).having({"exporter": bytes(EXPORTER_BYTES)}))
+    calls.append(cases.start(STARTS[0], psk_id=1).having({"psk": bytes(256) + b"\1"}))
     said = "calls with each length past 255"
     if session.effort is not Effort.QUICK and session.library.target.can_have_all_ram:
         past_carry = cases.message(256 * chacha20.BLOCK_BYTES + 1)
@@ -145,16 +152,45 @@ def _misuse(session: Session) -> str:
     for case, name in cases.with_secrets():
         rest = len(case.inputs[name]) - 1
         calls += [case.having({name: [value] * (rest + 1)}) for value in (0, 0xFF, 0x5A)]
-        calls += [case.having({name: v}) for v in ([1] + [0] * rest, [0] * rest + [0x80])]
-    count = session.against_model(calls)
-    _refuses_endless_message(session, cases.message(1)[0])
-    return f"{count + 1} calls with bad options, contexts or lengths, or secrets blank or nearly so"
+        blank = bytes(rest + 1)
+        nearly = (flipped(blank, 0), flipped(blank, rest, bit=7), *cancelling(blank, 1, 2))
+        calls += [case.having({name: secret}) for secret in nearly]
+    trials = [
+        partial(_refuses_endless_message, cases.message(TAG_BYTES)[0]),
+        partial(_refuses_part_of_a_tag, cases.message(0)[1]),
+    ]
+    if session.library.target.is_steerable:
+        trials.append(partial(_refuses_output_inside_input, cases.message(_PAST_A_BYTE)[0]))
+    count = session.against_model(calls) + session.attempt(trials)
+    return f"{count} calls with bad options, contexts or lengths, or secrets blank or nearly so"
 
 
-def _refuses_endless_message(session: Session, seal: Case) -> None:
-    """The shortest length that `size_t` cannot hold with its tag. It is no case: it is a lie."""
-    library = session.library
+def _refuses_endless_message(seal: Case, library: Library) -> None:
+    """These are lengths that `size_t` cannot hold with a tag. They are no cases, but lies."""
     sizes = 1 << (16 if library.target.device.runs_avr_code else 32)
-    called = library.invoke("seal", invoked_with(session.scheme, seal) | {"len": sizes - TAG_BYTES})
-    if called.result != Result.ERR_USAGE or called.outputs["s"] != seal.data("s"):
-        raise CheckFailed(f"{library.symbol('seal')} takes a length that overflows with its tag")
+    for length in (sizes - TAG_BYTES, sizes - 1):
+        inputs = invoked_with(library.scheme, seal) | {"len": length}
+        called = library.invoke("seal", inputs, same=("out", "msg"))
+        after = called.outputs["s"], called.outputs["out"][:TAG_BYTES]
+        if called.result != Result.ERR_USAGE or after != (seal.data("s"), seal.data("msg")):
+            raise CheckFailed(
+                f"{library.symbol('seal')} takes a length that overflows with its tag"
+            )
+
+
+def _refuses_part_of_a_tag(opening: Case, library: Library) -> None:
+    """The rest of the tag lies behind it in memory, as it would in a buffer that is used again."""
+    call = Call(library, opening.having({"len": TAG_BYTES - 1}))
+    call.refuses("less than a tag", Result.ERR_AUTH, {})
+
+
+def _refuses_output_inside_input(seal: Case, library: Library) -> None:
+    call, message = Call(library, seal), seal.data("msg")
+    out, msg = call.passed["out"], call.passed["msg"]
+    both = InOut(message + bytes(len(message) + TAG_BYTES))
+    start = call.address_of(both, {out: 0, msg: both})
+    for lead in (1, 256, len(message) - 1, len(message)):
+        wanted = Result.ERR_USAGE if lead < len(message) else Result.OK
+        if (result := call.run({out: start + lead, msg: both}, USUAL).result) != wanted:
+            said = f"an output {lead} bytes after the start of its {len(message)} bytes of input"
+            raise CheckFailed(f"given {said}, {call.symbol} returns {result}")
