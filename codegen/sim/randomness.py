@@ -7,6 +7,7 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import NamedTuple
 
+from codegen.chips.abi import SCRATCH
 from codegen.chips.devices import Device
 from codegen.chips.registers import names_of
 from codegen.emit.generated import Generated
@@ -55,6 +56,7 @@ class PowerUp:
     writes: list[tuple[int, int]]  # cell and value
     ram: bytes
     dead_stack: bytes
+    registers: bytes  # those that a call may leave changed, and the flags
 
 
 class Generator:
@@ -87,6 +89,7 @@ class Generator:
                 lengths=self.lengths,
                 setting=setting,
                 complaints=[*_COMPLAINTS, "was_interrupted"],
+                registers=SCRATCH,
                 least_room=_LEAST_ROOM,
                 untouched=UNTOUCHED,
             )
@@ -114,6 +117,7 @@ class Generator:
             eeprom=firmware.eeprom,
             writes=firmware.eeprom_writes,
             ram=ram,
+            registers=firmware.variable("registers", len(SCRATCH) + 1),
             dead_stack=ram[firmware.image.variables_end - self.device.ram_start :],
         )
 

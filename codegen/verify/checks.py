@@ -104,7 +104,7 @@ def _wiping(part: Verification, session: Session) -> str:
     accessors = {name for a in session.scheme.interface.arrays for name in (a.setter, a.getter)}
     cases, gap = _comparable(session, [case for case in cases if case.function not in accessors])
     count = session.require(leaves_no_secret, cases)
-    return f"{count} calls leave nothing that depends on a secret in stack, registers or AES engine{gap}"
+    return f"{count} calls leave no trace of a secret in dead stack, registers or AES engine{gap}"
 
 
 def _every_call(session: Session) -> str:

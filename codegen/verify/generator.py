@@ -178,11 +178,13 @@ def _remnants(generator: Generator) -> None:
 
 
 def _no_trace(generator: Generator) -> None:
-    """Two secrets must leave the same stack, and after a failure the same variables too."""
+    """Two secrets must leave the same stack and registers, and after a failure the same RAM."""
     both = [_provisioned(generator, secret) for secret in (_SECRET, _OTHER_SECRET)]
     ours, theirs = (_expect(generator, "at power-up 1", eeprom) for eeprom in both)
     if ours.dead_stack != theirs.dead_stack:
         raise SimulationError("rlwe_randombytes leaves secret-dependent bytes in dead stack")
+    if ours.registers != theirs.registers:
+        raise SimulationError("rlwe_randombytes leaves secret-dependent bytes in registers")
     frozen, when = _stuck(range(len(both[0]))), "with an EEPROM that takes no writes"
     ours, theirs = (_expect(generator, when, eeprom, frozen) for eeprom in both)
     if ours.ram != theirs.ram:

@@ -1,7 +1,7 @@
 """Checks the guards that the table of functions promises of arguments, by making each mistake."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 
 from codegen.emit.render import render
 from codegen.interface import Arg, Buffer, Callback, Counted, Number, Result
@@ -11,8 +11,8 @@ from codegen.sim.avr_layout import LPM_REACH
 from codegen.sim.binding import NULL
 from codegen.verify.cases import Case
 from codegen.verify.contract import Verification
-from codegen.verify.refusals import Call, Swaps, guarded, resized
-from codegen.verify.session import Session
+from codegen.verify.refusals import USUAL, Call, Swaps, guarded, resized
+from codegen.verify.session import CheckFailed, Session
 
 _LOW_IN_FLASH = 0x200
 
@@ -24,8 +24,12 @@ def argument_guards(part: Verification, session: Session) -> str:
 
 def _check_arguments(case: Case, library: Library) -> None:
     call = Call(library, case)
+    taken = cache(lambda: call.run({}, USUAL).stack_bytes)
     for mistake, result, swaps in (*_shared_buffers(call), *_bad_pointers(call)):
-        call.refuses(mistake, result, swaps)
+        run = call.refuses(mistake, result, swaps)
+        # What lies at such an address is seldom a key, so the result alone would prove nothing.
+        if result is Result.ERR_KEY and not call.function.draws and 2 * run.stack_bytes > taken():
+            raise CheckFailed(f"given {mistake}, {call.symbol} goes on to read it")
     for arg in call.function.flat_args:
         if isinstance(arg, Buffer) and isinstance(arg.size, Counted):
             for size in (1, 256):
@@ -40,7 +44,7 @@ def far_tables(part: Verification, session: Session) -> str:
 
 
 def _check_far_tables(case: Case, library: Library) -> None:
-    call = Call(library.linked_with(render("sim/far_tables.c.j2", reach=LPM_REACH)), case)
+    call = Call(library, case).linked_with(render("sim/far_tables.c.j2", reach=LPM_REACH))
     keys: Swaps = {key: _LOW_IN_FLASH for key in call.passed.values() if isinstance(key, Flash)}
     call.refuses("tables above 64 KiB", Result.ERR_USAGE, keys)
 

@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterable, Iterator, Mapping
+from copy import copy
 from dataclasses import replace
 
 from codegen.interface import STATUS, Access, Buffer, Counted, Function, Result
@@ -40,6 +41,12 @@ class Call:
         self.function, self.library = library.interface[case.function], library
         self._bound = library.bind(case.function, invoked_with(library.scheme, case))
         self.passed, self.symbol = self._bound.named, library.symbol(case.function)
+
+    def linked_with(self, text: str) -> "Call":
+        """Returns the same call in a program that also has this C."""
+        other = copy(self)
+        other.library = self.library.linked_with(text)
+        return other
 
     def run(self, swaps: Swaps, conditions: Conditions) -> Run:
         arguments = _swapped(self._bound.arguments, swaps)

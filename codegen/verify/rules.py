@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 
+from codegen.chips.abi import SCRATCH
 from codegen.interface import STATUS, Callback
 from codegen.sim import Run, SimulationError
 from codegen.sim.binding import FAIL_AT
@@ -10,8 +11,6 @@ from codegen.verify.outcomes import modelled, simulated
 from codegen.verify.subject import Subject
 
 Rule = Callable[[Subject, Case], Run]
-
-_SCRATCH = (0, *range(18, 24), 26, 27, 30, 31)  # AVR registers that a call may leave changed
 
 
 class Violation(SimulationError):
@@ -78,7 +77,7 @@ def leaves_no_secret(library: Subject, case: Case) -> Run:
         )
     function = library.interface[case.function]
     if function.returns == STATUS and not function.draws:  # or the harness's draw leaves its own
-        for n in _SCRATCH if library.target.device.runs_avr_code else ():
+        for n in SCRATCH if library.target.device.runs_avr_code else ():
             if run.registers[n] != blank.registers[n]:
                 raise Violation(f"{symbol} leaves a secret-dependent byte in r{n}")
     if run.engine != blank.engine:

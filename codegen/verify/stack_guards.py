@@ -58,7 +58,7 @@ def _check(case: Case, with_heap: bool, library: Library) -> None:
         _refuses(call, taken // 2, "no stack to draw with")
         least = bisect_left(range(least), True, lo=taken // 2, key=partial(_runs, call))
     if with_heap:
-        _check_heaps(library, case, range(own, least))
+        _check_heaps(call, range(own, least))
 
 
 def _runs(call: Call, room: int) -> bool:
@@ -88,14 +88,14 @@ def _may_be_left_out(arg: Arg) -> bool:
     return isinstance(arg, Number) and arg.by_reference
 
 
-def _check_heaps(library: Library, case: Case, too_short: range) -> None:
+def _check_heaps(plain: Call, too_short: range) -> None:
     """The room ends at the heap's end. A stack inside the heap is a task's, and has no such end."""
     for what, heap, floor in (
         ("a heap that is unused", 0, 0),
         (f"a heap of {_HEAP_BYTES} bytes", _HEAP_BYTES, _HEAP_BYTES),
         ("a task's stack in the heap", _HEAP_WITH_TASKS, 0),
     ):
-        call = Call(library.linked_with(render("sim/heap.c.j2", heap_bytes=heap)), case)
+        call = plain.linked_with(render("sim/heap.c.j2", heap_bytes=heap))
         near_the_end = (floor + room for room in too_short[:_PAGE:_STRIDE])
         just_inside = (room for room in range(heap, heap - _PAGE, -_STRIDE) if room in too_short)
         for room in (floor + too_short.stop - 1, *near_the_end, *just_inside):

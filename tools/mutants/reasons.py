@@ -18,8 +18,7 @@ class Reason:
     name: str
 
     def covers(self, mutant: Mutant) -> bool:
-        """Says whether this names the mutant. A name without a number covers each repeat."""
-        pattern = ".*".join(map(re.escape, self.name.split("…"))) + r"( #\d+)?"
+        pattern = ".*".join(map(re.escape, self.name.split("…")))
         return re.fullmatch(pattern, mutant.name) is not None
 
 

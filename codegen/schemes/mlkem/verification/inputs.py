@@ -9,6 +9,7 @@ from codegen.verify.cases import Case
 from codegen.verify.differences import cancelling, flipped
 from codegen.verify.session import Session
 from rlwe_ref import Poly, mlkem
+from rlwe_ref.mistaken_keys import SHORTEST_TEXT
 from rlwe_ref.mlkem import KemParams
 from rlwe_ref.mlkem.auxiliary import XOF_BLOCK_BYTES, encode_vector, g, h, xof_blocks
 from rlwe_ref.mlkem.params import RING
@@ -137,6 +138,27 @@ class Inputs:
             almost_noise + keys.pk[params.poly_bytes :],
             bytes(size - 1) + b"\1",
             (b"AB " * size)[: size - 1] + b"\x80",
+        ):
+            yield self.call(function, Keys(keys.s, pk, keys.z))
+
+    def borderline_keys(self, function: str) -> Iterator[Case]:
+        """Yields keys on each side of each bound in the tests for text, blanks and noise."""
+        params, keys = self.params, self.keys()
+        size = params.public_key_bytes
+        text, twice_too_large = (b"AB " * size)[:size], keys.pk
+        for index in (0, params.n):
+            twice_too_large = self._with_coefficient(twice_too_large, index, params.q)
+        sparse = (
+            encode_vector([Poly(RING, [*terms, *[0] * (params.n - len(terms))]).ntt()])
+            for terms in ((0, 1), (0, 0, 1), (0, 0, 1, 1))
+        )
+        for pk in (
+            twice_too_large,
+            b"\x80" + text[1:],
+            *(text[:at] + b"\0" + text[at + 1 :] for at in (SHORTEST_TEXT - 1, SHORTEST_TEXT)),
+            b"\x81\x02" * (size // 2),
+            b"\1" + bytes(size - 1),
+            *(noise + keys.pk[params.poly_bytes :] for noise in sparse),
         ):
             yield self.call(function, Keys(keys.s, pk, keys.z))
 

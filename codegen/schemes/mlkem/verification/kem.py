@@ -127,6 +127,7 @@ class KemVerification:
         cases += map(inputs.cut_short, STREAMED)
         for function in ENCAPS[: effort.count(1, len(ENCAPS))]:
             cases += inputs.nearly_bad_keys(function)
+        cases += inputs.borderline_keys(ENCAPS[1]) if effort is not Effort.QUICK else ()
         tried = length if effort is Effort.EXHAUSTIVE else effort.count(2, 24)
         for index in session.random.sample(range(length), tried):
             cases.append(inputs.out_of_range(session.random.choice(functions), index))
