@@ -27,7 +27,7 @@ def write_folder(name: str, path: Path) -> None:
 
 
 class Campaign:
-    """It edits the folder's files in place, and puts each back."""
+    """Judges mutants by editing the folder's files in place, and puts each file back."""
 
     def __init__(
         self,

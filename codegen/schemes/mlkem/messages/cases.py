@@ -27,7 +27,7 @@ class Cases:
         return Keys(self.drawn(schedule.KEY_BYTES), self.drawn(schedule.NONCE_BYTES))
 
     def start(self, function: str, **lengths: int) -> Case:
-        """With options of these lengths."""
+        """Returns a call of the function with options of these lengths."""
         options = {name: self.drawn(length) for name, length in lengths.items()}
         return self.session.case(function, ss=self.drawn(KemParams.shared_secret_bytes), **options)
 
@@ -43,7 +43,7 @@ class Cases:
         return self.both_ends(self.keys(), number, self.drawn(length), self.drawn(aad))
 
     def both_ends(self, keys: Keys, number: int, message: bytes, aad: bytes) -> tuple[Case, Case]:
-        """A message sealed, and opened. What is empty is NULL."""
+        """Returns the calls that seal a message and open it. What is empty is NULL."""
         given = {"aad": aad} if aad else {}
         sender, receiver = (
             Context(keys, role, number) for role in (State.SENDING, State.RECEIVING)
@@ -71,7 +71,7 @@ class Cases:
         yield from map(in_place, self.message(128, 16, LAST_NUMBER))
 
     def misused(self) -> Iterator[Case]:
-        """One for each way to RLWE_ERR_USAGE."""
+        """Yields a call for each way to RLWE_ERR_USAGE."""
         for function in STARTS:
             yield self.start(function, psk=SHORTEST_PSK)
             yield self.start(function, psk=0)
@@ -90,7 +90,7 @@ class Cases:
         yield seal.having({"s": Context.unpack(seal.data("s")).after(LAST_NUMBER).pack()})
 
     def with_secrets(self) -> Iterator[tuple[Case, str]]:
-        """Each call with each input that must not be blank."""
+        """Yields each call with each input that must not be blank."""
         for function in STARTS:
             yield from ((self.example(function), name) for name in ("ss", "psk"))
         yield from ((self.example(f), "exporter") for f in ("export", *REPLY_STARTS))
@@ -110,7 +110,7 @@ class Cases:
         yield from (opening.having({"number": opening.number("number") + 256**i}) for i in range(4))
 
     def after(self, accepted: int, number: int) -> Case:
-        """An authentic message, at a receiver that has accepted another."""
+        """Returns an authentic message, at a receiver that has accepted another."""
         _, opening = self.message(5, 0, number)
         return opening.having({"r": Context.unpack(opening.data("r")).after(accepted).pack()})
 
