@@ -96,6 +96,8 @@ class Buffer:
     about: str = ""  # what it holds, as a noun for the header: "the public key"
     is_key: bool = False  # if it is read, the guards check its size and its memory
     refuses_null: bool = False  # keys, and buffers with a length, do so in any case
+    is_far: bool = False  # it is anywhere in flash, and passed as an address of 32 bits
+    longest: int | None = None  # if it has a length, and a greater one is refused
 
     @property
     def is_array(self) -> bool:
@@ -134,10 +136,16 @@ class Callback:
     longest_piece: int
     about: str = ""
     shares_io: bool = False  # it has no `io` of its own, and is given that of the next argument
+    seeks: bool = False  # it is an `rlwe_read_at`, which is told an offset and may be asked again
 
     @property
     def verb(self) -> str:
         return self.access.name.lower()
+
+    @property
+    def kind(self) -> str:
+        """Its type, without `rlwe_`."""
+        return self.verb + "_at" * self.seeks
 
 
 @dataclass(frozen=True)
@@ -166,6 +174,7 @@ class Function:
     errors: tuple[tuple[Result, str], ...] = ()  # each of its own, with a clause that says when
     variant_of: str | None = None  # the function whose description serves this one too
     draws: "Draw | None" = None  # set for a static inline function
+    has_fixed_path: bool = True  # or any other secret takes another, through what it discloses
 
     def __post_init__(self) -> None:
         names = [arg.name for arg in self.flat_args]

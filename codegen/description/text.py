@@ -57,7 +57,8 @@ def set_text(description: Description, facts: Json) -> str:
 
 
 def sizes_text(sizes: Mapping[str, int]) -> str:
-    return "{public_key_bytes}/{secret_key_bytes}/{ciphertext_bytes}".format(**sizes)
+    sent = sizes.get("ciphertext_bytes") or sizes["signature_bytes"]
+    return f"{sizes['public_key_bytes']}/{sizes['secret_key_bytes']}/{sent}"
 
 
 def _judgement(scheme: Scheme, risks: Risks, facts: Json) -> Iterator[Line]:

@@ -69,12 +69,14 @@ def size_in_c(buffer: Buffer, prefix: str) -> str:
 
 
 def _declarations(arg: Arg, prefix: str) -> Iterator[str]:
-    if isinstance(arg, Buffer):
+    if isinstance(arg, Buffer) and arg.is_far:
+        yield f"uint32_t {arg.name}"
+    elif isinstance(arg, Buffer):
         c_type = f"{prefix}_{arg.c_type}" if arg.c_type else "uint8_t"
         name = f"{arg.name}[{size_in_c(arg, prefix)}]" if arg.is_array else f"*{arg.name}"
         yield f"{'const ' * (arg.access is Access.READ)}{c_type} {name}"
     elif isinstance(arg, Callback):
-        yield f"rlwe_{arg.verb} {arg.verb}"
+        yield f"rlwe_{arg.kind} {arg.verb}"
         yield from () if arg.shares_io else ("void *io",)
     elif isinstance(arg, Record):
         yield f"const {arg.c_type} *{arg.name}"
@@ -112,7 +114,7 @@ def _role(arg: Arg, prefix: str) -> str:
     if isinstance(arg, Number):
         return f"{'receives' if arg.by_reference else 'is'} {arg.about}."
     text = f"{'receives' if arg.access is Access.WRITE else 'is'} {arg.about}"
-    text += ", in flash" * arg.in_flash
+    text += ", anywhere in flash" if arg.is_far else ", in flash" * arg.in_flash
     if isinstance(arg.size, Counted):
         text += f" ({size_in_c(arg, prefix)} bytes)"
     elif arg.may_be_null:

@@ -37,6 +37,10 @@ class Flash:
     data: bytes
 
 
+class FarFlash(Flash):
+    """It is passed as an address of 32 bits, so it may lie above 64 KiB."""
+
+
 @dataclass(frozen=True, eq=False)
 class Struct:
     """Represents a read-only struct in RAM, each member of which is a pointer or a `size_t`."""

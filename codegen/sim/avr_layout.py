@@ -7,6 +7,7 @@ from codegen.sim.arguments import (
     Argument,
     Byte,
     Code,
+    FarFlash,
     Flash,
     InOut,
     Long,
@@ -41,6 +42,7 @@ class Layout:
     def __init__(self, machine: Machine, image: Image, arguments: Sequence[Argument], junk: int):
         self._machine, self._image, self._arguments, self._junk = machine, image, arguments, junk
         self.addresses: dict[Argument, int] = {}
+        self._above_stack = 0
 
     def fill_ram(self, ram: range, stack_bound: int, stack_room: int | None) -> range:
         """Returns the stack's room. It is what is left, or `stack_room` just after the statics."""
@@ -54,7 +56,9 @@ class Layout:
             address = self._fill(address, memory)
 
         floor = self._fill(ram.start, InOut(self._image.statics))
-        address = floor + (stack_room or 0)
+        stacked = sum(map(_width, self._arguments[len(self._registers()) :]))
+        address = floor + (stack_room + stacked if stack_room else 0)
+        end -= 0 if stack_room else stacked
         spare = end - address - bytes_of(buffers)
         if spare < 8:
             raise StackOverflowError("the arguments do not fit the data space")
@@ -62,32 +66,49 @@ class Layout:
         gaps = [(junk * stride + junk // _PAGE * stride**3) % limit for stride in _STRIDES]
         for buffer, gap in zip(buffers, gaps[:-1], strict=False):
             address = self._fill(address + gap, buffer)
-        return range(floor, floor + stack_room) if stack_room else range(address, end - gaps[-1])
+        stack = range(floor, floor + stack_room) if stack_room else range(address, end - gaps[-1])
+        self._above_stack = stack.stop
+        return stack
 
     def fill_flash(self) -> None:
         keys, flash = in_flash(self._arguments), self._machine.flash
         spare = min(len(flash), LPM_REACH) - self._image.code_end - bytes_of(keys)
-        if keys and spare < 0:
+        is_far = all(isinstance(key, FarFlash) for key in keys)
+        if spare < 0 and not is_far:
             raise GeneratorError("the program leaves no room for a key in the first 64 KiB")
         address = self._image.code_end + min(spare, self._junk * _STRIDES[0] % _PAGE)
+        if keys and is_far:  # by turns they follow the code, straddle 64 KiB, and end the flash
+            last = len(flash) - bytes_of(keys)
+            wanted = (address, LPM_REACH - self._junk // 3 % bytes_of(keys), last)[self._junk % 3]
+            address = min(max(wanted, self._image.code_end), last)
         for key in keys:
             self.addresses[key], address = address, address + len(key.data)
             flash[self.addresses[key] : address] = key.data
 
     def fill_registers(self) -> tuple[range, ...]:
         """Passes the arguments as avr-gcc does, and returns the registers that hold each."""
+        taken, values = self._registers(), list(map(self._value, self._arguments))
+        for registers, value in zip(taken, values, strict=False):
+            self._machine.data[registers.start : registers.stop] = value
+        stacked = values[len(taken) :]
+        self._fill(self._above_stack, InOut(b"".join(stacked)))  # the callee may change them
+        return (*taken, *[range(0)] * len(stacked))
+
+    def _registers(self) -> list[range]:
+        """Stops at the first argument that does not fit. It and the rest go on the stack."""
         end, taken = _ARGUMENT_REGISTERS.stop, []
-        for value in map(self._value, self._arguments):
-            end -= len(value) + len(value) % 2
+        for width in map(_width, self._arguments):
+            end -= width + width % 2
             if end not in _ARGUMENT_REGISTERS:
-                raise ValueError("the arguments do not fit the registers")
-            self._machine.data[end : end + len(value)] = value
-            taken.append(range(end, end + len(value)))
-        return tuple(taken)
+                break
+            taken.append(range(end, end + width))
+        return taken
 
     def _value(self, argument: Argument) -> bytes:
         if isinstance(argument, Byte | Long):
-            return argument.value.to_bytes(1 if isinstance(argument, Byte) else 4, "little")
+            return argument.value.to_bytes(_width(argument), "little")
+        if isinstance(argument, FarFlash):
+            return self.addresses[argument].to_bytes(_width(argument), "little")
         if isinstance(argument, Code):
             word = self._image.symbols[argument.symbol].address // 2
         else:
@@ -105,6 +126,12 @@ class Layout:
         if isinstance(buffer, InOut | Out):
             self._machine.writable[start:end] = b"\1" * (end - start)
         return end
+
+
+def _width(argument: Argument) -> int:
+    if isinstance(argument, Long | FarFlash):
+        return 4
+    return 1 if isinstance(argument, Byte) else _WORD_BYTES
 
 
 def in_ram(arguments: Sequence[Argument]) -> list[Memory]:

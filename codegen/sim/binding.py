@@ -19,6 +19,7 @@ from codegen.sim.arguments import (
     Argument,
     Byte,
     Code,
+    FarFlash,
     Flash,
     In,
     InOut,
@@ -32,6 +33,7 @@ from codegen.sim.harness import CHANNEL, Channel, other_end
 
 Value = Sequence[int] | int | None
 STATUS, FAIL_AT = "status", "fail_at"  # inputs that steer rlwe_randombytes and a callback
+FLIP_AT, FLIP_IN = "flip_at", "flip_in"  # these make one that seeks lie; see `Channel`
 NULL = 0
 _WIDTHS = {"uint8_t": 1, "uint16_t": 2, "uint32_t": 4}
 
@@ -73,7 +75,7 @@ class Binder:
 
     def _check_names(self) -> None:
         function = self.function
-        known = {arg.name for arg in function.flat_args} | {STATUS, FAIL_AT}
+        known = {arg.name for arg in function.flat_args} | {STATUS, FAIL_AT, FLIP_AT, FLIP_IN}
         known |= {function.draws.buffer.name} if function.draws else set()
         if unknown := self.inputs.keys() - known:
             raise ValueError(f"{function.name} has no argument {', '.join(sorted(unknown))}")
@@ -122,7 +124,8 @@ class Binder:
     def _channel(self, arg: Callback) -> bytes:
         size = self._size(arg)
         data = self._bytes(arg.name) if arg.access is Access.READ else bytes(size)
-        return CHANNEL.pack(*Channel(size, self._steering(FAIL_AT))) + data
+        steering = map(self._steering, (FAIL_AT, FLIP_AT, FLIP_IN))
+        return CHANNEL.pack(*Channel(size, *steering)) + data
 
     def _buffer(self, arg: Buffer) -> Memory | int:
         is_output = arg.access is Access.WRITE
@@ -131,6 +134,8 @@ class Binder:
         self._sizes[arg.name] = self._size(arg)
         if is_output:
             return Out(self._sizes[arg.name])
+        if arg.is_far:
+            return FarFlash(self._bytes(arg.name))
         kind = InOut if arg.access is Access.UPDATE else Flash if arg.in_flash else In
         return kind(self._bytes(arg.name))
 

@@ -14,6 +14,8 @@ class Channel(NamedTuple):
 
     size: int
     fail_at: int  # counts pieces from 1, so 0 is never
+    flip_at: int = 0  # a callback that seeks flips the low bit of the byte at this offset,
+    flip_in: int = 0  # in this reading of it alone, counted from 1
     pieces: int = 0
     passed: int = 0
     longest: int = 0
@@ -29,7 +31,7 @@ def harness_symbol(manifest: Manifest, name: str) -> str:
 
 def other_end(callback: Callback) -> str:
     """Names the function of the harness that is passed for a callback."""
-    return f"second_{callback.verb}" if callback.shares_io else callback.verb
+    return f"second_{callback.verb}" if callback.shares_io else callback.kind
 
 
 def harness_source(folder: Generated) -> str:

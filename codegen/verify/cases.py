@@ -18,7 +18,7 @@ from codegen.interface import (
     Record,
     Result,
 )
-from codegen.sim.binding import FAIL_AT, STATUS
+from codegen.sim.binding import FAIL_AT, FLIP_AT, FLIP_IN, STATUS
 from rlwe_ref.packing import pack
 
 Values = tuple[int, ...]
@@ -112,6 +112,9 @@ def shapes(scheme: Scheme, name: str) -> dict[str, Shape]:
     if function.draws:
         return {**shapes(scheme, function.draws.calls.name), STATUS: Shape(1, 1 << 16)}
     found = dict(pair for arg in function.args for pair in _shapes(scheme, arg))
+    for arg in function.args:  # the length of what is far in flash is no size_t, but follows too
+        if isinstance(arg, Buffer) and arg.is_far and isinstance(arg.size, Counted):
+            found[arg.size.by] = found[arg.size.by]._replace(is_optional=True)
     if len(overlaps(function)) > 1:
         found[INTO] = Shape(1, len(overlaps(function)), is_optional=True)
     return found
@@ -136,7 +139,8 @@ def _shapes(scheme: Scheme, arg: Arg) -> Iterator[tuple[str, Shape]]:
     elif isinstance(arg, Buffer) and arg.may_be_null:
         yield NULL + arg.name, Shape(1, 2, is_optional=True)
     if isinstance(arg, Callback):
-        yield FAIL_AT, Shape(1, 1 << 16, is_optional=True)
+        for name in (FAIL_AT, FLIP_AT, FLIP_IN) if arg.seeks else (FAIL_AT,):
+            yield name, Shape(1, 1 << 16, is_optional=True)
 
 
 def without_secrets(scheme: Scheme, case: Case) -> Case:

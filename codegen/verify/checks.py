@@ -92,7 +92,10 @@ def _comparable(session: Session, cases: list[Case]) -> tuple[list[Case], str]:
 def _constant_time(part: Verification, session: Session) -> str:
     rare = part.rare_paths(session)
     cases = [*_calls_of_each(part, session, session.effort.count(1, 4)), *rare]
-    cases, gap = _comparable(session, cases)
+    interface = session.scheme.interface
+    varying = {case.operation for case in cases if not interface[case.function].has_fixed_path}
+    cases, gap = _comparable(session, [case for case in cases if case.operation not in varying])
+    gap += f"; other secrets disclose other things in {', '.join(sorted(varying))}" * bool(varying)
     count = session.require(keeps_time, cases)
     return f"{count} calls keep their path with other secrets; `prove` covers every secret{gap}"
 
@@ -128,5 +131,7 @@ def _short_lengths(session: Session) -> Iterator[tuple[str, str]]:
         for arg in function.flat_args:
             is_counted = isinstance(arg, Buffer) and isinstance(arg.size, Counted)
             longest = session.longest[function.name, arg.name]
-            if is_counted and longest <= _ONE_BYTE and function.name not in session.too_large:
+            is_whole = isinstance(arg, Buffer) and longest == arg.longest
+            is_short = longest <= _ONE_BYTE and not is_whole
+            if is_counted and is_short and function.name not in session.too_large:
                 yield function.name, arg.name

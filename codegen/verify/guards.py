@@ -6,7 +6,7 @@ from functools import cache, partial
 from codegen.emit.render import render
 from codegen.interface import Arg, Buffer, Callback, Counted, Number, Result
 from codegen.sim import InOut, Library, Out
-from codegen.sim.arguments import Flash, Memory, Struct, memories
+from codegen.sim.arguments import Flash, Long, Memory, Struct, memories
 from codegen.sim.avr_layout import LPM_REACH
 from codegen.sim.binding import NULL
 from codegen.verify.cases import Case
@@ -15,6 +15,7 @@ from codegen.verify.refusals import USUAL, Call, Swaps, guarded, resized
 from codegen.verify.session import CheckFailed, Session
 
 _LOW_IN_FLASH = 0x200
+_FAR_REACH = 0x800000  # where the linker's addresses of RAM begin
 
 
 def argument_guards(part: Verification, session: Session) -> str:
@@ -45,7 +46,7 @@ def far_tables(part: Verification, session: Session) -> str:
 
 def _check_far_tables(case: Case, library: Library) -> None:
     call = Call(library, case).linked_with(render("sim/far_tables.c.j2", reach=LPM_REACH))
-    keys: Swaps = {key: _LOW_IN_FLASH for key in call.passed.values() if isinstance(key, Flash)}
+    keys: Swaps = {key: _LOW_IN_FLASH for key in call.passed.values() if type(key) is Flash}
     call.refuses("tables above 64 KiB", Result.ERR_USAGE, keys)
 
 
@@ -69,7 +70,13 @@ def _bad_pointers(call: Call) -> Iterator[tuple[str, Result, Swaps]]:
     for arg in function.flat_args:
         passed = call.passed.get(arg.name, NULL)
         if isinstance(arg, Callback):
-            yield f"NULL for {arg.verb}", Result.ERR_USAGE, {call.callback(arg.verb): NULL}
+            yield f"NULL for {arg.verb}", Result.ERR_USAGE, {call.callback(arg.kind): NULL}
+        elif isinstance(arg, Buffer) and arg.is_far:
+            size = len(_contents(memories([passed])[0]))
+            reach = _FAR_REACH if device.flash_bytes > LPM_REACH else LPM_REACH
+            for end in (1 << 32, reach) if device.runs_avr_code else (1 << 32,):
+                wrapping = Long(end - size + 1)
+                yield f"a {arg.name} that passes {end:#x}", Result.ERR_USAGE, {passed: wrapping}
         elif isinstance(arg, Buffer) and arg in function.keys:
             yield f"NULL for {arg.name}", Result.ERR_KEY, {passed: NULL}
             if arg.in_flash and device.runs_avr_code and device.flash_bytes > LPM_REACH:

@@ -7,7 +7,7 @@
  */
 #include "mlkem512_internal.h"
 
-enum { ENDED, ABSORBING, SQUEEZING };
+enum { ENDED, ABSORBING, SQUEEZING }; /* the phase of a mlkem512_shake */
 
 /* An error leaves the output zeroed. */
 SECTION(refuse) NOINLINE MAYBE_UNUSED static int refuse(void *output, size_t length, int8_t error)

@@ -7,7 +7,7 @@
  */
 #include "mlkem768_internal.h"
 
-enum { ENDED, ABSORBING, SQUEEZING };
+enum { ENDED, ABSORBING, SQUEEZING }; /* the phase of a mlkem768_shake */
 
 /* An error leaves the output zeroed. */
 SECTION(refuse) NOINLINE MAYBE_UNUSED static int refuse(void *output, size_t length, int8_t error)

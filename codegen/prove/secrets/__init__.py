@@ -23,6 +23,7 @@ from codegen.verify.effort import Effort
 from codegen.verify.session import Session
 
 _EXAMPLES = 2  # of each function, besides its rare and refused calls
+_SECOND_ARGUMENT, _THIRD_ARGUMENT = 22, 20  # the registers that point at a callback's bytes
 _ASSUMPTIONS = (
     "the secrets are the bytes that the scheme's table of functions calls secret",
     "each mark declassifies only what its name says",
@@ -72,7 +73,8 @@ class _Prover:
         for end, arg in {other_end(arg): arg for arg in args}.items():
             symbol = harness_symbol(self._library.target.manifest, end)
             kind = "writer" if arg.access is Access.WRITE else "reader"
-            yield Mark(end, self._program.image.symbols[symbol].address, kind, 0, 0)
+            address = self._program.image.symbols[symbol].address
+            yield Mark(end, address, kind, _THIRD_ARGUMENT if arg.seeks else _SECOND_ARGUMENT, 0)
 
     def _cases(self) -> dict[str, list[Case]]:
         interface, verification = self._library.interface, self._library.model

@@ -3,8 +3,6 @@
 
 enum { Z = 30, STACK_POINTER = 0x5d };              /* in the simulator's data */
 enum { PORT_SPL = 0x3d, PORT_SPH, PORT_SREG };      /* as `in` and `out` number them */
-enum { CALLBACK_BYTES = 22, CALLBACK_LENGTH = 20 }; /* the registers of those arguments */
-
 static void reach(const follower *f, decoded *instruction)
 {
     if (!instruction->reached_in)
@@ -109,8 +107,8 @@ static void enter_callback(follower *f, place *p, const uint8_t *data)
         forbid(f, f->registers[i], IN_CALLBACK_REGISTER);
     for (unsigned i = 0; i < 8; i++)
         forbid(f, f->flags[i], IN_CALLBACK_REGISTER);
-    for (unsigned i = 0; i < pair(data + CALLBACK_LENGTH); i++) {
-        mark *cell = &f->data[(uint16_t)(pair(data + CALLBACK_BYTES) + i)];
+    for (unsigned i = 0; i < pair(data + p->first - 2); i++) { /* the length follows the pointer */
+        mark *cell = &f->data[(uint16_t)(pair(data + p->first) + i)];
         if (p->action == AT_WRITER)
             declassify(p, cell, 0xff);
         forbid(f, *cell, IN_CALLBACK_BUFFER);
