@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from rlwe_ref.distribution import Masses, noise_distribution
+from rlwe_ref.distribution import Masses, noise_distribution, rounding_distribution
 from rlwe_ref.errors import ParameterError, quoted
 from rlwe_ref.failure import RESOLUTION, bit_failures, can_fail, kem_bit_failures
 from rlwe_ref.knuth_yao import statistical_distance
@@ -59,18 +59,29 @@ def estimate(params: Params | KemParams, rank: int = 1) -> Estimate:
 @cache
 def _estimate_lpr(params: Params, rank: int) -> Estimate:
     floor = RESOLUTION if can_fail(params, rank) else 0.0
-    return _figures(bit_failures(params, rank), floor, params.n, params.q, params.noise, rank)
+    variance = noise_distribution(params.noise).variance
+    block_size = primal_block_size(params.n, params.q, variance, rank)
+    return _figures(bit_failures(params, rank), floor, block_size, params.noise)
+
+
+@cache
+def weakest_variance(eta1: int, eta2: int, width: int) -> float:
+    """Returns that of a key's noise, or of a ciphertext's errors and rounding if that is less.
+
+    The ciphertext's secret y then counts as no wider than its errors, which errs on the low side.
+    """
+    secret, error = (noise_distribution(Binomial(eta)) for eta in (eta1, eta2))
+    return min(secret.variance, error.variance + rounding_distribution(KemParams.q, width).variance)
 
 
 @cache
 def _estimate_kem(params: KemParams) -> Estimate:
-    """Judges the attack on the key. With its rounding, a ciphertext has at least as much noise."""
-    noise = Binomial(params.eta1)
-    return _figures(kem_bit_failures(params), RESOLUTION, params.n, params.q, noise, params.k)
+    variance = weakest_variance(params.eta1, params.eta2, max(params.du, params.dv))
+    block_size = primal_block_size(params.n, params.q, variance, params.k)
+    return _figures(kem_bit_failures(params), RESOLUTION, block_size, Binomial(params.eta1))
 
 
-def _figures(failures: Masses, floor: float, n: int, q: int, noise: Noise, rank: int) -> Estimate:
-    block_size = primal_block_size(n, q, noise_distribution(noise).variance, rank)
+def _figures(failures: Masses, floor: float, block_size: int, noise: Noise) -> Estimate:
     return Estimate(
         failure_per_bit=max(float(failures.mean()), floor),
         failure_per_message=min(float(np.maximum(failures.max(axis=1), floor).sum()), 1.0),

@@ -4,8 +4,10 @@ from collections.abc import Sequence
 
 from hypothesis import strategies as st
 
+from codegen.profiles import WITHOUT_HS
 from codegen.schemes import scheme_of
 from rlwe_ref import Binary, Binomial, Gaussian, Params
+from rlwe_ref.mlkem.params import LIMITS, KemParams
 from rlwe_ref.params import (
     BINARY_LIMITS,
     LARGEST_NARROW,
@@ -16,6 +18,8 @@ from rlwe_ref.params import (
 
 gaussians = st.decimals("0.5", "20", places=2).map(lambda sigma: Gaussian(sigma=sigma))
 binomials = st.integers(1, 16).map(Binomial)
+modules = st.builds(KemParams, *(st.integers(1, most) for most in LIMITS.values()))
+modules_and_profiles = st.tuples(modules, st.sampled_from(WITHOUT_HS))
 
 
 def wide_primes(n: int) -> st.SearchStrategy[int]:

@@ -1,4 +1,4 @@
-"""`make sweep`: every supported prime from n = 256 on, and a sample of other sets.
+"""`make sweep`: every supported prime from n = 256 on, and a sample of other sets and modules.
 
 Each is generated, built and run against the model in every profile, on ATmega and XMEGA in turn.
 Those with n = 256 or less go through `prove` too, every tenth build by default.
@@ -13,19 +13,21 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from hypothesis import HealthCheck, Phase, given, settings
+from hypothesis.strategies import SearchStrategy
 
 from codegen import generate
 from codegen.checking import provable, verify
 from codegen.chips.devices import DEFAULT_MCU
+from codegen.emit.scheme import ParameterSet
 from codegen.prove.folder import prove
 from codegen.schemes import scheme_of
 from codegen.verify.effort import Effort
 from codegen.verify.session import Status
 from rlwe_ref import Binary, Binomial, Gaussian, Params, RlweError
 from rlwe_ref.params import DEGREES, supported_primes
-from tools.drawn_sets import sets_and_profiles
+from tools.drawn_sets import modules_and_profiles, sets_and_profiles
 
-Job = tuple[Params, str, str, tuple[str, ...] | None]  # set, profile, device, and which checks
+Job = tuple[ParameterSet, str, str, tuple[str, ...] | None]  # set, profile, device, and checks
 
 DEVICES = (DEFAULT_MCU, "atxmega128a1")
 LARGE = [n for n in DEGREES if n >= 256]
@@ -45,7 +47,7 @@ NOISES: tuple[Gaussian | Binomial, ...] = (
 
 
 def problems_of(
-    params: Params, profile: str, mcu: str, only: tuple[str, ...] | None = None
+    params: ParameterSet, profile: str, mcu: str, only: tuple[str, ...] | None = None
 ) -> dict[str, str]:
     with tempfile.TemporaryDirectory() as name:
         try:
@@ -60,7 +62,7 @@ def problems_of(
     }
 
 
-def unproven(params: Params, profile: str, mcu: str) -> dict[str, str]:
+def unproven(params: ParameterSet, profile: str, mcu: str) -> dict[str, str]:
     with tempfile.TemporaryDirectory() as name:
         try:
             generate(params, name, profile=profile)
@@ -70,7 +72,9 @@ def unproven(params: Params, profile: str, mcu: str) -> dict[str, str]:
     return {f"{p.part.value} of {f.subject}": f.detail for p in proofs for f in p.failures}
 
 
-def drawn(count: int) -> list[tuple[Params, str]]:
+def drawn(
+    count: int, strategy: SearchStrategy[tuple[ParameterSet, str]]
+) -> list[tuple[ParameterSet, str]]:
     found = []
 
     @settings(
@@ -80,8 +84,8 @@ def drawn(count: int) -> list[tuple[Params, str]]:
         phases=[Phase.generate],
         suppress_health_check=list(HealthCheck),
     )
-    @given(sets_and_profiles(SMALL))
-    def collect(example: tuple[Params, str]) -> None:
+    @given(strategy)
+    def collect(example: tuple[ParameterSet, str]) -> None:
         found.append(example)
 
     collect()
@@ -95,8 +99,9 @@ def jobs(sample: int) -> Iterator[Job]:
     for index, params in enumerate(large):
         for turn, profile in enumerate(scheme_of(params).profiles, index):
             yield params, profile, DEVICES[turn % 2], ARITHMETIC
-    for turn, (params, profile) in enumerate(drawn(sample)):
-        yield params, profile, DEVICES[turn % 2], None
+    others = drawn(sample, sets_and_profiles(SMALL)) + drawn(1 + sample // 5, modules_and_profiles)
+    for turn, (chosen, profile) in enumerate(others):
+        yield chosen, profile, DEVICES[turn % 2], None
 
 
 def run(task: tuple[Job, bool]) -> tuple[Job, dict[str, str]]:
@@ -124,7 +129,7 @@ def main() -> int:
             if done % 25 == 0:
                 print(f"{done} of {len(work)} builds, {failed} failed", file=sys.stderr, flush=True)
     sets = {params for params, *_ in work}
-    primes = sum(params.n in LARGE and not params.is_binary for params in sets)
+    primes = sum(isinstance(p, Params) and p.n in LARGE and not p.is_binary for p in sets)
     print(
         f"{len(work)} builds of {len(sets)} sets, {primes} of them a prime at n >= 256, "
         f"{len(proven)} put to the proofs: "

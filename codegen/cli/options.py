@@ -3,7 +3,7 @@
 import functools
 import inspect
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, is_dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from typing import Annotated, Any
 
 import typer
@@ -13,10 +13,12 @@ from codegen.emit.scheme import ParameterSet
 from codegen.schemes import ALL_PRESETS, preset_named
 from rlwe_ref import Binary, Binomial, Gaussian, ParameterError, Params
 from rlwe_ref.errors import quoted
+from rlwe_ref.mlkem.params import LIMITS, KemParams
 from rlwe_ref.noise import WIDTH_HINT, Noise
 from rlwe_ref.params import DEFAULT_LABEL
 
 _NOISE_FLAGS = "--s, --sigma, --binomial or --binary"
+_OF_MODULE = ("rank", "eta1", "eta2", "du", "dv")
 _SUSPECT_SIGMA = 8  # from here on, the number is more likely an s
 
 
@@ -29,6 +31,11 @@ def _integer(text: str) -> int:
         ) from None
 
 
+def _of_module(flag: str, metavar: str, field: str, what: str) -> Any:
+    about = f"Of a module: {what}, 1 to {LIMITS[field]}."
+    return typer.Option(flag, metavar=metavar, parser=_integer, help=about)
+
+
 @dataclass(frozen=True)
 class SetOptions:
     """Holds the set as the user typed it. A command receives it as a parameter of this type."""
@@ -37,7 +44,8 @@ class SetOptions:
         str | None,
         typer.Argument(
             metavar="SET",
-            help=f"A preset: {', '.join(ALL_PRESETS)}. Or give --n, --q and one noise.",
+            help=f"A preset: {', '.join(ALL_PRESETS)}. Or give --n, --q and one noise, or a "
+            "module's five numbers.",
         ),
     ] = None
     n: Annotated[
@@ -66,6 +74,11 @@ class SetOptions:
         typer.Option("--binomial", metavar="K", parser=_integer, help="Binomial noise, 1 to 16."),
     ] = None
     binary: Annotated[bool, typer.Option("--binary", help="Binary noise.")] = False
+    rank: Annotated[int | None, _of_module("--rank", "K", "k", "its rank")] = None
+    eta1: Annotated[int | None, _of_module("--eta1", "A", "eta1", "the noise of secrets")] = None
+    eta2: Annotated[int | None, _of_module("--eta2", "B", "eta2", "the noise of errors")] = None
+    du: Annotated[int | None, _of_module("--du", "U", "du", "the bits of u")] = None
+    dv: Annotated[int | None, _of_module("--dv", "V", "dv", "the bits of v")] = None
     aes: Annotated[
         int | None,
         typer.Option(
@@ -83,6 +96,8 @@ class SetOptions:
 
     def params(self) -> ParameterSet:
         """Returns the validated set. Call it once, since it may print a warning."""
+        if self._given(*_OF_MODULE):
+            return self._module()
         label = DEFAULT_LABEL if self.label is None else self.label
         custom = self._given("n", "q", "s", "sigma", "binomial", "binary")
         if self.name is not None:
@@ -105,6 +120,21 @@ class SetOptions:
                 f"so you may mean --s {noise.sigma}"
             )
         return params
+
+    def _module(self) -> KemParams:
+        others = self._given(*(f.name for f in fields(self)[1:] if f.name not in _OF_MODULE))
+        if rivals := ["a preset"] * (self.name is not None) + others:
+            raise ParameterError(
+                f"{self._given(*_OF_MODULE)[0]} is for a module, which has n = {KemParams.n} and "
+                f"q = {KemParams.q}, and conflicts with {' and '.join(rivals)}; "
+                "give one or the other"
+            )
+        if missing := [f"--{name}" for name in _OF_MODULE if getattr(self, name) is None]:
+            raise ParameterError(
+                f"the module lacks {' and '.join(missing)}; "
+                "give all of --rank, --eta1, --eta2, --du and --dv"
+            )
+        return KemParams(*(getattr(self, name) for name in _OF_MODULE))
 
     def _given(self, *names: str) -> list[str]:
         values = {name: getattr(self, name) for name in names}

@@ -1,6 +1,7 @@
 """The schemes, one package each. This module is the only one that tells them apart."""
 
 from collections.abc import Mapping
+from dataclasses import fields
 from functools import cache
 from importlib import import_module
 from importlib.util import find_spec
@@ -72,7 +73,7 @@ def from_json(given: dict[str, Any]) -> ParameterSet:
     """Undoes `Scheme.to_json`. Raises ValueError, KeyError or TypeError."""
     if "scheme" not in given:  # Ring-LWE has never named itself
         return params_from_json(given)
-    for level in LEVELS.values():
-        if given == scheme_of(level).to_json():
-            return level
-    raise ValueError("its parameters are not those of an ML-KEM level")
+    params = KemParams(**{field.name: given[field.name] for field in fields(KemParams)})
+    if given != scheme_of(params).to_json():
+        raise ValueError(f"its parameters are not those of {scheme_of(params).summary}")
+    return params

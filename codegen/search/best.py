@@ -9,6 +9,7 @@ from codegen.description.risks import power_of_two
 from codegen.emit.scheme import ParameterSet
 from codegen.schemes import scheme_of
 from codegen.search.bounds import Bounds
+from codegen.search.modules import smallest_module
 from codegen.search.space import FAMILIES, Family
 from rlwe_ref.mlkem import LEVELS
 from rlwe_ref.noise import Noise
@@ -52,6 +53,7 @@ class Found:
 class Outcome:
     sets: list[Found]
     level: Found | None  # the least of ML-KEM that meets the bounds on security and failure
+    module: Found | None  # another module that does, if its ciphertext is shorter
     obstacle: str | None  # why there are no sets
 
 
@@ -60,8 +62,17 @@ def search(bounds: Bounds, report: Report = lambda *_: None) -> Outcome:
     fitting = [entry for entry in found if entry.fits]
     best = [entry for entry in fitting if not any(other.beats(entry) for other in fitting)]
     level = next((_placed(p, bounds) for p in LEVELS.values() if bounds.hold_for(p)), None)
+    report("modules", 0, 0)
+    module = _shorter_module(bounds, level)
     obstacle = None if best else _too_large(found, bounds) if found else _out_of_reach(bounds)
-    return Outcome(sorted(best, key=lambda entry: entry.costs), level, obstacle)
+    return Outcome(sorted(best, key=lambda entry: entry.costs), level, module, obstacle)
+
+
+def _shorter_module(bounds: Bounds, level: Found | None) -> Found | None:
+    module = smallest_module(bounds)
+    if not module or (level and level.params.ciphertext_bytes <= module.ciphertext_bytes):
+        return None
+    return _placed(module, bounds)
 
 
 def _front(family: Family, bounds: Bounds, report: Report) -> Iterator[Found]:

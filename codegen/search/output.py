@@ -35,6 +35,7 @@ def outcome_json(outcome: Outcome, bounds: Bounds) -> Json:
         },
         "sets": [_entry(found, bounds) for found in outcome.sets],
         "mlkem": outcome.level and _entry(outcome.level, bounds),
+        "module": outcome.module and _entry(outcome.module, bounds),
         "obstacle": outcome.obstacle,
     }
 
@@ -48,6 +49,8 @@ def outcome_text(outcome: Outcome) -> str:
         parts += [aligned(commands), textwrap.fill(" ".join([_LEGEND, *caveats]), WIDTH)]
     else:
         parts.append(textwrap.fill(f"No Ring-LWE set meets the bounds. {outcome.obstacle}.", WIDTH))
+    if outcome.module:
+        parts.append(_module_text(outcome.module))
     return "\n\n".join([*parts, _level_text(outcome.level)])
 
 
@@ -84,6 +87,17 @@ def _cycles(found: Found) -> int | None:
 def _command(found: Found) -> str:
     arguments = scheme_of(found.params).arguments
     return f"rlwe-avr generate {arguments} --profile {found.profile} --out DIR"
+
+
+def _module_text(found: Found) -> str:
+    scheme, risks = scheme_of(found.params), risks_of(found.params)
+    text = (
+        f"Of the modules on FIPS 203's algorithms, {found.params} has the shortest ciphertext, at "
+        f"{found.params.ciphertext_bytes:,} bytes. It is no standard. It has {risks.security}, "
+        f"and failure {risks.failure_per_message}. "
+        f"Calls that fit: {calls_text(scheme, found.fitting)}."
+    )
+    return f"{textwrap.fill(text, WIDTH)}\n\n   {_command(found)}"
 
 
 def _level_text(found: Found | None) -> str:

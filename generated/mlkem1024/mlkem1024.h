@@ -125,7 +125,7 @@ RLWE_MUST_CHECK static inline int mlkem1024_keypair(
  *   ss    receives the shared secret.
  *   pk    is the public key.
  *   seed  is a secret that is never used again.
- * It returns RLWE_ERR_KEY if the key is plainly not a public key of this level.
+ * It returns RLWE_ERR_KEY if the key is plainly not a public key of this set.
  */
 RLWE_MUST_CHECK int mlkem1024_encaps_derand(
     uint8_t ct[MLKEM1024_CIPHERTEXTBYTES], uint8_t ss[MLKEM1024_SHAREDSECRETBYTES],
@@ -149,7 +149,7 @@ RLWE_MUST_CHECK static inline int mlkem1024_encaps_P(
  *   ss  receives the shared secret.
  *   ct  is the ciphertext.
  *   sk  is the secret key.
- * It returns RLWE_ERR_KEY if the key is plainly not a secret key of this level.
+ * It returns RLWE_ERR_KEY if the key is plainly not a secret key of this set.
  */
 RLWE_MUST_CHECK int mlkem1024_decaps(
     uint8_t ss[MLKEM1024_SHAREDSECRETBYTES], const uint8_t ct[MLKEM1024_CIPHERTEXTBYTES],
@@ -170,8 +170,8 @@ RLWE_MUST_CHECK int mlkem1024_check_secret_key(const uint8_t sk[MLKEM1024_SECRET
 RLWE_MUST_CHECK int mlkem1024_check_secret_key_P(const uint8_t sk[MLKEM1024_SECRETKEYBYTES]);
 
 /*
- * The next calls fit 2 KiB of RAM. A prepared key is made on a computer and lives in flash, where
- * it is trusted as code is. The ciphertext is the standard one. Each of its bytes passes the
+ * The next calls need little RAM. A prepared key is made on a computer and lives in flash, where
+ * it is trusted as code is. The ciphertext is the same as above. Each of its bytes passes the
  * callback once, in order, in pieces of at most 64. The callback's own stack comes on top.
  */
 typedef struct { uint8_t bytes[MLKEM1024_PREPAREDPUBLICKEYBYTES]; } mlkem1024_prepared_pk;
@@ -183,7 +183,7 @@ typedef struct { uint8_t bytes[MLKEM1024_PREPAREDSECRETKEYBYTES]; } mlkem1024_pr
  *   ss     receives the shared secret.
  *   key    is the prepared public key, in flash.
  *   seed   is a secret that is never used again.
- * It returns RLWE_ERR_KEY if the key is plainly not a public key of this level.
+ * It returns RLWE_ERR_KEY if the key is plainly not a public key of this set.
  * It returns RLWE_ERR_IO if the callback fails.
  * It returns RLWE_ERR_USAGE if the callback is NULL.
  */
@@ -200,7 +200,7 @@ RLWE_MUST_CHECK static inline int mlkem1024_encaps_stream_P(
  *   ss    receives the shared secret.
  *   read  has to give the ciphertext, MLKEM1024_CIPHERTEXTBYTES bytes in all.
  *   key   is the prepared secret key, in flash.
- * It returns RLWE_ERR_KEY if the key is plainly not a secret key of this level.
+ * It returns RLWE_ERR_KEY if the key is plainly not a secret key of this set.
  * It returns RLWE_ERR_IO if the callback fails.
  * It returns RLWE_ERR_USAGE if the callback is NULL.
  */

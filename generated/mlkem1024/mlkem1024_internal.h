@@ -252,7 +252,6 @@ KERNEL void mlkem1024_sample_uniform(mlkem1024_keccak *xof, int16_t *out, uint8_
 
 /* A whole polynomial of noise in [-eta, eta], from a sponge that has just been finished. */
 KERNEL void mlkem1024_sample_noise2(mlkem1024_keccak *prf, int16_t *out);
-KERNEL void mlkem1024_sample_noise3(mlkem1024_keccak *prf, int16_t *out);
 KERNEL void mlkem1024_add_noise2(mlkem1024_keccak *prf, int16_t *sum);
 
 /*

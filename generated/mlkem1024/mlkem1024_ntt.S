@@ -881,9 +881,9 @@ mlkem1024_intt:
 ; to = 4 times the code of pair i
     .macro  code_of to, i
     ldd     \to, Y + 2 * \i
+    .rept   3
     lsl     \to
-    lsl     \to
-    lsl     \to
+    .endr
     ldd     upper, Z + 2 * \i
     add     \to, upper
     subi    \to, -18
@@ -926,12 +926,12 @@ mlkem1024_make_small:
     .set    factor, 22          ; a pair: w - 8
     .set    offset, 24          ; a pair: what takes the two 2s out again
     .set    value, 16           ; a pair
-    .set    thirty_two, 28
+    .set    shifter, 28         ; a product with it has b in its high byte
     .set    nothing, 29
 
 ; Stores a + w b, as code + (w - 8) (code >> 3) + offset. It is in [-0.96, 0.96] q as it is.
     .macro  layer_zero code
-    mul     \code, thirty_two
+    mul     \code, shifter
     mov     upper, r1
     movw    value, offset
     add     value, \code
@@ -966,7 +966,7 @@ mlkem1024_split_small:
     set_half -1600
     brtc    1f
     set_half 1600
-1:  ldi     thirty_two, 32
+1:  ldi     shifter, 32
     clr     nothing
     ldi     groups, 32
 2:  clr     fourth

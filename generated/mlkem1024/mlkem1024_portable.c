@@ -126,6 +126,7 @@ SECTION(inverse) NOINLINE static void inverse(word *words)
 
 #define RADIX 2285u /* 2^16 modulo q */
 #define NOISE_BOUND 2u
+#define SMALL_BITS 3 /* of a coefficient of noise that is kept */
 
 /* x w / 2^16 in [0, q), for an unreduced x. The offset is a multiple of q. */
 SECTION(scaled) static uint16_t scaled(int16_t x, uint16_t w)
@@ -192,7 +193,8 @@ SECTION(make_small) NOINLINE void mlkem1024_make_small(uint8_t *small, const int
     queue pending = {0, 0};
     for (uint16_t i = 0; i < N / 2; i++) {
         uint16_t a = (uint16_t)noise[i], b = (uint16_t)noise[i + N / 2];
-        small = put(&pending, small, (uint16_t)(a + NOISE_BOUND + ((b + NOISE_BOUND) << 3)), 6);
+        uint16_t code = (uint16_t)(a + NOISE_BOUND + ((b + NOISE_BOUND) << SMALL_BITS));
+        small = put(&pending, small, code, 2 * SMALL_BITS);
     }
 }
 
@@ -202,8 +204,8 @@ SECTION(split_small) NOINLINE void mlkem1024_split_small(
     uint16_t w = which ? 758u : 2571u; /* the first layer's twiddle, or its negative */
     queue pending = {0, 0};
     for (uint16_t i = 0; i < N / 2; i++) {
-        uint16_t a = subtract(take(&pending, &small, 3), NOISE_BOUND);
-        uint16_t b = subtract(take(&pending, &small, 3), NOISE_BOUND);
+        uint16_t a = subtract(take(&pending, &small, SMALL_BITS), NOISE_BOUND);
+        uint16_t b = subtract(take(&pending, &small, SMALL_BITS), NOISE_BOUND);
         half[i] = (int16_t)add(a, montgomery(b, w));
     }
 }

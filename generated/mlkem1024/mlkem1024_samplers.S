@@ -271,7 +271,7 @@ mlkem1024_sample_uniform:
     .type   mlkem1024_sample_noise2, @function ; writes a polynomial of noise in [-2, 2]
 mlkem1024_sample_noise2:
     enter
-    ldi     count, 128
+    ldi     count, lo8(128)
 1:
     clr     held
     next_byte w0
@@ -293,7 +293,7 @@ mlkem1024_sample_noise2:
     .type   mlkem1024_add_noise2, @function ; adds a polynomial of noise in [-2, 2]
 mlkem1024_add_noise2:
     enter
-    ldi     count, 128
+    ldi     count, lo8(128)
 1:
     clr     held
     next_byte w0

@@ -251,7 +251,6 @@ void mlkem512_keccak_permute(mlkem512_keccak *sponge);
 KERNEL void mlkem512_sample_uniform(mlkem512_keccak *xof, int16_t *out, uint8_t count);
 
 /* A whole polynomial of noise in [-eta, eta], from a sponge that has just been finished. */
-KERNEL void mlkem512_sample_noise2(mlkem512_keccak *prf, int16_t *out);
 KERNEL void mlkem512_sample_noise3(mlkem512_keccak *prf, int16_t *out);
 KERNEL void mlkem512_add_noise2(mlkem512_keccak *prf, int16_t *sum);
 

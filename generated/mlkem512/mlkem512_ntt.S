@@ -879,9 +879,9 @@ mlkem512_intt:
 ; to = 4 times the code of pair i
     .macro  code_of to, i
     ldd     \to, Y + 2 * \i
+    .rept   3
     lsl     \to
-    lsl     \to
-    lsl     \to
+    .endr
     ldd     upper, Z + 2 * \i
     add     \to, upper
     subi    \to, -27
@@ -924,12 +924,12 @@ mlkem512_make_small:
     .set    factor, 22          ; a pair: w - 8
     .set    offset, 24          ; a pair: what takes the two 3s out again
     .set    value, 16           ; a pair
-    .set    thirty_two, 28
+    .set    shifter, 28         ; a product with it has b in its high byte
     .set    nothing, 29
 
 ; Stores a + w b, as code + (w - 8) (code >> 3) + offset. It is in [-1.44, 1.44] q as it is.
     .macro  layer_zero code
-    mul     \code, thirty_two
+    mul     \code, shifter
     mov     upper, r1
     movw    value, offset
     add     value, \code
@@ -964,7 +964,7 @@ mlkem512_split_small:
     set_half -1600
     brtc    1f
     set_half 1600
-1:  ldi     thirty_two, 32
+1:  ldi     shifter, 32
     clr     nothing
     ldi     groups, 32
 2:  clr     fourth

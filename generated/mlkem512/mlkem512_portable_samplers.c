@@ -62,12 +62,6 @@ SECTION(add_noise) NOINLINE static void add_noise(mlkem512_keccak *prf, int16_t 
     }
 }
 
-SECTION(sample_noise2) void mlkem512_sample_noise2(mlkem512_keccak *prf, int16_t *out)
-{
-    mlkem512_zero_(out, 256 * sizeof *out);
-    add_noise(prf, out, 2);
-}
-
 SECTION(sample_noise3) void mlkem512_sample_noise3(mlkem512_keccak *prf, int16_t *out)
 {
     mlkem512_zero_(out, 256 * sizeof *out);

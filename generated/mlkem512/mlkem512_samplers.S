@@ -13,7 +13,6 @@
  * The functions of this file, which follow the macros that they are made of:
  *
  *   mlkem512_sample_uniform  coefficients that are uniform modulo q
- *   mlkem512_sample_noise2   writes a polynomial of noise in [-2, 2]
  *   mlkem512_sample_noise3   writes a polynomial of noise in [-3, 3]
  *   mlkem512_add_noise2      adds a polynomial of noise in [-2, 2]
  */
@@ -266,35 +265,13 @@ mlkem512_sample_uniform:
     st      X+, w1
     .endm
 
-; void sample_noise2(keccak *prf, int16_t *out)
-    .section .text.mlkem512_sample_noise2, "ax", @progbits
-    .global mlkem512_sample_noise2
-    .type   mlkem512_sample_noise2, @function ; writes a polynomial of noise in [-2, 2]
-mlkem512_sample_noise2:
-    enter
-    ldi     count, 128
-1:
-    clr     held
-    next_byte w0
-    count_ones adc, 2
-    count_ones sbc, 2
-    store_coefficient
-    clr     held
-    count_ones adc, 2
-    count_ones sbc, 2
-    store_coefficient
-    dec     count
-    brne    1b
-    leave
-    .size   mlkem512_sample_noise2, . - mlkem512_sample_noise2
-
 ; void sample_noise3(keccak *prf, int16_t *out)
     .section .text.mlkem512_sample_noise3, "ax", @progbits
     .global mlkem512_sample_noise3
     .type   mlkem512_sample_noise3, @function ; writes a polynomial of noise in [-3, 3]
 mlkem512_sample_noise3:
     enter
-    ldi     count, 64
+    ldi     count, lo8(64)
 1:
     clr     held
     next_byte w0
@@ -330,7 +307,7 @@ mlkem512_sample_noise3:
     .type   mlkem512_add_noise2, @function ; adds a polynomial of noise in [-2, 2]
 mlkem512_add_noise2:
     enter
-    ldi     count, 128
+    ldi     count, lo8(128)
 1:
     clr     held
     next_byte w0

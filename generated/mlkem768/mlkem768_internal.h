@@ -252,7 +252,6 @@ KERNEL void mlkem768_sample_uniform(mlkem768_keccak *xof, int16_t *out, uint8_t 
 
 /* A whole polynomial of noise in [-eta, eta], from a sponge that has just been finished. */
 KERNEL void mlkem768_sample_noise2(mlkem768_keccak *prf, int16_t *out);
-KERNEL void mlkem768_sample_noise3(mlkem768_keccak *prf, int16_t *out);
 KERNEL void mlkem768_add_noise2(mlkem768_keccak *prf, int16_t *sum);
 
 /*

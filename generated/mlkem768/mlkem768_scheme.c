@@ -678,7 +678,7 @@ typedef struct {
     int16_t sum[N];
 } stream_workspace;
 
-/* A key that was cut short, or is of a lower level, ends in something other than a matrix. */
+/* A key that was cut short, or is of a lower rank, ends in something other than a matrix. */
 SECTION(is_bad_prepared_key) static uint8_t is_bad_prepared_key(
     int16_t *poly, const uint8_t *pk, const uint8_t *matrix)
 {

@@ -7,6 +7,8 @@
 >>> mlkem.decaps(params, ciphertext, secret_key) == shared_secret
 True
 
+`KemParams` also takes other ranks, noise and compression, which are not ML-KEM.
+
 The names in `__all__` are the public interface. The model's time depends on secrets, so a gateway
 uses `rlwe_ref.hpke` instead.
 """

@@ -9,7 +9,7 @@ from rlwe_ref.errors import CiphertextError, RlweError, check_length
 from rlwe_ref.mlkem import pke
 from rlwe_ref.mlkem.auxiliary import g, h, j
 from rlwe_ref.mlkem.keys import check_public_key, split_secret_key
-from rlwe_ref.mlkem.params import KemParams, check_level
+from rlwe_ref.mlkem.params import KemParams, check_params
 
 
 def keypair(params: KemParams) -> tuple[bytes, bytes]:
@@ -24,7 +24,7 @@ def encaps(params: KemParams, public_key: bytes) -> tuple[bytes, bytes]:
 
 def keypair_derand(params: KemParams, seed: bytes) -> tuple[bytes, bytes]:
     """Does as `keypair`, from the secret seed d ‖ z (Algorithm 16)."""
-    check_level(params)
+    check_params(params)
     check_length("seed", seed, params.keypair_seed_bytes, RlweError)
     d, z = bytes(seed[:32]), bytes(seed[32:])
     ek, dk_pke = pke.keygen(params, d)

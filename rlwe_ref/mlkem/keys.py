@@ -6,7 +6,7 @@ from typing import NamedTuple
 from rlwe_ref.errors import InvalidKeyError, check_length
 from rlwe_ref.mistaken_keys import is_blank, is_text, is_transformed_noise
 from rlwe_ref.mlkem.auxiliary import decode_vector, encode_vector, h
-from rlwe_ref.mlkem.params import KemParams, check_level
+from rlwe_ref.mlkem.params import KemParams, check_params
 from rlwe_ref.mlkem.pke import RHO_BYTES, transposed_matrix
 from rlwe_ref.packing import unpack_below
 
@@ -39,7 +39,7 @@ class Contents:
 
 def check_public_key(params: KemParams, public_key: bytes, what: str = "public key") -> None:
     """Raises InvalidKeyError where encapsulation in C returns RLWE_ERR_KEY."""
-    check_level(params)
+    check_params(params)
     check_length(what, public_key, params.public_key_bytes, InvalidKeyError)
     _check_ek(params, public_key, what)
     (first,) = decode_vector(public_key[: params.poly_bytes])
@@ -52,7 +52,7 @@ def check_public_key(params: KemParams, public_key: bytes, what: str = "public k
 
 def split_secret_key(params: KemParams, secret_key: bytes) -> SecretKeyParts:
     """Raises InvalidKeyError where decapsulation in C returns RLWE_ERR_KEY."""
-    check_level(params)
+    check_params(params)
     check_length("secret key", secret_key, params.secret_key_bytes, InvalidKeyError)
     dk, start = bytes(secret_key), params.k * params.poly_bytes
     parts = SecretKeyParts(dk[:start], dk[start:-64], dk[-64:-32], dk[-32:])

@@ -13,6 +13,7 @@ from tests.command_line import run_cli
 
 STORED = sorted(Path(__file__).with_name("manifests").iterdir())
 every_manifest = pytest.mark.parametrize("stored", STORED, ids=lambda path: path.name)
+EARLIER = [path for path in STORED if not path.name.startswith(__version__)]
 
 
 @every_manifest
@@ -23,7 +24,7 @@ def test_they_open_whole(stored):
     assert json.loads(folder.manifest.to_bytes()) == json.loads(written)
 
 
-@every_manifest
+@pytest.mark.parametrize("stored", EARLIER, ids=lambda path: path.name)
 def test_the_owner_is_told_a_command_that_brings_the_folder_up_to_date(stored, tmp_path):
     path = shutil.copytree(stored, tmp_path / "my folder")
     results = {run_cli(command, path) for command in ("verify", "prove", "bench")}
@@ -37,7 +38,7 @@ def test_the_owner_is_told_a_command_that_brings_the_folder_up_to_date(stored, t
 
 
 def test_a_later_release_asks_for_an_upgrade(tmp_path):
-    text = (STORED[-1] / "manifest.json").read_text()
+    text = (STORED[0].with_name("0.2.0-mlkem768") / "manifest.json").read_text()
     (tmp_path / "manifest.json").write_text(text.replace('"0.2.0"', '"0.10.0"'))
     result = run_cli("verify", tmp_path)
     assert result.status == 2 and "upgrade rlwe-avr" in result.err

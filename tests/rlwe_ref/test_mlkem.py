@@ -5,10 +5,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from kyber_py import ml_kem
+from kyber_py.ml_kem.ml_kem import ML_KEM
 
-from rlwe_ref import CiphertextError, InvalidKeyError, ParameterError, mlkem
+from rlwe_ref import CiphertextError, InvalidKeyError, ParameterError, hpke, mlkem
 from rlwe_ref.mlkem import auxiliary, pke
 from rlwe_ref.packing import pack, unpack
+from tools.drawn_sets import modules
 
 THEIRS = {
     "mlkem512": ml_kem.ML_KEM_512,
@@ -152,4 +154,33 @@ def test_wrong_sizes_and_sets():
     with pytest.raises(CiphertextError, match=r"767 bytes.*768"):
         mlkem.decaps(PARAMS, CT[1:], SK)
     with pytest.raises(ParameterError, match="not in FIPS 203"):
-        mlkem.keypair(mlkem.KemParams(1, 2, 2, 10, 4))
+        hpke.SecretKey(mlkem.KemParams(1, 2, 2, 10, 4), KEY_SEED)
+    with pytest.raises(ParameterError, match="not in FIPS 203"):
+        hpke.Sender(mlkem.KemParams(3, 2, 2, 10, 5), SS)
+
+
+@pytest.mark.parametrize(
+    ("numbers", "digests"),
+    [
+        ((1, 3, 2, 10, 4), "64953692085197cb 1a2c9e3b203f5ea0 4516eb1513abc5e0"),
+        ((5, 2, 1, 11, 6), "e503877029e3bd02 00b415113c6af439 6f6c168634d84729"),
+        ((3, 4, 3, 9, 3), "3b3c7cad629e6a83 695aa7d9eda89bab cf1bf3a21faad5d7"),
+    ],
+)
+def test_check_values_of_other_modules(numbers, digests):
+    params = mlkem.KemParams(*numbers)
+    pk, _ = mlkem.keypair_derand(params, KEY_SEED)
+    values = (pk, *mlkem.encaps_derand(params, pk, SEED))
+    assert [hashlib.sha256(x).hexdigest()[:16] for x in values] == digests.split()
+
+
+@settings(max_examples=6)
+@given(modules, exactly(64), exactly(32))
+def test_any_module_equals_kyber_py(params, key_seed, seed):
+    numbers = {"k": params.k, "eta_1": params.eta1, "eta_2": params.eta2}
+    theirs = ML_KEM(numbers | {"du": params.du, "dv": params.dv})
+    pk, sk = mlkem.keypair_derand(params, key_seed)
+    assert (pk, sk) == theirs.key_derive(key_seed)
+    ct, ss = mlkem.encaps_derand(params, pk, seed)
+    assert (ss, ct) == theirs._encaps_internal(pk, seed)
+    assert mlkem.decaps(params, ct, sk) == theirs.decaps(sk, ct)

@@ -28,8 +28,8 @@ def run(
 ) -> None:
     """Find the smallest and fastest sets that meet your bounds.
 
-    It also names a level of ML-KEM that meets them. If there is no set, it says which bound is in
-    the way, and the exit status is 1.
+    It also names a level of ML-KEM that meets them, and any module with a shorter ciphertext. If
+    there is no Ring-LWE set, it says which bound is in the way, and the exit status is 1.
     """
     from codegen.search.best import search
     from codegen.search.bounds import Bounds, probability_of

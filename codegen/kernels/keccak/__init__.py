@@ -4,8 +4,6 @@ templates/kernels/keccak/declarations.h.j2 has their C interface, which is the s
 profile. A folder with assembly takes the parts of `portable` as well, as its fallback.
 """
 
-from collections.abc import Iterable
-
 from codegen.chips.abi import CALL_SAVED, RETURN_ADDRESS
 from codegen.kernels.keccak.layout import Layout
 from codegen.kernels.keccak.portable import portable_plan
@@ -37,15 +35,15 @@ def part(profile: Profile) -> Part:
     return Part(sources, _stack_bytes(plan, _SPONGE_SAVES + RETURN_ADDRESS * plan.is_interleaved))
 
 
-def sampler_part(profile: Profile, q: int, etas: Iterable[int]) -> Part:
+def sampler_part(profile: Profile, q: int, noise_eta: int, error_eta: int) -> Part:
     """Returns the samplers, whose stack includes the sponge's."""
-    etas = tuple(sorted(set(etas)))
+    etas = noise_eta, error_eta
     if not profile.has_assembly:
-        template, plan = f"{_TEMPLATES}/portable_samplers.c.j2", SamplerPlan(q, etas, None)
+        template, plan = f"{_TEMPLATES}/portable_samplers.c.j2", SamplerPlan(q, *etas, None)
         source = Source("_portable_samplers.c", template, plan)
         return Part((source,))
     sponge = sponge_plan(profile)
-    source = Source("_samplers.S", f"{_TEMPLATES}/samplers.S.j2", SamplerPlan(q, etas, sponge))
+    source = Source("_samplers.S", f"{_TEMPLATES}/samplers.S.j2", SamplerPlan(q, *etas, sponge))
     saves = _SAMPLE_NTT_SAVES if sponge.is_interleaved else _SPONGE_SAVES
     return Part((source,), max(_stack_bytes(sponge, saves), part(profile).stack_bytes))
 

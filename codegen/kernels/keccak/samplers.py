@@ -7,13 +7,14 @@ from codegen.kernels.keccak.candidates import CANDIDATE_BITS, CANDIDATES, MOST_C
 from codegen.kernels.keccak.sponge import SpongePlan
 
 _COEFFICIENTS = 256
-_ETAS = (2, 3)
+_ETAS = (1, 2, 3, 4)
 
 
 @dataclass(frozen=True)
 class SamplerPlan:
     q: int
-    etas: tuple[int, ...]
+    noise_eta: int  # of the noise that is written
+    error_eta: int  # of the noise that is added to a sum
     sponge: SpongePlan | None  # None in C
     length = _COEFFICIENTS  # of a polynomial of noise
     lanes = CANDIDATES
@@ -22,8 +23,8 @@ class SamplerPlan:
     def __post_init__(self) -> None:
         if self.q.bit_length() != CANDIDATE_BITS:
             raise ValueError(f"SampleNTT draws {CANDIDATE_BITS} bits, which do not suit {self.q}")
-        if not set(self.etas) <= set(_ETAS):
-            raise ValueError(f"the noise is for eta in {_ETAS}, not {self.etas}")
+        if not set(etas := (self.noise_eta, self.error_eta)) <= set(_ETAS):
+            raise ValueError(f"the noise is for eta in {_ETAS}, not {etas}")
 
     def period(self, eta: int) -> tuple[tuple[binomial.Field, ...], ...]:
         """Returns the bits of the fewest coefficients that end on a whole byte."""

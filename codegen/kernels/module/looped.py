@@ -20,6 +20,7 @@ class LoopedPlan:
     twiddles: tuple[Twiddle, ...]  # of nodes 1 and up
     forward_ranges: tuple[Range, ...]  # after each layer
     last: LastReduction
+    inverse_bias: int  # a multiple of q that centres a long sum first, or 0
     inverse_ranges: tuple[Range, ...]  # in the order in which the layers run
     reducing: int  # the inverse reduces its sums where the distance of a butterfly has this bit
     scale: Twiddle  # 2^16, and 1/2 for each layer
@@ -41,7 +42,10 @@ def looped_plan(transform: Transform, inputs: Inputs) -> LoopedPlan:
     for factors in layers[1:]:
         forward.append(hull(_through(Kind.FORWARD, factors, forward[-1])))
 
-    values, inverse, reducing = inputs.inverse, [], 0
+    bias = 0
+    if not Gate(Kind.INVERSE, 0, 1, layers[-1]).apply(inputs.inverse, inputs.inverse):
+        bias = q * round(-sum(inputs.inverse) / 2 / q)
+    values, inverse, reducing = inputs.inverse.raised(bias), [], 0
     for layer in reversed(range(transform.layers)):
         sums, products = _through(Kind.INVERSE, layers[layer], values)
         values = hull([sums, products])
@@ -55,6 +59,7 @@ def looped_plan(transform: Transform, inputs: Inputs) -> LoopedPlan:
         twiddles[1:],
         tuple(forward),
         last_reduction(forward[-1], q),
+        bias,
         tuple(inverse),
         reducing,
         scale,

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from rlwe_ref.ntt import Transform
 
 PACKED_BITS = 12  # of a coefficient that is stored exactly
-SMALL_BITS = 3  # of a coefficient of noise that is kept for later
+_SMALL_BITS = range(3, 5)  # the widths at which the templates can keep noise for later
 
 
 @dataclass(frozen=True)
@@ -21,9 +21,9 @@ class Sizes:
         q = self.q
         if self.transform.block_size != 2 or q.bit_length() != PACKED_BITS or q % 256 != 1:
             raise ValueError(f"these kernels need blocks of two and 12-bit q ≡ 1 (mod 256): {q}")
-        if 2 * self.noise_bound >= 1 << SMALL_BITS:
-            raise ValueError(f"noise up to {self.noise_bound} does not fit {SMALL_BITS} bits")
-        if not 1 < self.scalar_width <= self.vector_width < PACKED_BITS:
+        if self.small_bits not in _SMALL_BITS:
+            raise ValueError(f"noise up to {self.noise_bound} does not fit {_SMALL_BITS[-1]} bits")
+        if not all(0 < width < PACKED_BITS for width in self.widths):
             raise ValueError(f"compression cannot leave {self.widths} of {PACKED_BITS} bits")
 
     @property
@@ -49,5 +49,10 @@ class Sizes:
         }
 
     @property
+    def small_bits(self) -> int:
+        """A coefficient of noise takes so many bits while it is kept for later."""
+        return max(_SMALL_BITS[0], (2 * self.noise_bound).bit_length())
+
+    @property
     def small_bytes(self) -> int:
-        return self.n * SMALL_BITS // 8
+        return self.n * self.small_bits // 8

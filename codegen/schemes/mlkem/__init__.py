@@ -1,6 +1,9 @@
-"""ML-KEM (FIPS 203), whole and streamed, with HPKE for messages."""
+"""ML-KEM (FIPS 203), whole and streamed, with HPKE for messages.
 
-from dataclasses import dataclass
+Other modules run the same algorithms. They are never called ML-KEM, and have no HPKE.
+"""
+
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any
 
@@ -22,14 +25,28 @@ class MlKem:
     shake = SHAKE
 
     @property
-    def preset(self) -> str:
-        return self.params.name
+    def preset(self) -> str | None:
+        return self.params.name if self.params.is_level else None
 
-    arguments = default_prefix = preset
+    @property
+    def arguments(self) -> str:
+        flags = "--rank {k} --eta1 {eta1} --eta2 {eta2} --du {du} --dv {dv}"
+        return self.preset or flags.format(**asdict(self.params))
+
+    @property
+    def default_prefix(self) -> str:
+        return self.preset or "kem"
+
+    @property
+    def kind(self) -> str:
+        """It is what sentences call the scheme."""
+        return "ML-KEM" if self.preset else "this module KEM"
 
     @property
     def summary(self) -> str:
-        return f"{self.params} (FIPS 203)"
+        if self.preset:
+            return f"{self.params} (FIPS 203)"
+        return f"A module KEM of {self.params} (no standard)"
 
     @cached_property
     def whole(self) -> Interface:
@@ -41,7 +58,7 @@ class MlKem:
 
     @cached_property
     def messages(self) -> Interface:
-        return messages()
+        return messages() if self.preset else Interface((), (), ())
 
     @cached_property
     def interface(self) -> Interface:
@@ -49,17 +66,18 @@ class MlKem:
 
     @property
     def most_cycles(self) -> int:
-        return 25_000_000 * self.params.k**2
+        return 25_000_000 * max(self.params.k, 2) ** 2
 
     def to_json(self) -> dict[str, Any]:
         params = self.params
         names = ("n", "q", "k", "eta1", "eta2", "du", "dv")
-        return {"scheme": "ML-KEM", **{name: getattr(params, name) for name in names}}
+        scheme = "ML-KEM" if self.preset else "module KEM"
+        return {"scheme": scheme, **{name: getattr(params, name) for name in names}}
 
     def design(self, profile: str, techniques: Techniques = ALL_TECHNIQUES) -> Design:
         from codegen.schemes.mlkem.design import design_of
 
-        return design_of(self, self.params, check_profile(profile, self.profiles, "ML-KEM"))
+        return design_of(self, self.params, check_profile(profile, self.profiles, self.kind))
 
     @property
     def traits(self) -> tuple[Trait, ...]:

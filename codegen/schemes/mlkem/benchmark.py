@@ -9,7 +9,6 @@ from codegen.bench.contract import FEW_SEEDS, SEEDS, Bundle, Job, Overview
 from codegen.bench.published import Published
 from codegen.kernels import keccak
 from codegen.schemes.mlkem import MlKem
-from codegen.schemes.mlkem.messages.interface import messages
 from codegen.sim import InOut, Library, Run
 from rlwe_ref import mlkem
 from rlwe_ref.hpke import schedule
@@ -34,9 +33,17 @@ class Case:
         ct, ss = mlkem.encaps_derand(params, pk, seed)
         return {"key_seed": key_seed, "seed": seed, "pk": pk, "sk": sk, "ct": ct, "ss": ss}
 
+    @cached_property
+    def received(self) -> bytes:
+        """It is not `ss` where decryption fails, as it often does in some modules."""
+        return mlkem.decaps(self.params, self.values["ct"], self.values["sk"])
+
     def trial(self, inputs: str, outputs: str, **others: bytes) -> Trial:
         given, wanted = ({k: self.values[k] for k in names.split()} for names in (inputs, outputs))
         return Trial(given | others, wanted)
+
+    def decapsulation(self, inputs: str, **others: bytes) -> Trial:
+        return Trial(self.trial(inputs, "", **others).inputs, {"ss": self.received})
 
 
 case_of = lru_cache(maxsize=SEEDS)(Case)
@@ -44,13 +51,13 @@ case_of = lru_cache(maxsize=SEEDS)(Case)
 _TRIALS: dict[str, Callable[[Case], Trial]] = {
     "keypair_derand": lambda case: case.trial("", "pk sk", seed=case.values["key_seed"]),
     "encaps_derand": lambda case: case.trial("pk seed", "ct ss"),
-    "decaps": lambda case: case.trial("ct sk", "ss"),
+    "decaps": lambda case: case.decapsulation("ct sk"),
     "check_secret_key": lambda case: case.trial("sk", ""),
     "encaps_stream_derand": lambda case: case.trial(
         "seed", "ct ss", key=mlkem.prepare_public_key(case.params, case.values["pk"])
     ),
-    "decaps_stream": lambda case: case.trial(
-        "ct", "ss", key=mlkem.prepare_secret_key(case.params, case.values["sk"])
+    "decaps_stream": lambda case: case.decapsulation(
+        "ct", key=mlkem.prepare_secret_key(case.params, case.values["sk"])
     ),
 }
 
@@ -71,8 +78,8 @@ class MlKemBenchmark:
 
     @property
     def bundles(self) -> Mapping[str, Bundle]:
-        hpke = tuple(f.name for f in messages().external if f in self.scheme.interface.functions)
-        return {"flash": Bundle(_KEM), "hpke_flash": Bundle(hpke, base=_KEM)}
+        hpke = tuple(function.name for function in self.scheme.messages.external)
+        return {"flash": Bundle(_KEM)} | ({"hpke_flash": Bundle(hpke, base=_KEM)} if hpke else {})
 
     def calls(self) -> Mapping[str, Call]:
         """Returns the rows. The matrix makes the time vary, and takes as long in a `_P` twin."""
@@ -84,7 +91,7 @@ class MlKemBenchmark:
             self.scheme.interface.external, {name: partial(trial, name) for name in _TRIALS}
         )
         calls["permutation"] = Call("keccak_permute", _permutation, needs_avr=True)
-        if "seal" in (function.name for function in self.scheme.interface.external):
+        if self.scheme.messages.functions:
             calls |= self._messages()
         return {
             name: call if name in self.main_calls else replace(call, most_seeds=FEW_SEEDS)

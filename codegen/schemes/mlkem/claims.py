@@ -10,7 +10,7 @@ from codegen.emit.scheme import Design
 from codegen.kernels import keccak
 from codegen.kernels.contract import Range
 from codegen.kernels.module.assembly import ModulePlan
-from codegen.kernels.module.sizes import PACKED_BITS, SMALL_BITS
+from codegen.kernels.module.sizes import PACKED_BITS
 from codegen.kernels.parts import plan_among
 from codegen.prove.arithmetic.bench import Claim
 from codegen.prove.arithmetic.keccak import PermutationClaim
@@ -37,9 +37,13 @@ _SIGNS = {"subtract_decompressed": -1, "add_decompressed": 1}
 def reach_of(design: Design, runs_assembly: bool) -> Reach:
     assert isinstance(design, MlKemDesign)
     sources = design.sources if runs_assembly else ()
-    ciphers = cipher_claims(is_assembly=runs_assembly)
+    ciphers = cipher_claims(is_assembly=runs_assembly) if design.messages else []
     if not (plan := plan_among(sources, ModulePlan)):
-        return Reach(ciphers, ["the rest of the portable C"], (PLACES, PROCESSOR))
+        return Reach(
+            ciphers,
+            ["the rest of the portable C" if ciphers else "the portable C"],
+            (PLACES, PROCESSOR),
+        )
     claims = _Claims(plan)
     chunk = design.workspace.chunk
     kernels = [*claims.transforms(), *claims.products(chunk), *claims.encodings(chunk)]
@@ -57,8 +61,8 @@ class _Claims:
         yield self._in_place("ntt", "NTT(a)", lambda a: transform.forward(a))
         yield self._in_place("intt", "INTT(a)", lambda a: transform.inverse(a))
 
-        # Noise i and noise i + n/2 share a code of six bits.
-        base, codes = 1 << SMALL_BITS, _codes(half)
+        # Noise i and noise i + n/2 share a code.
+        base, codes = 1 << sizes.small_bits, _codes(half, 2 * sizes.small_bits)
         digits = range(2 * bound + 1)
         valid = tuple(a + base * b for b in digits for a in digits)
         any_code = Range(0, valid[-1])
@@ -227,8 +231,13 @@ def _fields(name: str, count: int, bits: int) -> Input:
     return Input(name, packed(count, bits), Range(0, (1 << bits) - 1))
 
 
-def _codes(count: int) -> Storage:
-    """Places codes: three bytes have one each at the top, and two bits each of a fourth below."""
+def _codes(count: int, bits: int) -> Storage:
+    """Places codes: three bytes have one each at the top, and two bits each of a fourth below.
+
+    A code of eight bits simply has its own byte.
+    """
+    if bits == 8:
+        return packed(count, bits)
     own = [[8 * byte + 2 + bit for bit in range(6)] for byte in range(3)]
     group = np.array([*own, [8 * (bit // 2) + bit % 2 for bit in range(6)]])
     return Storage(np.concatenate([group + 24 * g for g in range(count // 4)]), 3 * count // 4)

@@ -49,8 +49,10 @@ class MlKemDescription:
 
     def lines(self) -> Iterator[Line]:
         scheme, params = self.scheme, self.scheme.params
-        ring = f"n = {params.n}, q = {params.q}, a module of rank k = {params.k}"
-        yield "Set", f"{scheme.preset}: {scheme.summary}, {ring}"
+        ring = f"n = {params.n}, q = {params.q}"
+        if scheme.preset:
+            ring += f", a module of rank k = {params.k}"
+        yield "Set", f"{scheme.preset or 'custom'}: {scheme.summary}, {ring}"
         yield "Noise", f"binomial, eta1 = {params.eta1} and eta2 = {params.eta2}"
         yield "Compression", f"u to {params.du} bits a coefficient, and v to {params.dv}"
         sizes = (

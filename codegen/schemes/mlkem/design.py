@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from codegen.description.risks import Risks, risks_of
 from codegen.emit.scheme import Scheme
 from codegen.interface import Interface
 from codegen.kernels import keccak
@@ -58,8 +59,12 @@ class MlKemDesign:
         return keccak.state_bytes(self.profile)
 
     @property
-    def messages(self) -> Messages:
-        return Messages(self.params)
+    def messages(self) -> Messages | None:
+        return _messages_of(self.params)
+
+    @property
+    def risks(self) -> Risks:
+        return risks_of(self.params)
 
     @property
     def sources(self) -> tuple[Source, ...]:
@@ -67,7 +72,7 @@ class MlKemDesign:
             Source(".h", f"{_TEMPLATES}/public.h.j2"),
             Source("_internal.h", f"{_TEMPLATES}/internal.h.j2"),
             Source("_scheme.c", f"{_TEMPLATES}/scheme.c.j2", self.workspace),
-            self.messages.source,
+            *([self.messages.source] if self.messages else ()),
             shake.source(self.profile),
             *self.portable.sources,
             *(self.assembly.sources if self.assembly else ()),
@@ -91,6 +96,11 @@ def design_of(scheme: Scheme, params: KemParams, profile: Profile) -> MlKemDesig
     arithmetic = assembly.part(assembly.module_plan(sizes, is_compact=profile.saves_memory))
     tuned = _build(scheme.interface, params, profile, workspace, arithmetic, sponge)
     return MlKemDesign(scheme, params, profile, sizes, workspace, tuned, fallback)
+
+
+def _messages_of(params: KemParams) -> Messages | None:
+    """HPKE has a number for each level, and for nothing else."""
+    return Messages(params) if params.is_level else None
 
 
 def _chains(params: KemParams) -> tuple[tuple[str, ...], ...]:
@@ -117,9 +127,10 @@ def _build(
 ) -> Build:
     for chain in _chains(params):
         check_chain(arithmetic.contracts, *chain)
-    samplers = keccak.sampler_part(profile, params.q, (params.eta1, params.eta2))
-    parts = (keccak.part(profile), samplers, arithmetic)
+    samplers = keccak.sampler_part(profile, params.q, params.eta1, params.eta2)
+    parts: tuple[Part, ...] = (keccak.part(profile), samplers, arithmetic)
     counted = workspace.counted(sponge, max(part.stack_bytes for part in parts))
-    messages = Messages(params)
-    counted |= messages.counted(profile) | shake.counted(profile)
-    return Build(interface, f"mlkem {profile}", counted, (*parts, *messages.parts(profile)))
+    if messages := _messages_of(params):
+        counted |= messages.counted(profile)
+        parts += tuple(messages.parts(profile))
+    return Build(interface, f"mlkem {profile}", counted | shake.counted(profile), parts)

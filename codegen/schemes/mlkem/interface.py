@@ -27,8 +27,8 @@ _ENCAPS_SEED_BYTES = Constant("ENCAPSSEEDBYTES", KemParams.encaps_seed_bytes)
 SS = Buffer("ss", READ, _SS_BYTES, SECRET, about="the shared secret")
 _KEYPAIR_SEED = Buffer("seed", READ, _KEYPAIR_SEED_BYTES, SECRET, about=_FRESH)
 _ENCAPS_SEED = Buffer("seed", READ, _ENCAPS_SEED_BYTES, SECRET, about=_FRESH)
-_NO_PUBLIC_KEY = (Result.ERR_KEY, "the key is plainly not a public key of this level")
-_NO_SECRET_KEY = (Result.ERR_KEY, "the key is plainly not a secret key of this level")
+_NO_PUBLIC_KEY = (Result.ERR_KEY, "the key is plainly not a public key of this set")
+_NO_SECRET_KEY = (Result.ERR_KEY, "the key is plainly not a secret key of this set")
 
 
 def kem(params: KemParams) -> Interface:

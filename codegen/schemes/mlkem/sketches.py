@@ -9,20 +9,33 @@ from codegen.schemes.mlkem import MlKem
 class MlKemSketches:
     scheme: MlKem
 
-    keyword = "ml-kem"
     url = "https://doi.org/10.6028/NIST.FIPS.203"
-    risks = None
-    needs_identity = True
+
+    @property
+    def keyword(self) -> str:
+        return "ml-kem" if self.scheme.preset else "module-lwe"
+
+    @property
+    def risks(self) -> str | None:
+        return None if self.scheme.preset else "schemes/mlkem/risks.j2"
+
+    @property
+    def needs_identity(self) -> bool:
+        return bool(self.scheme.preset)
 
     @property
     def sentence(self) -> str:
-        return f"{self.scheme.params} (FIPS 203), with HPKE for authenticated messages."
+        messages = ", with HPKE for authenticated messages" if self.scheme.preset else ""
+        return f"{self.scheme.summary}{messages}."
 
     @property
     def examples(self) -> dict[str, tuple[str, ...]]:
+        keys = {"GenerateKeys": ("GenerateKeys.ino",)}
+        if not self.scheme.preset:
+            return dict(keys)
         return {
             "Sensor": ("mlkem/Sensor.ino", "mlkem/Uplink.h", "mlkem/Frames.h"),
             "Seal": ("mlkem/Seal.ino",),
             "Open": ("mlkem/Open.ino",),
-            "GenerateKeys": ("GenerateKeys.ino",),
+            **keys,
         }

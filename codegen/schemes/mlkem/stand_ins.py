@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from functools import partial
 
 from codegen.kernels.keccak.standard import STATE_BYTES
-from codegen.kernels.module.sizes import SMALL_BITS
 from codegen.prove.findings import NotProven
 from codegen.prove.solver import Formula
 from codegen.prove.symbolic.placed import StandIn
@@ -12,6 +11,7 @@ from codegen.prove.symbolic.values import Value
 from codegen.prove.verdicts.oracle import Oracle
 from codegen.prove.verdicts.paths import PathMachine
 from codegen.prove.verdicts.stand_ins import Sponges, install, spoil
+from codegen.schemes.mlkem.design import sizes_of
 from rlwe_ref.mlkem import KemParams
 
 HASH_BYTES = 32
@@ -41,7 +41,7 @@ class Kernels:
             **dict.fromkeys(("split_small", "ntt_half"), poly // 2),
             f"subtract_decompressed{params.dv}": poly,
             "multiply": poly,
-            "make_small": params.n * SMALL_BITS // 8,
+            "make_small": sizes_of(params).small_bytes,
             "encode": params.poly_bytes,
         }
         noises = (f"sample_noise{params.eta1}", f"add_noise{params.eta2}")

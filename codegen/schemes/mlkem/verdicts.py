@@ -36,9 +36,9 @@ _ASSUMPTIONS = (
 )
 _NOT_COVERED = (
     "that decapsulation decrypts and encrypts again as the standard does, which keys are "
-    "malformed, a failing callback, and the guards against NULL, overlap and a lack of stack",
-    f"seal and open for other lengths of message and aad than {LENGTHS}",
+    "malformed, a failing callback, and the guards against NULL, overlap and a lack of stack"
 )
+_OTHER_LENGTHS = f"seal and open for other lengths of message and aad than {LENGTHS}"
 
 
 @dataclass(frozen=True)
@@ -156,9 +156,11 @@ class _StreamedDecapsulation(_Decapsulation):
 def verdicts_of(design: Design, runs_assembly: bool) -> Reach:
     assert isinstance(design, MlKemDesign)
     profile = design.profile if runs_assembly else Profile.PORTABLE
-    keyed = _key_claims(design.messages.params, keccak.state_bytes(profile))
+    keyed = _key_claims(design.params, keccak.state_bytes(profile))
+    if not design.messages:
+        return Reach(keyed, [_NOT_COVERED], _ASSUMPTIONS)
     messages = message_claims(design.messages.poly1305.size(profile))
-    return Reach([*keyed, *messages], _NOT_COVERED, _ASSUMPTIONS)
+    return Reach([*keyed, *messages], [_NOT_COVERED, _OTHER_LENGTHS], _ASSUMPTIONS)
 
 
 def _key_claims(params: KemParams, sponge_bytes: int) -> list[_KeyedClaim]:

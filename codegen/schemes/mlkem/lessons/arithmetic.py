@@ -2,10 +2,10 @@
 
 from codegen.explain import excerpts, formulas, ntt
 from codegen.explain.exercise import Exercise
-from codegen.explain.layout import page
 from codegen.explain.sams2 import modulus_lesson
 from codegen.schemes.mlkem import MlKem
 from codegen.schemes.mlkem.lessons.exchange import Exchange
+from codegen.schemes.mlkem.lessons.pages import page
 from codegen.schemes.mlkem.lessons.plans import fast_transforms
 from rlwe_ref.mlkem import KemParams, pke
 from rlwe_ref.mlkem.params import RING

@@ -5,9 +5,10 @@ import hashlib
 from codegen.explain import excerpts
 from codegen.explain import packing as bit_string
 from codegen.explain.exercise import Exercise
-from codegen.explain.layout import SHOWN, page
+from codegen.explain.layout import SHOWN
 from codegen.schemes.mlkem import MlKem
 from codegen.schemes.mlkem.lessons.exchange import Exchange
+from codegen.schemes.mlkem.lessons.pages import page
 from codegen.schemes.mlkem.lessons.plans import fast_plan
 from codegen.schemes.mlkem.rejection import blocks_distribution
 from rlwe_ref.distribution import rounding_distribution

@@ -6,7 +6,7 @@ from functools import cached_property
 from codegen.description.risks import risks_of
 from codegen.explain.exercise import Exercise
 from codegen.explain.formulas import first_coefficient
-from codegen.explain.layout import page
+from codegen.schemes.mlkem.lessons.pages import page
 from rlwe_ref import NttPoly, Poly, mlkem
 from rlwe_ref.mlkem import KemParams, pke
 from rlwe_ref.mlkem.auxiliary import decode_compressed, decode_vector, g, h

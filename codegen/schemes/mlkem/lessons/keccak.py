@@ -8,11 +8,11 @@ from operator import xor
 
 from codegen.explain import excerpts
 from codegen.explain.exercise import Exercise
-from codegen.explain.layout import page
 from codegen.kernels.keccak import standard
 from codegen.kernels.keccak.standard import LANE_BITS, LANES, SIDE, lane_at
 from codegen.schemes.mlkem import MlKem
 from codegen.schemes.mlkem.lessons.exchange import Exchange
+from codegen.schemes.mlkem.lessons.pages import page
 from rlwe_ref.mlkem import KemParams
 from rlwe_ref.mlkem.auxiliary import XOF_BLOCK_BYTES
 

@@ -9,8 +9,9 @@ from codegen.verify.joined import Joined
 
 class MlKemVerification(Joined):
     def __init__(self, scheme: MlKem) -> None:
+        messages = (scheme.messages, MessagesVerification(scheme.params))
         super().__init__(
             (scheme.whole + scheme.streamed, KemVerification(scheme)),
-            (scheme.messages, MessagesVerification(scheme.params)),
+            *([messages] if scheme.messages.functions else ()),
             (scheme.shake, ShakeVerification()),
         )

@@ -114,8 +114,8 @@ class Hashing:
 
     def noise(self) -> str:
         params, random, count = self.params, self.session.random, self.session.effort.count(1, 8)
-        functions = {f"sample_noise{eta}": eta for eta in (params.eta1, params.eta2)}
-        for function, eta in (functions | {f"add_noise{params.eta2}": params.eta2}).items():
+        functions = (("sample_noise", params.eta1), ("add_noise", params.eta2))
+        for function, eta in ((f"{verb}{eta}", eta) for verb, eta in functions):
             for nonce in range(count):
                 seed = random.randbytes(32)
                 sponge = DeviceSponge(self.session.library, "shake_256")
@@ -131,7 +131,7 @@ class Hashing:
                     raise CheckFailed(
                         f"{symbol} differs from the model for the seed {seed.hex()}{nonce:02x}"
                     )
-        return f"{count * (len(functions) + 1)} polynomials, written and added"
+        return f"{count * len(functions)} polynomials, written and added"
 
     def _seeds_at_the_bound(self) -> Iterator[bytes]:
         """Yields seeds that put q − 1 and q in each place, which has a comparison of its own."""

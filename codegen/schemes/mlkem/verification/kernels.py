@@ -69,7 +69,7 @@ class Kernels:
                 self._differs(f"bytes {first} and {second}", data, other)
         for other in (data, flipped(data, 0)):
             self._differs("an earlier row", data, other, earlier=1)
-        kept, other = data[:32], data[32:64]
+        kept, other = random.randbytes(32), random.randbytes(32)
         for difference in range(256):
             flag = In(bytes([difference]))
             run = self._call("copy_if", flag, InOut(kept), In(other), Byte(len(kept)))

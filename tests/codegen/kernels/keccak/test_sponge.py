@@ -44,7 +44,7 @@ def every_function(library, secret):
     hashing.absorb(secret[150:], in_flash=True).finish().squeeze(141)
     hashing.call("keccak_permute")
     runs = hashing.runs
-    for function in ("sample_noise2", "sample_noise3", "add_noise2"):
+    for function in ("sample_noise3", "add_noise2"):
         prf = DeviceSponge(library, "shake_256").absorb(secret[:136]).finish()
         prf.noise(function, [*secret[:256]])
         runs += prf.runs
@@ -187,4 +187,4 @@ def test_the_stack_is_what_the_parts_say(profile):
     hashing = max(run.stack_bytes for run in runs[:7])
     sampling = max(run.stack_bytes for run in runs + xof.runs)
     assert keccak.part(profile).stack_bytes == hashing
-    assert keccak.sampler_part(profile, PARAMS.q, [2, 3]).stack_bytes == sampling
+    assert keccak.sampler_part(profile, PARAMS.q, 3, 2).stack_bytes == sampling

@@ -76,6 +76,11 @@ def test_the_looped_inverse_reduces_only_where_it_must():
     inputs = module_plan(SIZES, is_compact=True).inputs
     plan = looped_plan(SIZES.transform, inputs)
     assert 0 < plan.reducing.bit_count() < SIZES.transform.layers // 2 + 1
+    assert (
+        plan.inverse_bias
+        == 0
+        < module_plan(replace(SIZES, rank=5), is_compact=True).transforms.inverse_bias
+    )
     with pytest.raises(NoProofError):
         looped_plan(SIZES.transform, inputs._replace(inverse=Range(-5 * Q, 5 * Q)))
     with pytest.raises(NoProofError):
@@ -86,7 +91,7 @@ def test_the_looped_inverse_reduces_only_where_it_must():
     ("change", "cause"),
     [
         ({"transform": transform_of(Params(256, 7681, Binomial(2)))}, "blocks of two"),
-        ({"noise_bound": 4}, "does not fit"),
+        ({"noise_bound": 8}, "does not fit"),
         ({"vector_width": 12}, "cannot leave"),
     ],
 )
