@@ -20,7 +20,7 @@ from rlwe_ref.mistaken_keys import is_blank
 from rlwe_ref.mlkem.params import KemParams
 from rlwe_ref.noise import Binomial
 from rlwe_ref.params import Params
-from rlwe_ref.scheme import decrypt, encrypt_derand, keypair_derand, noise_centre
+from rlwe_ref.scheme import decoded_bits, decrypt, encrypt_derand, keypair_derand, noise_centre
 
 RESOLUTION = 2.0**-400  # a smaller probability that is not zero is reported as this
 _FFT_RESOLUTION = 2.0**-16  # an FFT's error, about 2^−40 in all, leaves seven digits of this
@@ -122,8 +122,7 @@ def _failures(noise: Distribution, q: int, one: int | None = None) -> list[float
 
 
 def _flips(noisy: NDArray[np.int64], bit: int, q: int) -> NDArray[np.bool_]:
-    received = noisy % q
-    flips: NDArray[np.bool_] = (4 * np.minimum(received, q - received) > q) != bit
+    flips: NDArray[np.bool_] = decoded_bits(q, noisy % q) != bit
     return flips
 
 

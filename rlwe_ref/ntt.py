@@ -98,7 +98,7 @@ def transform_of(params: Params) -> Transform:
 
 @cache
 def transform_over(n: int, q: int) -> Transform:
-    """The transform with as many blocks as the odd prime q allows."""
+    """Returns the transform with as many blocks as the odd prime q allows."""
     blocks = n
     while q % (2 * blocks) != 1:
         blocks //= 2

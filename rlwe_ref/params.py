@@ -98,7 +98,7 @@ def check_params(params: Params) -> None:
 
 
 def supported_primes(n: int) -> list[int]:
-    """Every modulus below 2^16 that works at degree n with Gaussian or binomial noise."""
+    """Returns every modulus below 2^16 that works at degree n with Gaussian or binomial noise."""
     from sympy import sieve
 
     primes = sieve.primerange(PRIME_LIMITS[0], LARGEST_NARROW + 1)
@@ -106,7 +106,7 @@ def supported_primes(n: int) -> list[int]:
 
 
 def primes_around(n: int, value: int) -> list[int]:
-    """The nearest moduli below and above a value that work at degree n, wide ones included."""
+    """Returns the nearest moduli below and above a value that work at degree n, wide ones too."""
     low, high = PRIME_LIMITS
     candidates = range(1, high + 1, n // 2)
     below = reversed(candidates[: bisect_left(candidates, value)])

@@ -7,6 +7,8 @@ import hashlib
 import secrets
 from functools import cache
 
+import numpy as np
+
 from rlwe_ref.errors import CiphertextError, InvalidKeyError, RlweError, check_length
 from rlwe_ref.mistaken_keys import (
     is_blank,
@@ -14,6 +16,7 @@ from rlwe_ref.mistaken_keys import (
     is_text,
     text_bytes,
 )
+from rlwe_ref.ntt import Vector
 from rlwe_ref.packing import pack, unpack, unpack_below
 from rlwe_ref.params import Params, check_params
 from rlwe_ref.ring import NttPoly, Poly
@@ -88,7 +91,12 @@ def decode(noisy: Poly) -> bytes:
     """A bit is 1 when its coefficient is more than q/4 away from the noise's centre."""
     params = noisy.params
     centres = Poly(params, (noise_centre(params, k) for k in range(params.n)))
-    return pack((int(4 * abs(x) > params.q) for x in (noisy - centres).centred()), 1)
+    return pack(decoded_bits(params.q, np.array(list(noisy - centres))).tolist(), 1)
+
+
+def decoded_bits(q: int, values: Vector) -> Vector:
+    """Returns 1 for each value in [0, q) that is more than q/4 away from zero, and else 0."""
+    return (4 * np.minimum(values, q - values) > q).astype(np.int64)
 
 
 def noise_centre(params: Params, k: int) -> int:

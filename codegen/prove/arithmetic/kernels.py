@@ -22,9 +22,12 @@ class Kernel(Specification):
     def subject(self) -> str:
         return self.function
 
+    def prove(self, bench: Bench) -> None:
+        prove_kernel(self, bench)
+
     def check(self, bench: Bench) -> None:
         try:
-            prove_kernel(self, bench)
+            self.prove(bench)
         except NotProven as reason:
             raise NotProven(str(reason), reason.address, failing_input(self, bench)) from None
 

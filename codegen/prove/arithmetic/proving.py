@@ -1,6 +1,6 @@
 """Runs a kernel on variables, and compares what it leaves with the model."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 from functools import cache, partial, reduce
 
 import numpy as np
@@ -31,20 +31,21 @@ _LONG_RUN = 200
 
 
 def prove_kernel(kernel: Specification, bench: Bench) -> None:
-    table, is_hanging = kernel.any_table, cache(partial(hangs, kernel, bench))
+    table = kernel.any_table
     if table and (start := bench.program.image.flash.find(table.contents)) >= 0:
-        _prove(table.specification, bench, {table.name: start}, is_hanging)
+        _prove(table.specification, bench, {table.name: start}, kernel)
     else:
-        _prove(kernel, bench, {}, is_hanging)
+        _prove(kernel, bench, {}, kernel)
 
 
-def _prove(
-    kernel: Specification, bench: Bench, tables: Mapping[str, int], is_hanging: Callable[[], bool]
+def run_kernel(
+    kernel: Specification, bench: Bench, machine: Machine, simulated: Specification | None = None
 ) -> None:
-    """Proves a kernel. `tables` has the address in flash of each input that is no argument."""
-    domain = Modular(kernel.q)
-    buffers = {name: [domain.junk(8) for _ in range(size)] for name, size in kernel.sizes.items()}
-    machine = bench.machine(domain, buffers)
+    """Calls a kernel whose inputs are laid out. Raises NotProven if it changes what it must not.
+
+    If it runs for long, the simulator is asked whether it hangs, with the inputs of `simulated`.
+    """
+    buffers, is_hanging = machine.buffers, cache(partial(hangs, simulated or kernel, bench))
 
     def on_tick() -> None:
         bench.on_tick()
@@ -52,10 +53,6 @@ def _prove(
             raise NotProven("it does not return", machine.pc)
 
     machine.in_flash, machine.on_tick = kernel.in_flash, on_tick
-    for given in kernel.inputs:
-        _lay_out(machine, given, kernel.first_numbers[given.name])
-    for name, start in tables.items():
-        machine.over_flash.update(enumerate(buffers[name], start))
     before = {name: list(values) for name, values in buffers.items() if name not in kernel.wipes}
     arguments = (Address(a, 0) if isinstance(a, str) else a for a in kernel.arguments)
     machine.call(bench.program.entry(kernel.function), *arguments)
@@ -65,6 +62,20 @@ def _prove(
     for name, bytes_before in before.items():
         if any(now is not old for now, old in zip(buffers[name], bytes_before, strict=True)):
             raise NotProven(f"it changes bytes of {name} that are not its output")
+
+
+def _prove(
+    kernel: Specification, bench: Bench, tables: Mapping[str, int], claimed: Specification
+) -> None:
+    """Proves a kernel. `tables` has the address in flash of each input that is no argument."""
+    domain = Modular(kernel.q)
+    buffers = {name: [domain.junk(8) for _ in range(size)] for name, size in kernel.sizes.items()}
+    machine = bench.machine(domain, buffers)
+    for given in kernel.inputs:
+        _lay_out(machine, given, kernel.first_numbers[given.name])
+    for name, start in tables.items():
+        machine.over_flash.update(enumerate(buffers[name], start))
+    run_kernel(kernel, bench, machine, claimed)
     copies = [Outputs(result, machine, domain) for result in kernel.results]
     for index, wanted in enumerate(kernel.polynomials()):
         bench.on_tick()

@@ -54,7 +54,10 @@ def _attempts(kernel: Specification) -> Iterator[dict[str, Vector]]:
         attempt = {}
         for given in kernel.inputs:
             (low, high), size = given.values, given.storage.count
-            anywhere = random.choice(given.possible, size)
+            if given.only:
+                anywhere = random.choice(given.possible, size)
+            else:
+                anywhere = low + random.choice(high - low + 1, size)
             ends = np.where(random.random(size) < random.random(), high, low)
             mixed = np.where(random.random(size) < random.random(), ends, anywhere)
             attempt[given.name] = (anywhere, ends, mixed)[number % 3]

@@ -80,4 +80,4 @@ def storage_of(layout: Layout, ring: Ring) -> Storage:
     if layout is Layout.PAIRED_BYTES:
         lower = packed(ring.n // 2, 8, stride=16).positions
         return Storage(np.concatenate([lower, lower + 8]), 2 * ring.n)
-    return words(ring.n)
+    return packed(ring.n, 24) if layout is Layout.TRIPLES else words(ring.n)

@@ -17,7 +17,8 @@ the intervals cannot settle goes to a solver for linear integer arithmetic. A cl
     require_multiple((number(product) << 24) - number(a) * number(b), q, "the product is wrong")
     require_within(number(product), 0, 2 * q, "the product")
 
-`forms.py` has the algebra, `domain.py` the instructions, and `checks.py` the two requirements.
+`forms.py` has the algebra, `domain.py` the instructions, and `checks.py` the two requirements. The
+other files prove the kernels of a wide modulus on top of these, starting from `kernels.py`.
 """
 
 from codegen.prove.wide.checks import require_multiple, require_within

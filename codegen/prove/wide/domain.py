@@ -41,9 +41,9 @@ def number(values: Sequence[Value]) -> Form:
     for index, value in enumerate(values):
         if type(value) is Unknown:
             raise NotProven(value.reason, value.address)
-        if type(value) not in (int, Exact):
+        if not isinstance(value, int | Exact):
             raise NotProven("a result holds an address")
-        total += _form_of(value) << 8 * index
+        total += form_of(value) << 8 * index
     return total.tightened()
 
 
@@ -57,7 +57,7 @@ class Wide:
 
     def inputs(self, length: int, top: int = 0xFF) -> list[Value]:
         """Gives the bytes of any number, lowest first, whose last byte is at most `top`."""
-        return [_value(Form.of(Atom(0, most))) for most in (*[0xFF] * (length - 1), top)]
+        return [value_of(Form.of(Atom(0, most))) for most in (*[0xFF] * (length - 1), top)]
 
     def junk(self, bits: int) -> Value:
         """A rotation may take in a carry and overwrite it later, so a flag is any bit."""
@@ -80,9 +80,9 @@ class Wide:
         return step.note[output]
 
     def chosen(self, condition: Value, if_set: Value, if_clear: Value, address: int) -> Value:
-        a, b = _form_of(if_set), _form_of(if_clear)
-        either = b + _form_of(condition) * (a - b).tightened()
-        return _value(either.within(min(a.low, b.low), max(a.high, b.high)))
+        a, b = form_of(if_set), form_of(if_clear)
+        either = b + form_of(condition) * (a - b).tightened()
+        return value_of(either.within(min(a.low, b.low), max(a.high, b.high)))
 
     def _arithmetic(self, step: Step) -> dict[Output, Value]:
         return self._product(step) if step.op in PRODUCTS else self._sum(step)
@@ -90,18 +90,18 @@ class Wide:
     def _sum(self, step: Step) -> dict[Output, Value]:
         """Adds or subtracts. The word's interval often shows that no carry leaves its top byte."""
         sign = _SIGNS[step.op]
-        own = _form_of(step.a) + _form_of(step.b) * sign
-        word = total = (own + _form_of(step.c) * sign).tightened()
-        below = step.c.chain if type(step.c) is Exact else None
+        own = form_of(step.a) + form_of(step.b) * sign
+        word = total = (own + form_of(step.c) * sign).tightened()
+        below = step.c.chain if isinstance(step.c, Exact) else None
         bits = 0
         if below and below.op is step.op:
             word, bits = (below.total + (own << below.bits)).tightened(), below.bits
             total = total.within(word.low >> bits, word.high >> bits)
         quotient, byte = total.divided(256, step.address)
-        carry = _value(quotient * sign)
-        if type(carry) is Exact:
+        carry = value_of(quotient * sign)
+        if isinstance(carry, Exact):
             carry.chain = _Chain(step.op, word, bits + 8)
-        return {"result": _value(byte), "c": carry}
+        return {"result": value_of(byte), "c": carry}
 
     def _product(self, step: Step) -> dict[Output, Value]:
         a = self._factor(step.a, step.op in _SIGNED_FIRST, step.address)
@@ -109,16 +109,16 @@ class Wide:
         upper, low = (a * b << (step.op in _DOUBLED)).divided(256, step.address)
         high = upper.divided(256, step.address)[1]
         carry = Unknown("the carry of a product has no form", step.address)
-        return {"result": _value(low), "high": _value(high), "c": carry}
+        return {"result": value_of(low), "high": value_of(high), "c": carry}
 
     def _factor(self, byte: Value, is_signed: bool, address: int) -> Form:
         if not is_signed:
-            return _form_of(byte)
-        return (_form_of(byte) - (_form_of(self._bit(byte, 7, address)) << 8)).within(-128, 127)
+            return form_of(byte)
+        return (form_of(byte) - (form_of(self._bit(byte, 7, address)) << 8)).within(-128, 127)
 
     def _is_mask(self, step: Step) -> bool:
         """Tells whether one bit decides all the operands, as when `sbc` spreads a carry."""
-        operands = [value for value in (step.a, step.b, step.c) if type(value) is Exact]
+        operands = [value for value in (step.a, step.b, step.c) if isinstance(value, Exact)]
         if any(value.bits is None and value.form.high > 1 for value in operands):
             return False
         sums = (form for value in operands for form in self._to_bits(value, step.address).forms)
@@ -174,9 +174,9 @@ class Wide:
         return total
 
 
-def _form_of(value: Value) -> Form:
-    return value.form if type(value) is Exact else Form.of(value)
+def form_of(value: Value) -> Form:
+    return value.form if isinstance(value, Exact) else Form.of(value)
 
 
-def _value(form: Form) -> Value:
+def value_of(form: Form) -> Value:
     return Exact(form) if form.weights else form.constant

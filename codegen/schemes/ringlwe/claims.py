@@ -8,19 +8,22 @@ import numpy as np
 
 from codegen.emit.scheme import Design
 from codegen.kernels import liu
+from codegen.kernels.arithmetic import all_in
 from codegen.kernels.contract import Contract, Form, Range, Ring
 from codegen.kernels.fast import FastPlan
 from codegen.kernels.parts import plan_among
+from codegen.kernels.wide import WidePlan
 from codegen.prove.arithmetic.bench import Claim
 from codegen.prove.arithmetic.kernels import ASSUMPTIONS, Kernel, Variants
 from codegen.prove.arithmetic.specification import AnyTable, Factors, Input, Result
 from codegen.prove.arithmetic.storage import packed, storage_of, words
 from codegen.prove.contract import Reach
 from codegen.prove.symbolic.addresses import Address
-from rlwe_ref import Params, Poly
+from codegen.prove.wide.kernels import WideKernel
+from rlwe_ref import Params
 from rlwe_ref.ntt import Vector, transform_of
-from rlwe_ref.packing import pack, unpack
-from rlwe_ref.scheme import decode, global_polynomial
+from rlwe_ref.packing import pack
+from rlwe_ref.scheme import decoded_bits, global_polynomial
 
 _OTHERS = (
     "all other code: the AES streams, the samplers, adding the message, copying and wiping, the "
@@ -43,7 +46,12 @@ def reach_of(params: Params, design: Design, runs_assembly: bool) -> Reach:
         products = "the products: pointwise, public_key, mul_add, unmask and their like"
         kernels = [*claims.transforms(), *claims.stashing(), *claims.elementwise()]
         return Reach(kernels, [products, _OTHERS], ASSUMPTIONS)
-    return Reach([], ["the arithmetic of a wide modulus" if sources else "the portable C"])
+    if plan_among(sources, WidePlan):
+        claims = _Claims(params, all_in(Ring(params.n, params.q).canonical), is_fused=False)
+        kernels = [*claims.transforms(), *claims.stashing(), *claims.elementwise()]
+        kernels += [*claims.products(), *claims.packed_factor()]
+        return Reach(kernels, [_OTHERS], ASSUMPTIONS)
+    return Reach([], ["the portable C"])
 
 
 @dataclass(frozen=True)
@@ -61,7 +69,9 @@ class _Claims:
                 yield self._kernel(
                     name, formula, "a", [self._taken(name)], [self._given(name, "a")], model
                 )
-        message = Result("msg", packed(self.params.n, 1), encoded=self._bits().take)
+        message = Result(
+            "msg", packed(self.params.n, 1), encoded=partial(decoded_bits, self.params.q)
+        )
         inputs = [self._taken("decode")]
         decoding = self._kernel(
             "decode", "decode(INTT(a))", "msg a", inputs, [message], transform.inverse
@@ -119,7 +129,11 @@ class _Claims:
             inputs, result = [self._packed("e", form), self._taken(name)], self._packed_result("e")
             model = partial(self._plus_times_a, sign=sign)
             kernel = self._kernel(name, formula, "e a", inputs, [result], model)
-            yield kernel if self.is_fused else self._for_any_table(kernel, sign)
+            yield (
+                kernel
+                if self.is_fused or self.params.is_wide
+                else self._for_any_table(kernel, sign)
+            )
         inputs = [self._packed("e", self._stashed), self._packed("key"), self._taken("mul_add")]
         kernel = self._with_key("mul_add", "e key a", inputs, self._packed_result("e"))
         yield from _with_flash_twin(kernel)
@@ -204,8 +218,8 @@ class _Claims:
         results: list[Result],
         model: Callable[..., Vector],
     ) -> Kernel:
-        names = tuple(arguments.split())
-        return Kernel(function, formula, self.params.q, names, tuple(inputs), tuple(results), model)
+        names, kind = tuple(arguments.split()), WideKernel if self.params.is_wide else Kernel
+        return kind(function, formula, self.params.q, names, tuple(inputs), tuple(results), model)
 
     def _taken(self, function: str, name: str = "a") -> Input:
         form = self.contracts[function].takes
@@ -224,12 +238,6 @@ class _Claims:
     def _packed_result(self, buffer: str, form: Form | None = None) -> Result:
         form = form or self._ring.canonical
         return Result(buffer, packed(self.params.n, self.params.bits), form.values, form.scales)
-
-    def _bits(self) -> Vector:
-        """Lists the bit that the model decodes each value to."""
-        n, q = self.params.n, self.params.q
-        batches = (Poly(self.params, range(start, start + n)) for start in range(0, q, n))
-        return np.array(unpack(b"".join(map(decode, batches)), 1))
 
 
 def _with_flash_twin(kernel: Kernel) -> Iterator[Kernel]:
