@@ -162,7 +162,8 @@ class LibraryJudge(Judge):
     def _attempts(self, mutant: Mutant, library: Subject) -> Iterator[Attempt]:
         changed = _changed(self.original, library.target.image)
         steps, favourites = in_order(self._steps, changed), self._favourites[mutant.edit.scope]
-        for step in dict.fromkeys([*favourites, *steps]):
+        is_only_marked = library.target.image.flash == self.original.flash
+        for step in () if is_only_marked else dict.fromkeys([*favourites, *steps]):
             yield partial(self._verify, step, library, favourites)
         if library.target.device.runs_avr_code:
             yield from self._proofs(changed, steps)
