@@ -66,7 +66,7 @@ class Generator:
         source = generator_source(folder)
         assert source is not None
         self.device, self._header = device, f"{source.stem}.h"
-        self.lengths = (16, 0, 33, 257)[: 3 + (device.ram_bytes >= _RAM_FOR_A_LONG_DRAW)]
+        self.lengths = (16, 0, 33, 31, 288)[: 4 + (device.ram_bytes >= _RAM_FOR_A_LONG_DRAW)]
         self._objects = Objects(folder, toolchain, [source])
         self._programs: dict[Setting, Image] = {}
 

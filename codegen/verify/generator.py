@@ -192,12 +192,13 @@ def _no_trace(generator: Generator) -> None:
 
 
 def _variables(generator: Generator) -> None:
-    """They touch the region from each side, and then take one cell of it."""
+    """They touch the region from each side, take one cell of it, or are an empty section in it."""
     region, size = generator.region, generator.device.eeprom_bytes
     below = [range(region.address + step) for step in (0, 1)]
     above = [range(region.end - step, size) for step in (0, 1)]
-    for cells in filter(None, below + above):
-        when = f"with EEMEM variables in cells {cells[0]} to {cells[-1]}"
+    inside = [range(region.end - 2, region.end - step) for step in (1, 2)]
+    for cells in (*filter(None, below + above), *inside):
+        when = f"with {len(cells)} bytes of EEMEM variables from cell {cells.start} on"
         _expect(generator, when, _provisioned(generator), setting=Setting(variables=cells))
 
 

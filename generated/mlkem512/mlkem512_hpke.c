@@ -455,8 +455,7 @@ SECTION(seal) int mlkem512_seal(
     int result;
     int8_t refusal = REFUSAL(NEED_seal);
     if (refusal) {
-        if (len <= (size_t)-1 - 16)
-            mlkem512_zero_(out, len + 16);
+        mlkem512_zero_(out, len + 16);
         if (number)
             *number = 0;
         return refusal;

@@ -33,7 +33,7 @@ from tools.mutants.mutant import Mutant
 from tools.mutants.steps import Record, RememberingModel, Step, in_order, steps_of
 
 _HANG_FACTOR, _HANG_CYCLES = 4, 1_000_000  # beyond the step's longest call, it is a hang
-_FAVOURITES = 3  # steps that have just refused a neighbour, and are tried first
+_FAVOURITES = 3  # steps and checks that have just refused a mutant, and are tried first
 _FAR_JUMP = re.compile(rb"[\x0c\x0e]\x94..", re.DOTALL)  # whose target moves with any edit
 
 
@@ -134,6 +134,7 @@ class LibraryJudge(Judge):
         self._part, self._saved = part_of(self.folder.scheme, Verification), saved
         self._model = RememberingModel(self._part)
         self._favourites: defaultdict[str, list[Step]] = defaultdict(list)
+        self._last_checks: list[str] = []
 
     @cached_property
     def original(self) -> Image:
@@ -161,7 +162,8 @@ class LibraryJudge(Judge):
 
     def _attempts(self, mutant: Mutant, library: Subject) -> Iterator[Attempt]:
         changed = _changed(self.original, library.target.image)
-        steps, favourites = in_order(self._steps, changed), self._favourites[mutant.edit.scope]
+        steps = in_order(self._steps, changed, self._last_checks)
+        favourites = self._favourites[mutant.edit.scope]
         is_only_marked = library.target.image.flash == self.original.flash
         for step in () if is_only_marked else dict.fromkeys([*favourites, *steps]):
             yield partial(self._verify, step, library, favourites)
@@ -176,6 +178,7 @@ class LibraryJudge(Judge):
                 step.trial(library)
         except SimulationError as error:
             favourites[:] = list(dict.fromkeys([step, *favourites]))[:_FAVOURITES]
+            self._last_checks = list(dict.fromkeys([step.check, *self._last_checks]))[:_FAVOURITES]
             return Verdict(Fate.VERIFY, f"{step.check}: {error}")
         return None
 

@@ -9,7 +9,7 @@ import hashlib
 import pickle
 import time
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, MutableMapping
+from collections.abc import Container, Iterable, Iterator, Mapping, MutableMapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
@@ -23,6 +23,8 @@ from codegen.verify.effort import Effort
 from codegen.verify.rules import Rule
 from codegen.verify.session import Check, Session, Skipped, Trial
 from codegen.verify.subject import Model, Subject
+
+_FAVOUR = 10  # times as much time
 
 
 class Record(NamedTuple):
@@ -125,11 +127,11 @@ def _recorded(library: Subject) -> Iterator[list[Record]]:
     records.append(Record(time.process_time() - began, longest, addresses))
 
 
-def in_order(steps: Iterable[Step], functions: set[str]) -> list[Step]:
+def in_order(steps: Iterable[Step], functions: set[str], favoured: Container[str]) -> list[Step]:
     """Keeps those that run one of the functions, or all without any.
 
-    The checks share the time evenly. Each tries every way through the functions before it repeats
-    one, so that a rare path does not wait behind a hundred calls that take the usual one.
+    The checks share the time evenly, but for those favoured. Each tries every way through the
+    functions before it repeats one, so that a rare path does not wait behind the usual one.
     """
     repeats: Counter[object] = Counter()
     turns = {}
@@ -141,5 +143,6 @@ def in_order(steps: Iterable[Step], functions: set[str]) -> list[Step]:
     spent: defaultdict[str, float] = defaultdict(float)
     ends = {}
     for step in sorted(turns, key=turns.__getitem__):
-        ends[step] = spent[step.check] = spent[step.check] + step.record.seconds
+        spent[step.check] += step.record.seconds / (_FAVOUR if step.check in favoured else 1)
+        ends[step] = spent[step.check]
     return sorted(ends, key=ends.__getitem__)
