@@ -6,8 +6,9 @@ from codegen import generate
 from codegen.schemes import ALL_PRESETS
 
 ROOT = Path(__file__).parent.parent / "generated"
+_MUCH_ALIKE = ("mldsa65", "mldsa87")  # they differ from mldsa44 in little but constants
 FOLDERS = {
-    **{name: (name, "fast") for name in ALL_PRESETS},
+    **{name: (name, "fast") for name in ALL_PRESETS if name not in _MUCH_ALIKE},
     **{
         f"{name}-{profile}": (name, profile)
         for name in ("rlwe256", "rlwe512")

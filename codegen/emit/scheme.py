@@ -9,9 +9,10 @@ from codegen.interface import Interface
 from codegen.kernels.parts import Source, Techniques
 from codegen.profiles import Profile
 from rlwe_ref import Params
+from rlwe_ref.mldsa import DsaParams
 from rlwe_ref.mlkem import KemParams
 
-ParameterSet = Params | KemParams
+ParameterSet = Params | KemParams | DsaParams
 ALL_TECHNIQUES = Techniques()
 
 

@@ -11,25 +11,30 @@ from codegen.emit.scheme import ParameterSet, Scheme
 from codegen.errors import GeneratorError
 from codegen.schemes.binary import BinaryLwe
 from codegen.schemes.lpr import params_from_json
+from codegen.schemes.mldsa import MlDsa
 from codegen.schemes.mlkem import MlKem
 from codegen.schemes.ringlwe import RingLwe
-from rlwe_ref import PRESETS, ParameterError, Params, preset
+from rlwe_ref import PRESETS, ParameterError, preset
+from rlwe_ref import Params as Params
 from rlwe_ref.errors import quoted
+from rlwe_ref.mldsa import LEVELS as DSA_LEVELS
+from rlwe_ref.mldsa import DsaParams
 from rlwe_ref.mlkem import LEVELS, KemParams
 from rlwe_ref.params import DEFAULT_LABEL
 
-ALL_PRESETS: Mapping[str, ParameterSet] = {**LEVELS, **PRESETS}
+_STANDARDS: Mapping[str, KemParams | DsaParams] = {**LEVELS, **DSA_LEVELS}
+ALL_PRESETS: Mapping[str, ParameterSet] = {**_STANDARDS, **PRESETS}
 # Scripts may rely on a preset's place in a list, so the later ones come last.
-LISTED_PRESETS: Mapping[str, ParameterSet] = {**PRESETS, **LEVELS}
+LISTED_PRESETS: Mapping[str, ParameterSet] = {**PRESETS, **_STANDARDS}
 
 _Part = TypeVar("_Part")
 
 
 def scheme_of(params: ParameterSet) -> Scheme:
-    if not isinstance(params, Params | KemParams):
+    if not isinstance(params, ParameterSet):
         raise GeneratorError(
             f"{quoted(params)} is not a parameter set; take one from rlwe_ref.preset, "
-            "rlwe_ref.Params or rlwe_ref.mlkem.LEVELS"
+            "rlwe_ref.Params, rlwe_ref.mlkem.LEVELS or rlwe_ref.mldsa.LEVELS"
         )
     return _scheme_of(params)
 
@@ -38,6 +43,8 @@ def scheme_of(params: ParameterSet) -> Scheme:
 def _scheme_of(params: ParameterSet) -> Scheme:
     if isinstance(params, KemParams):
         return MlKem(params)
+    if isinstance(params, DsaParams):
+        return MlDsa(params)
     return BinaryLwe(params) if params.is_binary else RingLwe(params)
 
 
@@ -56,8 +63,8 @@ def part_of(scheme: Scheme, contract: type[_Part]) -> _Part:
 
 
 def preset_named(name: str, aes_bits: int | None = None, label: str | None = None) -> ParameterSet:
-    """Returns a preset. ML-KEM's levels also go by the standard's names, in any case."""
-    for level in LEVELS.values():
+    """Returns a preset. A standard's levels also go by its own names, in any case."""
+    for level in _STANDARDS.values():
         if name.upper() in (level.name.upper(), str(level)):
             if aes_bits is not None or label is not None:
                 flag = "--label" if aes_bits is None else "--aes"
@@ -73,6 +80,9 @@ def from_json(given: dict[str, Any]) -> ParameterSet:
     """Undoes `Scheme.to_json`. Raises ValueError, KeyError or TypeError."""
     if "scheme" not in given:  # Ring-LWE has never named itself
         return params_from_json(given)
+    for level in DSA_LEVELS.values():
+        if given == scheme_of(level).to_json():
+            return level
     params = KemParams(**{field.name: given[field.name] for field in fields(KemParams)})
     if given != scheme_of(params).to_json():
         raise ValueError(f"its parameters are not those of {scheme_of(params).summary}")

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 
 from codegen.description.fit import RamNeeds
 from codegen.description.risks import power_of_two
-from codegen.emit.scheme import ParameterSet
 from codegen.schemes import scheme_of
-from codegen.search.bounds import Bounds
+from codegen.search.bounds import Bounds, Encrypting
 from codegen.search.modules import smallest_module
 from codegen.search.space import FAMILIES, Family
 from rlwe_ref.mlkem import LEVELS
@@ -21,7 +20,7 @@ Report = Callable[[str, int, int], None]  # what is being done, and how much of 
 
 @dataclass(frozen=True)
 class Found:
-    params: ParameterSet
+    params: Encrypting
     profile: str  # the first in which most calls fit
     needs: RamNeeds
     fitting: list[str]
@@ -98,7 +97,7 @@ def _front(family: Family, bounds: Bounds, report: Report) -> Iterator[Found]:
 
 
 def _placed(
-    params: ParameterSet, bounds: Bounds, cycles: int | None = None, caveat: str | None = None
+    params: Encrypting, bounds: Bounds, cycles: int | None = None, caveat: str | None = None
 ) -> Found:
     options = []
     for profile in PROFILES:

@@ -6,13 +6,15 @@ from dataclasses import dataclass
 
 from codegen.chips.devices import DEFAULT_MCU, Device, device_named
 from codegen.description.fit import RamNeeds, ram_needs
-from codegen.emit.scheme import ParameterSet
 from codegen.errors import GeneratorError
 from codegen.schemes import scheme_of
-from rlwe_ref import estimate
+from rlwe_ref import Params, estimate
 from rlwe_ref.errors import quoted
+from rlwe_ref.mlkem import KemParams
 
 _POWER = re.compile(r"2(?:\^|\*\*)[({]?(-\d{1,3}(?:\.\d+)?)[)}]?")
+
+Encrypting = Params | KemParams  # the sets that are searched
 
 
 @dataclass(frozen=True)
@@ -33,12 +35,12 @@ class Bounds:
     def ram_bytes(self) -> int | None:
         return self.ram or (self.mcu.ram_bytes if self.mcu else None)
 
-    def hold_for(self, params: ParameterSet) -> bool:
+    def hold_for(self, params: Encrypting) -> bool:
         """Checks the bounds on security and failure, by the figures that `params` prints."""
         figures = estimate(params)
         return figures.security_bits >= self.bits and figures.failure_per_message <= self.failure
 
-    def needs(self, params: ParameterSet, profile: str) -> RamNeeds:
+    def needs(self, params: Encrypting, profile: str) -> RamNeeds:
         return ram_needs(scheme_of(params), profile, self.mcu or device_named(DEFAULT_MCU))
 
     def fitting(self, needs: RamNeeds) -> list[str]:

@@ -68,10 +68,15 @@ def verify_digest(params: DsaParams, signature: bytes, mu: bytes, public_key: by
 
 
 def representative(tr: bytes, message: bytes, context: bytes) -> bytes:
-    """Line 10 of Algorithm 2 and line 6 of Algorithm 7 give μ. The 0 says that this is pure."""
+    """Line 6 of Algorithm 7 gives μ."""
+    return h(digest_input(tr, message, context), DsaParams.digest_bytes)
+
+
+def digest_input(tr: bytes, message: bytes, context: bytes) -> bytes:
+    """Line 10 of Algorithm 2 follows tr. Its 0 says that the message itself is signed."""
     check_bytes("message", message)
     check_bytes("context", context)
     if len(context) > DsaParams.longest_context:
         most = DsaParams.longest_context
         raise UsageError(f"the context has {len(context)} bytes, but may have at most {most}")
-    return h(tr + bytes([0, len(context)]) + context + message, DsaParams.digest_bytes)
+    return tr + bytes([0, len(context)]) + context + message

@@ -6,10 +6,10 @@ NTT and NTT⁻¹ (Algorithms 41 and 42) are `Poly.ntt` and `NttPoly.intt`.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import reduce
-from itertools import count
+from itertools import count, islice
 from operator import add
 
-from rlwe_ref.errors import AuthenticationError
+from rlwe_ref.errors import AuthenticationError, InvalidKeyError
 from rlwe_ref.mldsa.encodings import Hints, PublicKey, SecretKey, Signature, pk_encode, w1_encode
 from rlwe_ref.mldsa.params import RING, TR_BYTES, D, DsaParams
 from rlwe_ref.mldsa.rounding import high_bits, low_bits, make_hint, norm, power2round, use_hint
@@ -61,8 +61,11 @@ def key_from(
 
 
 def sign_internal(params: DsaParams, sk: SecretKey, mu: bytes, rnd: bytes) -> Signature:
-    """Algorithm 7."""
-    return next(each for each in attempts(params, sk, mu, rnd) if not each.rejection).signature
+    """Algorithm 7. With a damaged t0 nearly every attempt has too many hints, so it gives up."""
+    for each in islice(attempts(params, sk, mu, rnd), params.most_attempts):
+        if not each.rejection:
+            return each.signature
+    raise InvalidKeyError(f"the secret key is damaged: {params.most_attempts} attempts all failed")
 
 
 def attempts(params: DsaParams, sk: SecretKey, mu: bytes, rnd: bytes) -> Iterator[Attempt]:

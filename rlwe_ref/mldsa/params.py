@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from math import exp
 from types import MappingProxyType
 from typing import ClassVar
 
@@ -35,6 +36,7 @@ class DsaParams:
     sign_seed_bytes: ClassVar[int] = 32
     digest_bytes: ClassVar[int] = 64
     longest_context: ClassVar[int] = 255
+    most_attempts: ClassVar[int] = 814  # Appendix C: a true key needs more once in 2^256 times
     t1_bits: ClassVar[int] = (Q - 1).bit_length() - D
 
     @property
@@ -45,6 +47,11 @@ class DsaParams:
     def beta(self) -> int:
         """No coefficient of c·s1 or c·s2 is larger."""
         return self.tau * self.eta
+
+    @property
+    def mean_attempts(self) -> float:
+        """The "repetitions" of Table 1: how many attempts the checks of z and r0 cost."""
+        return exp(N * self.beta * (self.ell / self.gamma1 + self.k / self.gamma2))
 
     @property
     def high_values(self) -> int:

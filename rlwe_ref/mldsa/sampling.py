@@ -42,7 +42,12 @@ def coeff_from_half_byte(eta: int, b: int) -> int | None:
 
 def sample_in_ball(params: DsaParams, rho: bytes) -> Poly:
     """Algorithm 29 gives a polynomial with τ coefficients of ±1, and zeros elsewhere."""
-    stream, c = h_stream(rho), [0] * N
+    return ball_from(params, h_stream(rho))
+
+
+def ball_from(params: DsaParams, stream: Iterator[int]) -> Poly:
+    """Lines 4 to 13 of Algorithm 29."""
+    c = [0] * N
     signs = int.from_bytes(bytes(islice(stream, 8)), "little")
     for i in range(N - params.tau, N):
         j = next(byte for byte in stream if byte <= i)
@@ -54,7 +59,11 @@ def sample_in_ball(params: DsaParams, rho: bytes) -> Poly:
 
 def rej_ntt_poly(rho: bytes) -> NttPoly:
     """Algorithm 30."""
-    stream = g_stream(rho)
+    return uniform_from(g_stream(rho))
+
+
+def uniform_from(stream: Iterator[int]) -> NttPoly:
+    """Lines 4 to 10 of Algorithm 30."""
     return NttPoly(RING, _accepted(map(coeff_from_three_bytes, stream, stream, stream)))
 
 

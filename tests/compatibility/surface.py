@@ -23,7 +23,7 @@ TAUGHT = {
     "rlwe_ref.sampling": ["sample"],
     "rlwe_ref.scheme": ["global_polynomial"],
 }
-SETS = ("rlwe256", "binlwe2", "mlkem512")
+SETS = ("rlwe256", "binlwe2", "mlkem512", "mldsa44")
 _TOY = "--n 8 --q 17 --sigma 1"
 _OPERATORS = "add sub mul rmul neg eq iter len getitem"
 

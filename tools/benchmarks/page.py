@@ -22,7 +22,7 @@ from codegen.files.outputs import Output, write_result
 from codegen.survey import comparisons, techniques
 from codegen.survey.command import avr_jobs
 from codegen.survey.jobs import preset_jobs
-from rlwe_ref import RlweError
+from rlwe_ref import RlweError, mldsa
 from rlwe_ref.mlkem import LEVELS
 from tools.benchmarks import ceilings, summaries
 from tools.benchmarks.toolchain import NEWER_AVR, toolchain_versions
@@ -38,18 +38,27 @@ _TEMPLATES = jinja2.Environment(
     keep_trailing_newline=True,
 )
 
-_PRESETS = preset_jobs()
+
+def _encrypting(jobs: list[Job]) -> list[Job]:
+    return [job for job in jobs if job.set_name not in mldsa.LEVELS]
+
+
+_PRESETS = _encrypting(preset_jobs())
 _KEMS = [job for job in _PRESETS if job.params in LEVELS.values()]
 _PAPERS = [job for job in _PRESETS if job not in _KEMS]
 _ON_UNO = [job for job in ceilings.CEILINGS if job.mcu == ceilings.UNO]
-_ON_NEWER_AVR = [replace(job, seeds=FEW_SEEDS) for job in preset_jobs(NEWER_AVR, "fast")]
-_ON_ARM = [job for job in preset_jobs(CORTEX_M0, "portable") if job.set_name not in LEVELS]
+_ON_NEWER_AVR = [
+    replace(job, seeds=FEW_SEEDS) for job in _encrypting(preset_jobs(NEWER_AVR, "fast"))
+]
+_ON_ARM = [
+    job for job in _encrypting(preset_jobs(CORTEX_M0, "portable")) if job.set_name not in LEVELS
+]
 _PROFILED = (summaries.MLKEM768, ceilings.RLWE256)
 
 
 def page_jobs() -> list[Job]:
     """Lists the page's jobs, the slowest first, so that the workers finish together."""
-    jobs = [*reversed(_KEMS), *_ON_ARM, *avr_jobs(), *_ON_UNO, *_ON_NEWER_AVR]
+    jobs = [*reversed(_KEMS), *_ON_ARM, *_encrypting(avr_jobs()), *_ON_UNO, *_ON_NEWER_AVR]
     return [replace(job, by_function=job in _PROFILED) for job in (*jobs, *ceilings.PRIME_JOBS)]
 
 

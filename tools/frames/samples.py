@@ -11,13 +11,14 @@ from codegen.emit.scheme import ParameterSet
 from codegen.kernels.stack import Frames
 from codegen.schemes import scheme_of
 from codegen.sim.compiler import Compiler, unpacked_avr_gcc
-from rlwe_ref import Binary, Binomial, Gaussian, Params, preset
+from rlwe_ref import Binary, Binomial, Gaussian, Params, mldsa, preset
 from rlwe_ref.mlkem import LEVELS
 
 EEPROM_HOST = Params(8, 128, Binary())  # the generator is the same in any folder
 # Between them they take each branch of the C templates, with short loops and with long ones.
 SETS: dict[str, tuple[ParameterSet, ...]] = {
     "mlkem": tuple(LEVELS.values()),
+    "mldsa": tuple(mldsa.LEVELS.values()),
     "ringlwe": (
         preset("rlwe256"),
         Params(256, 3329, Binomial(2), aes_bits=256),

@@ -6,9 +6,10 @@ import typer
 
 from codegen.cli.host_options import KeyUse, Line, Out, Public
 from codegen.console import warn
-from codegen.description.risks import risks_of
+from codegen.description.contract import Description
 from codegen.files.outputs import Output
 from codegen.host.contract import Encryption, Item
+from codegen.schemes import part_of
 
 
 def run(
@@ -23,5 +24,6 @@ def run(
     """Encrypt one message to a Ring-LWE public key."""
     encryption, inputs, key = use.start(Encryption, Item.PUBLIC_KEY, public, source)
     use.write(inputs, Output(out, encryption.encrypt(inputs.read(source, Item.MESSAGE, line), key)))
-    if warning := risks_of(inputs.host.scheme.params).failure_warning:
+    risks = part_of(inputs.host.scheme, Description).risks
+    if warning := risks and risks.failure_warning:
         warn(warning)

@@ -96,7 +96,7 @@ class Machine(Core):
                 self._push(registers[found.r])
             case Kind.POP:
                 registers[found.d] = self._pop()
-            case Kind.FLASH_READ:
+            case Kind.FLASH_READ | Kind.FAR_FLASH_READ:  # RAMPZ selects the first page, as lpm does
                 registers[found.d] = self._from_flash(found)
             case Kind.PORT_READ:
                 registers[found.d] = self.read_port(found.A)
@@ -168,11 +168,12 @@ class Machine(Core):
 
     def _operand_address(self, found: Decoded, register: int) -> Address:
         row = found.instruction
-        low, step = Z if row.kind is Kind.FLASH_READ else row.pointer, row.step
+        is_flash_read = row.kind in (Kind.FLASH_READ, Kind.FAR_FLASH_READ)
+        low, step = Z if is_flash_read else row.pointer, row.step
         address = self.pointer(low) if low else None
         if not low or not isinstance(address, Address) or (step and register in (low, low + 1)):
             raise self._lost(f"the address of `{found}`", low)
-        if (address.base in self.in_flash) != (row.kind is Kind.FLASH_READ):
+        if (address.base in self.in_flash) != is_flash_read:
             raise NotProven(f"`{found}` cannot reach {address.base}", self.pc)
         if step:
             self.advance(low, step)

@@ -8,7 +8,7 @@ from codegen.checking import load
 from codegen.description.fit import COMMON_DEVICES, RamNeeds, ram_needs
 from codegen.description.risks import risks_of
 from codegen.schemes import scheme_of
-from rlwe_ref import PRESETS, Gaussian, Params, preset
+from rlwe_ref import PRESETS, Gaussian, Params, mldsa, preset
 from rlwe_ref.mlkem import LEVELS
 from tests.calls import called
 from tests.command_line import ROOT, refusal, run_cli
@@ -22,10 +22,10 @@ def params_json(*arguments):
 
 def test_the_presets_are_listed():
     rows = run_cli("params").out.splitlines()[1:11]
-    assert [row.split()[0] for row in rows] == [*PRESETS, *LEVELS]
+    assert [row.split()[0] for row in rows] == [*PRESETS, *LEVELS, *mldsa.LEVELS]
     listing = params_json()
     assert listing["format_version"] == 1
-    assert [entry["preset"] for entry in listing["presets"]] == [*PRESETS, *LEVELS]
+    assert [entry["preset"] for entry in listing["presets"]] == [*PRESETS, *LEVELS, *mldsa.LEVELS]
     assert listing["presets"][0]["sizes"].keys() <= listing["presets"][-1]["sizes"].keys()
     assert listing["presets"][0].items() <= params_json("rlwe256").items()
 

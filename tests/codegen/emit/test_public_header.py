@@ -9,7 +9,7 @@ from codegen.interface import Buffer, Callback, Record
 from codegen.schemes import scheme_of
 from tools.checked_in import ALL_PRESETS, ROOT
 
-every_scheme = pytest.mark.parametrize("name", ["mlkem768", "rlwe256", "binlwe1"])
+every_scheme = pytest.mark.parametrize("name", ["mlkem768", "mldsa44", "rlwe256", "binlwe1"])
 
 
 @every_scheme

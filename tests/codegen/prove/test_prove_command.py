@@ -110,6 +110,7 @@ def test_a_proof_of_nothing_is_no_success():
 BUILDS = [(name, profile) for name, p in ALL_PRESETS.items() for profile in scheme_of(p).profiles]
 # These take the longest to simulate, and a smaller preset runs the same C.
 LONGEST = [(name, "portable") for name in ("mlkem768", "mlkem1024", "cbd1024")]
+LONGEST += [case for case in BUILDS if case[0].startswith("mldsa") and case != ("mldsa44", "fast")]
 
 
 @pytest.mark.parametrize(
@@ -121,6 +122,7 @@ def test_every_preset_keeps_its_secrets_and_its_stack(name, profile):
 
 # Each of these presets has most of its kernels in common with another.
 SIBLINGS = {"mlkem512": "mlkem768", "mlkem1024": "mlkem768", "cbd512": "rlwe512"}
+SIBLINGS |= {"mldsa65": "mldsa44", "mldsa87": "mldsa44"}
 ARITHMETIC = [(name, "fast") for name in ALL_PRESETS if not name.startswith("bin")]
 ARITHMETIC.append(("mlkem768", "me"))
 
