@@ -34,6 +34,7 @@ SETS: dict[str, tuple[ParameterSet, ...]] = {
         Params(32, 128, Binary()),
         Params(16, 509, Binary(), aes_bits=256),
         Params(8, 256, Binary()),
+        Params(16, 256, Binary(), aes_bits=256),  # its streams take more stack than its product
     ),
     "eeprom": (EEPROM_HOST,),
 }
