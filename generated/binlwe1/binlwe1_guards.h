@@ -147,7 +147,7 @@ RLWE_MUST_CHECK static inline int binlwe1_keypair(
 {
     uint8_t seed[BINLWE1_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (BINLWE1_LACKS_STACK_(sizeof seed, BINLWE1_ASSEMBLY ? 911 : 810)) {
+    if (BINLWE1_LACKS_STACK_(sizeof seed, BINLWE1_ASSEMBLY ? 920 : 810)) {
         binlwe1_zero_(pk, BINLWE1_PUBLICKEYBYTES);
         binlwe1_zero_(sk, BINLWE1_SECRETKEYBYTES);
         return RLWE_ERR_STACK;
@@ -168,7 +168,7 @@ RLWE_MUST_CHECK static inline int binlwe1_encrypt(
 {
     uint8_t seed[BINLWE1_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (BINLWE1_LACKS_STACK_(sizeof seed, BINLWE1_ASSEMBLY ? 911 : 810)) {
+    if (BINLWE1_LACKS_STACK_(sizeof seed, BINLWE1_ASSEMBLY ? 924 : 810)) {
         binlwe1_zero_(ct, BINLWE1_CIPHERTEXTBYTES);
         return RLWE_ERR_STACK;
     }
@@ -187,7 +187,7 @@ RLWE_MUST_CHECK static inline int binlwe1_encrypt_P(
 {
     uint8_t seed[BINLWE1_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (BINLWE1_LACKS_STACK_(sizeof seed, BINLWE1_ASSEMBLY ? 911 : 810)) {
+    if (BINLWE1_LACKS_STACK_(sizeof seed, BINLWE1_ASSEMBLY ? 924 : 810)) {
         binlwe1_zero_(ct, BINLWE1_CIPHERTEXTBYTES);
         return RLWE_ERR_STACK;
     }

@@ -147,7 +147,7 @@ RLWE_MUST_CHECK static inline int binlwe2_keypair(
 {
     uint8_t seed[BINLWE2_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (BINLWE2_LACKS_STACK_(sizeof seed, BINLWE2_ASSEMBLY ? 911 : 810)) {
+    if (BINLWE2_LACKS_STACK_(sizeof seed, BINLWE2_ASSEMBLY ? 920 : 810)) {
         binlwe2_zero_(pk, BINLWE2_PUBLICKEYBYTES);
         binlwe2_zero_(sk, BINLWE2_SECRETKEYBYTES);
         return RLWE_ERR_STACK;
@@ -168,7 +168,7 @@ RLWE_MUST_CHECK static inline int binlwe2_encrypt(
 {
     uint8_t seed[BINLWE2_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (BINLWE2_LACKS_STACK_(sizeof seed, BINLWE2_ASSEMBLY ? 911 : 810)) {
+    if (BINLWE2_LACKS_STACK_(sizeof seed, BINLWE2_ASSEMBLY ? 924 : 810)) {
         binlwe2_zero_(ct, BINLWE2_CIPHERTEXTBYTES);
         return RLWE_ERR_STACK;
     }
@@ -187,7 +187,7 @@ RLWE_MUST_CHECK static inline int binlwe2_encrypt_P(
 {
     uint8_t seed[BINLWE2_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (BINLWE2_LACKS_STACK_(sizeof seed, BINLWE2_ASSEMBLY ? 911 : 810)) {
+    if (BINLWE2_LACKS_STACK_(sizeof seed, BINLWE2_ASSEMBLY ? 924 : 810)) {
         binlwe2_zero_(ct, BINLWE2_CIPHERTEXTBYTES);
         return RLWE_ERR_STACK;
     }

@@ -172,9 +172,9 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define STACK_NEED(bytes, for_speed, unoptimised) (((bytes) + (unoptimised) + 3) / 4 * 4)
 #endif
 #if BINLWE2_ASSEMBLY
-#define NEED_keypair_derand           STACK_NEED(911, 0, 16)
-#define NEED_encrypt_derand           STACK_NEED(911, 0, 16)
-#define NEED_encrypt_derand_P         STACK_NEED(911, 0, 16)
+#define NEED_keypair_derand           STACK_NEED(920, 0, 7)
+#define NEED_encrypt_derand           STACK_NEED(924, 0, 3)
+#define NEED_encrypt_derand_P         STACK_NEED(924, 0, 3)
 #define NEED_decrypt                  STACK_NEED(911, 0, 16)
 #define NEED_decrypt_P                STACK_NEED(911, 0, 16)
 #else

@@ -147,7 +147,7 @@ RLWE_MUST_CHECK static inline int binlwe3_keypair(
 {
     uint8_t seed[BINLWE3_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (BINLWE3_LACKS_STACK_(sizeof seed, BINLWE3_ASSEMBLY ? 1199 : 1386)) {
+    if (BINLWE3_LACKS_STACK_(sizeof seed, BINLWE3_ASSEMBLY ? 1208 : 1386)) {
         binlwe3_zero_(pk, BINLWE3_PUBLICKEYBYTES);
         binlwe3_zero_(sk, BINLWE3_SECRETKEYBYTES);
         return RLWE_ERR_STACK;
@@ -168,7 +168,7 @@ RLWE_MUST_CHECK static inline int binlwe3_encrypt(
 {
     uint8_t seed[BINLWE3_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (BINLWE3_LACKS_STACK_(sizeof seed, BINLWE3_ASSEMBLY ? 1199 : 1386)) {
+    if (BINLWE3_LACKS_STACK_(sizeof seed, BINLWE3_ASSEMBLY ? 1212 : 1386)) {
         binlwe3_zero_(ct, BINLWE3_CIPHERTEXTBYTES);
         return RLWE_ERR_STACK;
     }
@@ -187,7 +187,7 @@ RLWE_MUST_CHECK static inline int binlwe3_encrypt_P(
 {
     uint8_t seed[BINLWE3_SEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (BINLWE3_LACKS_STACK_(sizeof seed, BINLWE3_ASSEMBLY ? 1199 : 1386)) {
+    if (BINLWE3_LACKS_STACK_(sizeof seed, BINLWE3_ASSEMBLY ? 1212 : 1386)) {
         binlwe3_zero_(ct, BINLWE3_CIPHERTEXTBYTES);
         return RLWE_ERR_STACK;
     }
