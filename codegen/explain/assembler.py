@@ -31,7 +31,15 @@ _STATEMENT = re.compile(
     r"\s*(?:(?P<label>[\w.]+):)?\s*(?P<name>[^\s;/]*)\s*(?P<operands>.*?)\s*"
     r"(?:(?:;|/\*)\s*(?P<comment>.*?)\s*(?:\*/)?)?\s*"
 )
-_CLOSERS = {".macro": ".endm", ".if": ".endif", ".irp": ".endr", ".rept": ".endr"}
+_KEYWORD = re.compile(r"\w+=[^=]")
+_MARK = re.compile(r"\S*\\@:")  # a label for the proofs
+_CLOSERS = {
+    ".macro": ".endm",
+    ".if": ".endif",
+    ".ifnb": ".endif",
+    ".irp": ".endr",
+    ".rept": ".endr",
+}
 
 
 class Statement(NamedTuple):
@@ -62,10 +70,12 @@ class _Macro:
 
     def bind(self, arguments: list[str]) -> dict[str, str]:
         values = {}
+        named = dict(argument.split("=") for argument in arguments if _KEYWORD.match(argument))
+        arguments = [argument for argument in arguments if not _KEYWORD.match(argument)]
         for index, parameter in enumerate(self.parameters):
             name, _, default = parameter.removesuffix(":vararg").partition("=")
             given = arguments[index : None if parameter.endswith(":vararg") else index + 1]
-            values[name] = ", ".join(given) or default
+            values[name] = ", ".join(given) or named.get(name, default)
         return values
 
 
@@ -121,10 +131,11 @@ class Listing:
                 use = " ".join(statement.code.split())
                 yield statement._replace(name="", operands="", comment=use)
                 bodies = [_substituted(macro.body, macro.bind(statement.arguments))]
-            elif statement.name == ".if":
-                body = self._block(statement, remaining)
-                holds, fails = _branches(body)
-                bodies = [holds if _evaluate(statement.operands, symbols) else fails]
+            elif statement.name in (".if", ".ifnb"):
+                holds, fails = _branches(self._block(statement, remaining))
+                test = statement.operands
+                is_true = _evaluate(test, symbols) if statement.name == ".if" else test.strip()
+                bodies = [holds if is_true else fails]
             elif statement.name == ".irp":
                 (name, *values), body = statement.arguments, self._block(statement, remaining)
                 bodies = [_substituted(body, {name: value}) for value in values]
@@ -157,7 +168,7 @@ def _parse(text: str) -> Iterator[Statement]:
 
     for number, line in enumerate(re.sub(r"(?s)/\*.*?\*/", blanked, text).splitlines()):
         match = _STATEMENT.fullmatch(line)
-        if match and line.strip() and not line.startswith("#"):
+        if match and line.strip() and not line.startswith("#") and not _MARK.match(line):
             yield Statement(number, **match.groupdict(""))
 
 
@@ -165,7 +176,7 @@ def _branches(body: list[Statement]) -> tuple[list[Statement], list[Statement]]:
     """Splits a conditional at its own .else or .elseif."""
     depth = 0
     for index, statement in enumerate(body):
-        depth += (statement.name == ".if") - (statement.name == ".endif")
+        depth += statement.name.startswith(".if") - (statement.name == ".endif")
         if not depth and statement.name == ".else":
             return body[:index], body[index + 1 :]
         if not depth and statement.name == ".elseif":
@@ -176,7 +187,7 @@ def _branches(body: list[Statement]) -> tuple[list[Statement], list[Statement]]:
 
 def _substituted(body: list[Statement], values: dict[str, str]) -> list[Statement]:
     def fill(text: str) -> str:
-        return re.sub(r"\\(\w+)", lambda use: values.get(use[1], use[0]), text)
+        return re.sub(r"\\(\w+)", lambda use: values.get(use[1], use[0]), text).replace("\\()", "")
 
     return [s._replace(name=fill(s.name), operands=fill(s.operands)) for s in body]
 

@@ -116,6 +116,14 @@ class WidePlan:
         return self.is_unrolled and self.transform.block_size == 1 and self.has_parts
 
     @property
+    def passes(self) -> list[int]:
+        """For each layer, the number of the pass that it belongs to."""
+        last = self.transform.layers - 1
+        joins = {1} if self.merges_top else set()
+        joins |= {last} if self.merges_leaves else set()
+        return [layer - sum(join <= layer for join in joins) for layer in range(last + 1)]
+
+    @property
     def has_parts(self) -> bool:
         """Whether it has `ntt_below`."""
         return self.transform.layers >= _TOP_LAYERS + _LEAF_LAYERS

@@ -9,8 +9,10 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 from matplotlib.figure import Figure
 
+from codegen.kernels.contract import Ring
 from codegen.kernels.fast.lazy import Routine
 from codegen.kernels.fast.ranges import WORD, Range
+from codegen.kernels.wide import WidePlan
 from codegen.report import drawing
 from codegen.report.drawing import BLUE, GREEN, GREY, INK, ORANGE, PALE, RED, Picture
 from rlwe_ref.ntt import Transform
@@ -46,8 +48,10 @@ def lazy_section(transform: Transform, ntt: Routine, intt: Routine) -> Section:
 
 
 def exact_section(transform: Transform) -> Section:
-    """Returns the section for code that reduces every value, a layer at a time."""
-    layers = [Layer(i, i, Range(0, transform.q - 1), 0) for i in range(transform.layers)]
+    """Returns the section for code that reduces every value after every layer."""
+    is_wide = Ring(transform.n, transform.q).is_wide
+    passes = WidePlan(transform, is_unrolled=True).passes if is_wide else range(transform.layers)
+    layers = [Layer(i, index, Range(0, transform.q - 1), 0) for i, index in enumerate(passes)]
     return Section(_butterflies(transform, layers), None, transform)
 
 

@@ -23,6 +23,7 @@ SETS = [
     toy_set("multiply"),
     Params(16, 97, Binomial(7)),
     Params(8, 65521, Binomial(2)),
+    Params(16, 8380417, Binomial(2)),
     preset("binlwe2"),
     LEVELS["mlkem768"],
     pytest.param(toy_set("ntt"), marks=pytest.mark.slow),
@@ -87,7 +88,7 @@ def test_printed_cycles_are_the_simulators(params, tmp_path, monkeypatch):
             for (code, total), junk in product(printed.items(), (1, 2)):
                 full, empty = (cycles_of(target, names[code] + end, junk) for end in ("", "_0"))
                 assert full - empty == total, code.uses[0]
-    if isinstance(scheme_of(params), RingLwe):
+    if isinstance(scheme_of(params), RingLwe) and not params.is_wide:
         (total,) = (total for code, total in shown if code.origin.endswith("me"))
         generate(params, tmp_path / "me", profile="me")
         first = {26: 0, 27: 0, 30: 0, 31: 2}  # coefficient 0 of a polynomial at 0x200

@@ -26,7 +26,7 @@ class RingLweLessons:
 
     @property
     def topics(self) -> Mapping[str, Lesson]:
-        return {
+        topics: dict[str, Lesson] = {
             "scheme": self._scheme,
             "ntt": self._ntt,
             "multiply": partial(multiply.lesson, self.scheme.params),
@@ -34,6 +34,9 @@ class RingLweLessons:
             "sampler": partial(sampler.lesson, self.scheme.params),
             "packing": self._packing,
         }
+        if self.scheme.params.is_wide:  # SAMS2 ends at 16 bits
+            del topics["sams2"]
+        return topics
 
     def _scheme(self, exercise: Exercise) -> str:
         params = self.scheme.params
@@ -42,7 +45,7 @@ class RingLweLessons:
 
     def _ntt(self, exercise: Exercise) -> str:
         params = self.scheme.params
-        plan = fast_plan(params).transforms
+        plan = None if params.is_wide else fast_plan(params).transforms
         return page(
             "ntt",
             params=params,
@@ -59,12 +62,14 @@ class RingLweLessons:
 
     def _packing(self, exercise: Exercise) -> str:
         params = self.scheme.params
-        values, storage = example.coefficients(params, exercise), PackedStorage(params.bits)
+        values = example.coefficients(params, exercise)
+        facts = {"params": params, "exercise": exercise, **packing.facts(values, params.bits)}
+        if params.is_wide:
+            return page("ringlwe/packing", **facts)
+        storage = PackedStorage(params.bits)
         return page(
             "ringlwe/packing",
-            params=params,
-            exercise=exercise,
-            **packing.facts(values, params.bits),
+            **facts,
             storage=storage,
             group=values[:GROUP],
             stored=storage.store(values[:GROUP]),

@@ -24,6 +24,8 @@ from rlwe_ref.knuth_yao import (
 )
 from rlwe_ref.streams import bits_of
 
+_ANY_DEGREE_Q = 12289  # a prime with a transform at every n
+
 
 @dataclass(frozen=True)
 class Move:
@@ -68,6 +70,8 @@ def _gaussian(params: Params, noise: Gaussian, stream: bytes) -> dict[str, objec
         rest = rest[len(walks[-1].data) :]
     tabled = (FIRST_TABLE_BITS, FIRST_TABLE_BITS + SECOND_TABLE_BITS)
     blocks, is_paged = blocks_for(noise, params.n), pages_of(noise) is not None
+    # The paper's sampler depends on the noise alone, but only a narrow modulus has it.
+    papers = RingLwe(Params(params.n, _ANY_DEGREE_Q, noise) if params.is_wide else params)
     return {
         "sigma": float(noise.deviation),
         "matrix": matrix,
@@ -79,8 +83,8 @@ def _gaussian(params: Params, noise: Gaussian, stream: bytes) -> dict[str, objec
         "walks": walks,
         "longest": max(walks, key=lambda walk: len(walk.moves)),
         "unsettled": {bits: matrix.tree[bits - 1].inner_nodes for bits in tabled},
-        "look_up": excerpts.macro(RingLwe(params), "hs", "look_up_first"),
-        "count_rows": excerpts.macro(RingLwe(params), "hs", "count_rows"),
+        "look_up": excerpts.macro(papers, "hs", "look_up_first"),
+        "count_rows": excerpts.macro(papers, "hs", "count_rows"),
         "blocks": blocks,
         "running_out": chance_of_running_out(noise, params.n, blocks),
         "is_paged": is_paged,

@@ -52,7 +52,7 @@ class RingLweReport:
 
 
 def network_of(params: Params) -> network.Section:
-    transform, plan = transform_of(params), fast_plan(params).transforms
+    transform, plan = transform_of(params), None if params.is_wide else fast_plan(params).transforms
     if isinstance(plan, LazyPlan):
         return network.lazy_section(transform, plan.ntt, plan.intt)
     return network.exact_section(transform)
