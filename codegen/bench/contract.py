@@ -17,7 +17,14 @@ from codegen.sim.compiler import USUAL, Compiler, Toolchain, toolchain_for
 SEEDS = 100
 FEW_SEEDS = 5  # where more would tell nothing new
 SOFTWARE_AES = "-DRLWE_SOFTWARE_AES"
-PUBLISHED = (*peers.KEMS, *peers.PERMUTATIONS, *papers.LIU, *papers.BUCHMANN, *papers.OTHERS)
+PUBLISHED = (
+    *peers.KEMS,
+    *peers.PERMUTATIONS,
+    *papers.LIU,
+    *papers.BUCHMANN,
+    *papers.OTHERS,
+    *papers.WIDE,
+)
 
 
 class Overview(NamedTuple):

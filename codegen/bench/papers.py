@@ -5,6 +5,7 @@ from codegen.chips.devices import CORTEX_M0, DEFAULT_MCU, XMEGA
 from rlwe_ref import Binomial, Params, preset
 
 KYBER_RING = Params(256, 3329, Binomial(2))
+DILITHIUM_RING = Params(256, 8380417, Binomial(2))
 
 _LIU = 'Liu et al., "Efficient Ring-LWE Encryption on 8-bit AVR Processors", CHES 2015, Tables 1, 2'
 _BUCHMANN = (
@@ -14,6 +15,10 @@ _BUCHMANN = (
 _SEO = "Seo et al., Sensors 20(7):2039, 2020, Tables 1, 3"
 _POEPPELMANN = "Pöppelmann et al., 2015, as quoted in Buchmann et al.'s Table 2"
 _PEER = "github.com/{}, from an earlier run in simavr, without a final reduction to [0, q)"
+_HWANG = (
+    "Hwang, Kim and Seo, TCHES 2025: github.com/whYBeKim/Crystals-Dilithium-on-AVR, from an "
+    "earlier run in simavr"
+)
 _NEWHOPE = "NewHope in arduinolibs, from an earlier run in simavr: a key exchange, in the same ring"
 
 
@@ -81,6 +86,10 @@ OTHERS = (
     _other("NewHope, arduinolibs", _NEWHOPE, preset("cbd1024"), DEFAULT_MCU,
            keypair=9_764_377, encrypt=18_783_017, decrypt=7_369_741, stack=4_593),
 )
+WIDE = (
+    _other("Hwang, Kim and Seo", _HWANG, DILITHIUM_RING, DEFAULT_MCU,
+           ntt=202_935, intt=243_142, pointwise=173_622),
+)
 # fmt: on
 COMPARISONS = (
     Comparison("Liu et al., Table 1: cycles", LIU, "ntt sample keypair encrypt decrypt"),
@@ -93,4 +102,5 @@ COMPARISONS = (
         "Buchmann et al., Table 2", BUCHMANN, "encrypt_P decrypt_P encrypt_P.flash decrypt_P.flash"
     ),
     Comparison("Other implementations", OTHERS, "ntt intt keypair encrypt decrypt stack flash"),
+    Comparison("The ring of ML-DSA", WIDE, "ntt intt pointwise"),
 )

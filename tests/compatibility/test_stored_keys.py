@@ -52,6 +52,16 @@ def test_a_labelled_ring_lwe_pair(monkeypatch):
         assert received.data == message
 
 
+def test_a_pair_with_a_wide_modulus(monkeypatch):
+    monkeypatch.chdir(STORED.with_name("wide_keys"))
+    chosen, streams = ("--n", 64, "--q", 1048609, "--binomial", 4), ("--in", "-", "--out", "-")
+    message = MESSAGE[:8]
+    fresh = run_cli("encrypt", *chosen, "--public", "public.key", *streams, stdin=message).data
+    for sent in (Path("ciphertext.hex").read_bytes(), fresh):
+        received = run_cli("decrypt", *chosen, "--secret", "secret.key", *streams, stdin=sent)
+        assert received.data == message
+
+
 @pytest.mark.parametrize("level", mlkem.LEVELS)
 def test_stored_ciphertexts(level, monkeypatch):
     monkeypatch.chdir(STORED / level)

@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 
 from codegen.bench.contract import FEW_SEEDS, Job
 from codegen.bench.measurement import Results
-from codegen.bench.papers import BUCHMANN, KYBER_RING, LIU
+from codegen.bench.papers import BUCHMANN, DILITHIUM_RING, KYBER_RING, LIU
 from codegen.bench.published import figures
 from codegen.chips.devices import CORTEX_M0, XMEGA
-from codegen.survey.jobs import job_of
+from codegen.survey.jobs import job_of, trimmed
 from rlwe_ref import Binomial, Params, preset
 from rlwe_ref.mlkem import LEVELS
 from rlwe_ref.params import supported_primes
@@ -24,6 +24,8 @@ _BINARY_ME = "encrypt_P decrypt_P encrypt_P.flash decrypt_P.flash"
 _LIU = "ntt sample keypair encrypt decrypt ram flash"
 
 RLWE256, RLWE512 = job_of(preset("rlwe256")), job_of(preset("rlwe512"))
+WIDE_COLUMNS = "ntt intt pointwise keypair encrypt decrypt stack flash"
+WIDE = trimmed(job_of(DILITHIUM_RING, profile) for profile in ("fast", "me"))
 
 # fmt: off
 _WHOLE = {  # thousands of cycles in `fast`, and its stack
@@ -64,6 +66,10 @@ _OWN = {
     job_of(KYBER_RING): figures(
         "ntt intt keypair encrypt decrypt", 44_000, 48_000, 160_000, 255_000, 78_000
     ),
+    WIDE[0]: figures(
+        WIDE_COLUMNS, 128_000, 145_000, 50_000, 440_000, 720_000, 255_000, 1_150, 13_500
+    ),
+    WIDE[1]: figures(WIDE_COLUMNS, 155_000, 185_000, 56_000, 550_000, 885_000, 310_000, 970, 8_500),
     job_of(preset("cbd512")): figures(_BINOMIAL, 700_000, 1_060_000, 190_000, 1_450),
     job_of(preset("cbd1024")): figures(_BINOMIAL, 1_430_000, 2_180_000, 400_000, 2_500),
     job_of(preset("rlwe256"), "fast", XMEGA): figures("keypair encrypt", 155_000, 230_000),

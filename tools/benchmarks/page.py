@@ -59,6 +59,7 @@ _PROFILED = (summaries.MLKEM768, ceilings.RLWE256)
 def page_jobs() -> list[Job]:
     """Lists the page's jobs, the slowest first, so that the workers finish together."""
     jobs = [*reversed(_KEMS), *_ON_ARM, *_encrypting(avr_jobs()), *_ON_UNO, *_ON_NEWER_AVR]
+    jobs += ceilings.WIDE
     return [replace(job, by_function=job in _PROFILED) for job in (*jobs, *ceilings.PRIME_JOBS)]
 
 
@@ -95,6 +96,7 @@ def page_text(results: Results, toolchain: str, room: Mapping[str, int]) -> str:
         reductions=techniques.reductions_table(),
         functions={job.set_name: summaries.functions_table(results, job) for job in _PROFILED},
         primes=summaries.primes_table(results),
+        wide=comparisons.builds_table(results, ceilings.WIDE, "Wide", ceilings.WIDE_COLUMNS),
         prime_count=len(ratios),
     )
 

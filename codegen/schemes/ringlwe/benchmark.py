@@ -36,8 +36,8 @@ class RingLweBenchmark(LprBenchmark):
         return isinstance(self.scheme.params.noise, Gaussian) and profile in PAPER_PROFILES
 
     def compares_with(self, entry: Published) -> bool:
-        is_transform_only = entry.figures.keys() <= {"ntt", "intt"}
-        return self.shares_ring(entry) if is_transform_only else super().compares_with(entry)
+        is_ring_only = entry.figures.keys() <= {"ntt", "intt", "pointwise"}
+        return self.shares_ring(entry) if is_ring_only else super().compares_with(entry)
 
 
 def _on_polynomials(inputs: _Operands, outputs: _Operands) -> Trial:
