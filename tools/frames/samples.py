@@ -27,6 +27,11 @@ SETS: dict[str, tuple[ParameterSet, ...]] = {
         Params(16, 17, Binomial(5), aes_bits=256),
         Params(512, 64513, Gaussian(sigma=20)),
     ),
+    "wide": (
+        Params(256, 8380417, Binomial(2)),
+        Params(16, 8388593, Gaussian(sigma=4), aes_bits=256),
+        Params(64, 1048609, Binomial(5)),
+    ),
     "binary": (
         preset("binlwe1"),
         preset("binlwe3"),
