@@ -548,6 +548,16 @@ mldsa44_twiddles:
     add_mod \first, term
     .endm
 
+; A whole butterfly, with a at Y and b at Z.
+    .macro  forward
+    load    x3, Z
+    multiply_x3
+    load    x1, Y
+    spread  x1, x3
+    store_next x1, Y
+    store_next x3, Z
+    .endm
+
 ; Gentleman-Sande, up to its product: a, b = a + b, b - a
     .macro  gather first, second
     copy    term, \second
@@ -608,12 +618,7 @@ mldsa44_descend:
     ror     size
     read_twiddle
     begin_layer
-3:  load    x3, Z
-    multiply_x3
-    load    x1, Y
-    spread  x1, x3
-    store_next x1, Y
-    store_next x3, Z
+3:  forward
     until_stop Y, 3b
     movw    ZL, table
     pop     size + 1
