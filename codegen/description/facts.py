@@ -32,11 +32,12 @@ def describe_on(description: Description, devices: Sequence[Device]) -> Json:
 
 
 def describe_presets(descriptions: Iterable[Description], device: Device | None = None) -> Json:
-    presets = [
-        _summary(each) | ({"devices": _devices(each.scheme, [device])} if device else {})
-        for each in descriptions
-    ]
-    return {"format_version": FORMAT_VERSION, "presets": presets}
+    """Every entry of `presets` has a ciphertext and a failure rate, so signatures stand apart."""
+    listing: Json = {"format_version": FORMAT_VERSION, "presets": [], "signature_presets": []}
+    for each in descriptions:
+        devices = {"devices": _devices(each.scheme, [device])} if device else {}
+        listing["presets" if each.risks else "signature_presets"].append(_summary(each) | devices)
+    return listing
 
 
 def _summary(description: Description) -> Json:

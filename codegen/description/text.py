@@ -28,8 +28,10 @@ def presets_text(descriptions: Sequence[Description], listing: Json) -> str:
         ("Preset", "n", "q", "Noise", "pk/sk/ct bytes", "Wrong messages", "Core-SVP")
     ]
     fits: list[list[object]] = []
-    for description, entry in zip(descriptions, listing["presets"], strict=True):
+    entries = {e["preset"]: e for e in (*listing["presets"], *listing["signature_presets"])}
+    for description in descriptions:
         scheme, risks = description.scheme, description.risks
+        entry = entries[scheme.preset]
         ring = scheme.params.n, scheme.params.q, description.noise_name
         verdict = (risks.failure_per_message, risks.security) if risks else ("", "")
         rows.append((scheme.preset, *ring, sizes_text(entry["sizes"]), *verdict))

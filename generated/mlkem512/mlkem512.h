@@ -323,20 +323,20 @@ typedef struct {
     uint8_t phase;
 } mlkem512_shake;
 
-/* Starts SHAKE128, with no input so far. */
+/* Starts SHAKE128 in s, with no input so far. */
 void mlkem512_shake128_start(mlkem512_shake *s);
 
-/* Starts SHAKE256, with no input so far. */
+/* Starts SHAKE256 in s, with no input so far. */
 void mlkem512_shake256_start(mlkem512_shake *s);
 
 /*
- * Appends len bytes to the input.
+ * Appends len bytes to the input of s.
  * It returns RLWE_ERR_USAGE if s has been squeezed or ended, and leaves s as it is.
  */
 RLWE_MUST_CHECK int mlkem512_shake_absorb(mlkem512_shake *s, const uint8_t *bytes, size_t len);
 
 /*
- * Ends the input, and gives the next len bytes of the output. A state that has been ended has no
+ * Ends the input of s, and puts its next len bytes in out. A state that has been ended has no
  * output, so it gives zeros.
  */
 void mlkem512_shake_squeeze(uint8_t *out, size_t len, mlkem512_shake *s);

@@ -30,21 +30,21 @@ SHAKE = Interface(
                 f"shake{bits}_start",
                 (_STATE.written,),
                 returns=None,
-                comment=f"Starts SHAKE{bits}, with no input so far.",
+                comment=f"Starts SHAKE{bits} in s, with no input so far.",
             )
             for bits in (128, 256)
         ),
         Function(
             "shake_absorb",
             (_STATE, Buffer("bytes", Access.READ, Counted("len"), SECRET), _LENGTH),
-            comment="Appends len bytes to the input.",
+            comment="Appends len bytes to the input of s.",
             errors=((Result.ERR_USAGE, "s has been squeezed or ended, and leaves s as it is"),),
         ),
         Function(
             "shake_squeeze",
             (Buffer("out", Access.WRITE, Counted("len"), SECRET), _LENGTH, _STATE),
             returns=None,
-            comment="Ends the input, and gives the next len bytes of the output. A state that has "
+            comment="Ends the input of s, and puts its next len bytes in out. A state that has "
             "been ended has no output, so it gives zeros.",
         ),
         Function("shake_end", (_STATE,), returns=None, comment="Wipes s."),

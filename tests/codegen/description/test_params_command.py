@@ -21,11 +21,12 @@ def params_json(*arguments):
 
 
 def test_the_presets_are_listed():
-    rows = run_cli("params").out.splitlines()[1:11]
+    rows = run_cli("params").out.splitlines()[1:14]
     assert [row.split()[0] for row in rows] == [*PRESETS, *LEVELS, *mldsa.LEVELS]
     listing = params_json()
     assert listing["format_version"] == 1
-    assert [entry["preset"] for entry in listing["presets"]] == [*PRESETS, *LEVELS, *mldsa.LEVELS]
+    assert [entry["preset"] for entry in listing["presets"]] == [*PRESETS, *LEVELS]
+    assert [entry["preset"] for entry in listing["signature_presets"]] == [*mldsa.LEVELS]
     assert listing["presets"][0]["sizes"].keys() <= listing["presets"][-1]["sizes"].keys()
     assert listing["presets"][0].items() <= params_json("rlwe256").items()
 
