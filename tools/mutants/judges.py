@@ -3,12 +3,14 @@
 import re
 import time
 from abc import ABC, abstractmethod
-from collections import defaultdict
+from bisect import bisect
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, MutableMapping
 from contextlib import suppress
 from dataclasses import replace
 from enum import Enum
-from functools import cached_property, partial
+from functools import cache, cached_property, partial
+from itertools import accumulate
 from typing import NamedTuple
 
 from codegen.prove.claims import reaches_of
@@ -34,6 +36,7 @@ from tools.mutants.steps import Record, RememberingModel, Step, in_order, steps_
 
 _HANG_FACTOR, _HANG_CYCLES = 4, 1_000_000  # beyond the step's longest call, it is a hang
 _FAVOURITES = 3  # steps and checks that have just refused a mutant, and are tried first
+_EARLY_SECONDS = 0.15  # of steps, before the proof of a changed kernel
 _FAR_JUMP = re.compile(rb"[\x0c\x0e]\x94..", re.DOTALL)  # whose target moves with any edit
 
 
@@ -42,6 +45,7 @@ class Fate(Enum):
     VERIFY = "refused by verify"
     PROVE = "refused by prove"
     IDENTICAL = "same machine code"
+    PROVEN = "proven to compute the same"
     UNCOMPILED = "no target compiles it"
     EXPLAINED = "has a reason"
     UNDECIDED = "out of time"
@@ -161,14 +165,41 @@ class LibraryJudge(Judge):
         return library.target.image, self._attempts(mutant, library)
 
     def _attempts(self, mutant: Mutant, library: Subject) -> Iterator[Attempt]:
-        changed = _changed(self.original, library.target.image)
+        """Yields a few steps, the proof of the changed kernel, the other steps and other proofs."""
+        image, favourites = library.target.image, self._favourites[mutant.edit.scope]
+        changed = _changed(self.original, image)
         steps = in_order(self._steps, changed, self._last_checks)
-        favourites = self._favourites[mutant.edit.scope]
-        is_only_marked = library.target.image.flash == self.original.flash
-        for step in () if is_only_marked else dict.fromkeys([*favourites, *steps]):
-            yield partial(self._verify, step, library, favourites)
-        if library.target.device.runs_avr_code:
-            yield from self._proofs(changed, steps)
+        is_only_marked = image.flash == self.original.flash
+        left = [] if is_only_marked else list(dict.fromkeys([*favourites, *steps]))
+        early = bisect(list(accumulate(step.record.seconds for step in left)), _EARLY_SECONDS) + 1
+        attempts = [partial(self._verify, step, library, favourites) for step in left]
+        yield from attempts[:early]
+        provable = cache(self._provable)
+        if changed and changed <= self._subjects.get(ProofPart.ARITHMETIC, set()):
+            yield partial(_prove_kernels, provable(), changed)
+        yield from attempts[early:]
+        near = {name for step in steps for name in step.record.addresses}
+        for part, symbols in self._subjects.items():
+            wanted = changed if part is ProofPart.ARITHMETIC and changed else near
+            yield from (
+                partial(_prove, provable(), part, name) for name in sorted(symbols & wanted)
+            )
+
+    def _provable(self) -> Provable:
+        proofs = part_of(self.folder.scheme, Proofs)
+        return Provable(self._target(unlimited_ram=True), model=self._part, proofs=proofs)
+
+    @cached_property
+    def _subjects(self) -> dict[ProofPart, set[str]]:
+        """The symbols of which each part of `prove` says something."""
+        if not self.compilation.device.runs_avr_code:
+            return {}
+        library = self._provable()
+        reaches = reaches_of(library).items()
+        names = {part: [claim.subject for claim in reach.claims] for part, reach in reaches}
+        public = [function.name for function in library.interface.external]
+        names |= {ProofPart.STACK: public, ProofPart.SECRETS: public}
+        return {part: set(map(library.symbol, subjects)) for part, subjects in names.items()}
 
     def _verify(self, step: Step, library: Subject, favourites: list[Step]) -> Verdict | None:
         if isinstance(target := library.target, AvrTarget):
@@ -182,20 +213,13 @@ class LibraryJudge(Judge):
             return Verdict(Fate.VERIFY, f"{step.check}: {error}")
         return None
 
-    def _proofs(self, changed: set[str], steps: list[Step]) -> Iterator[Attempt]:
-        """Yields the proofs of the functions that run in the same calls as a changed one."""
-        proofs = part_of(self.folder.scheme, Proofs)
-        library = Provable(self._target(unlimited_ram=True), model=self._part, proofs=proofs)
-        near = {name for step in steps for name in step.record.addresses}
-        public = [f.name for f in library.interface.external if library.symbol(f.name) in near]
-        parts = {p: [c.subject for c in r.claims] for p, r in reaches_of(library).items()}
-        for part, subjects in (
-            parts | {ProofPart.STACK: public, ProofPart.SECRETS: public}
-        ).items():
-            wanted = changed if part is ProofPart.ARITHMETIC and changed else near
-            for subject in subjects:
-                if library.symbol(subject) in wanted:
-                    yield partial(_prove, library, part, subject)
+
+def _prove_kernels(library: Provable, symbols: set[str]) -> Verdict | None:
+    """Kernels that are still proven give the model's result for every input."""
+    (proof,) = prove(library, [ProofPart.ARITHMETIC], sorted(symbols))
+    if proof.failures:
+        return Verdict(Fate.PROVE, f"arithmetic: {proof.failures[0].subject}")
+    return Verdict(Fate.PROVEN) if len(proof.findings) >= len(symbols) else None
 
 
 def _prove(library: Provable, part: ProofPart, subject: str) -> Verdict | None:
@@ -208,10 +232,10 @@ def _prove(library: Provable, part: ProofPart, subject: str) -> Verdict | None:
 def _changed(original: Image, mutated: Image) -> set[str]:
     """Names the functions that differ. It is empty if a table does, which anything may read."""
     ours, theirs = (
-        {
+        Counter(
             (s.name, s.is_function, _FAR_JUMP.sub(b"", image.flash[s.address : s.address + s.size]))
             for s in image.every_symbol
-        }
+        )
         for image in (original, mutated)
     )
     different = [(name, is_function) for name, is_function, code in ours - theirs if code]
