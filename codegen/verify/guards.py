@@ -1,14 +1,17 @@
 """Checks the guards that the table of functions promises of arguments, by making each mistake."""
 
 from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import replace
 from functools import cache, partial
 
 from codegen.emit.render import render
-from codegen.interface import Arg, Buffer, Callback, Counted, Number, Result
+from codegen.interface import STATUS, Arg, Buffer, Callback, Counted, Number, Result
 from codegen.sim import InOut, Library, Out
 from codegen.sim.arguments import Flash, Long, Memory, Struct, memories
 from codegen.sim.avr_layout import LPM_REACH
 from codegen.sim.binding import NULL
+from codegen.sim.errors import HangError
 from codegen.verify.cases import Case
 from codegen.verify.contract import Verification
 from codegen.verify.refusals import USUAL, Call, Swaps, guarded, resized
@@ -41,11 +44,27 @@ def _check_arguments(case: Case, library: Library) -> None:
 
 def far_tables(part: Verification, session: Session) -> str:
     count = session.attempt(partial(_check_far_tables, case) for case in guarded(part, session))
-    return f"{count} functions refuse to run when their tables are linked above 64 KiB"
+    kernels = (f for f in session.scheme.interface.external if f.returns != STATUS)
+    cases = (case for function in kernels for case in part.examples(session, function.name, 1))
+    count += session.attempt(partial(_check_far_kernel, case) for case in cases)
+    return f"{count} functions refuse, stop or need no table when those are linked above 64 KiB"
+
+
+def _far(call: Call) -> Call:
+    return call.linked_with(render("sim/far_tables.c.j2", reach=LPM_REACH))
+
+
+def _check_far_kernel(case: Case, library: Library) -> None:
+    """Without a result to refuse with, it must call `abort`, which never returns, or be right."""
+    call = Call(library, case)
+    near = call.run({}, USUAL)
+    with suppress(HangError):
+        if _far(call).run({}, replace(USUAL, max_cycles=2 * near.cycles)).outputs != near.outputs:
+            raise CheckFailed(f"given tables above 64 KiB, {call.symbol} returns a wrong result")
 
 
 def _check_far_tables(case: Case, library: Library) -> None:
-    call = Call(library, case).linked_with(render("sim/far_tables.c.j2", reach=LPM_REACH))
+    call = _far(Call(library, case))
     keys: Swaps = {key: _LOW_IN_FLASH for key in call.passed.values() if type(key) is Flash}
     call.refuses("tables above 64 KiB", Result.ERR_USAGE, keys)
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import partial
+from itertools import chain, islice, repeat
 
 from codegen.interface import Result
 from codegen.schemes.lpr.verification import LprVerification
@@ -14,6 +15,8 @@ from codegen.verify.cases import Case, Outcome
 from codegen.verify.effort import Effort
 from codegen.verify.session import Check, Session
 from rlwe_ref import NttPoly, Poly, sample_uniform
+from rlwe_ref.packing import pack, unpack
+from rlwe_ref.sampling import accepted
 
 
 class RingLweVerification(LprVerification):
@@ -55,6 +58,9 @@ class RingLweVerification(LprVerification):
                 if max(given["in"]) >= params.q:
                     return Outcome.of(Result.ERR_KEY, a=[0] * params.n)
                 return Outcome.of(a=given["in"])
+            case "sample_uniform" if case.streams:
+                words = unpack(case.streams[case.number("stream")], 8 * params.word_bytes)
+                return Outcome.of(a=islice(accepted(params, chain(words, repeat(0))), params.n))
             case "sample_uniform":
                 return Outcome.of(
                     a=sample_uniform(params, case.data("seed"), case.number("stream"))
@@ -111,7 +117,12 @@ def _packing(session: Session) -> str:
 def _sample(function: str, session: Session) -> str:
     inputs, count = Inputs(session), session.effort.count
     others = (inputs.case(function, stream=(s,)) for s in (255, 0, 128)[: count(1, 3)])
-    return f"{session.against_model(inputs.valid(function, count(1, 16)), others)} seeds"
+    cases = [*inputs.valid(function, count(1, 16)), *others]
+    if function == "sample_uniform" and session.library.target.is_steerable:
+        q, width = inputs.params.q, 8 * inputs.params.word_bytes
+        at_the_bound = tuple(pack([q - 1, q, 1], width))
+        cases.append(inputs.case(function, stream=(0,), stream0=at_the_bound))
+    return f"{session.against_model(cases)} seeds"
 
 
 def _extreme_results(inputs: Inputs, function: str, count: int) -> Iterator[Case]:

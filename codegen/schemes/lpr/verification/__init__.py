@@ -109,6 +109,9 @@ def _decrypt(session: Session) -> str:
 def _errors(session: Session) -> str:
     inputs = Inputs(session)
     count = session.against_model(
-        inputs.blank_keys(), inputs.mistaken_keys(), inputs.out_of_range()
+        inputs.blank_keys(),
+        inputs.mistaken_keys(),
+        inputs.nearly_secret_keys(),
+        inputs.out_of_range(),
     )
     return f"{count} invalid and nearly invalid keys and ciphertexts"

@@ -146,6 +146,17 @@ class Inputs:
             yield self.case(function, pk=tuple(begins_small.ntt()))
             yield self.case(function, pk=tuple(Poly(params, [high] + [0] * (params.n - 1)).ntt()))
 
+    def nearly_secret_keys(self) -> Iterator[Case]:
+        """Yields noise at each end of its range, and then with one coefficient just beyond it."""
+        params = self.params
+        if not tells_keys_apart(params):
+            return
+        bound, step = params.noise.bound, max(1, params.n // self.effort.count(1, _ALIGNMENTS))
+        for value, beyond in ((bound, bound + 1), (-bound, -bound - 1)):
+            for at in (None, *range(0, params.n, step)):
+                noise = Poly(params, (beyond if i == at else value for i in range(params.n)))
+                yield self.case("encrypt_derand", pk=tuple(noise.ntt()))
+
     def _positions(self) -> Sequence[int]:
         n = self.params.n
         if self.effort is not Effort.NORMAL:
