@@ -34,7 +34,7 @@ from tools.mutants.builds import FALLBACK, Compilation
 from tools.mutants.mutant import Mutant
 from tools.mutants.steps import Record, RememberingModel, Step, in_order, steps_of
 
-_HANG_FACTOR, _HANG_CYCLES = 4, 1_000_000  # beyond the step's longest call, it is a hang
+_HANG_FACTOR = 2  # times the longest call of the folder as generated
 _FAVOURITES = 3  # steps and checks that have just refused a mutant, and are tried first
 _EARLY_SECONDS = 0.15  # of steps, before the proof of a changed kernel
 _FAR_JUMP = re.compile(rb"[\x0c\x0e]\x94..", re.DOTALL)  # whose target moves with any edit
@@ -162,6 +162,9 @@ class LibraryJudge(Judge):
     def _built(self, mutant: Mutant) -> tuple[Image, Iterator[Attempt]]:
         library = Subject(self._target(), model=self._model)
         library.check_whole()
+        if isinstance(library.target, AvrTarget):
+            longest = max(step.record.longest_call for step in self._steps)
+            library.target.max_cycles = _HANG_FACTOR * longest
         return library.target.image, self._attempts(mutant, library)
 
     def _attempts(self, mutant: Mutant, library: Subject) -> Iterator[Attempt]:
@@ -202,8 +205,6 @@ class LibraryJudge(Judge):
         return {part: set(map(library.symbol, subjects)) for part, subjects in names.items()}
 
     def _verify(self, step: Step, library: Subject, favourites: list[Step]) -> Verdict | None:
-        if isinstance(target := library.target, AvrTarget):
-            target.max_cycles = _HANG_FACTOR * step.record.longest_call + _HANG_CYCLES
         try:
             with suppress(DoesNotFitError):
                 step.trial(library)

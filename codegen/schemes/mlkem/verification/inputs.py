@@ -150,7 +150,7 @@ class Inputs:
             twice_too_large = self._with_coefficient(twice_too_large, index, params.q)
         sparse = (
             encode_vector([Poly(RING, [*terms, *[0] * (params.n - len(terms))]).ntt()])
-            for terms in ((0, 1), (0, 0, 1), (0, 0, 1, 1))
+            for terms in ((0, 1), (0, 0, 1), (0, 0, -1), (0, 0, 1, 1))
         )
         for pk in (
             twice_too_large,
