@@ -78,7 +78,9 @@ def _ram(scheme: Scheme, facts: Json) -> str:
         [name, need["stack_bytes"], *need["ram_bytes"].values()]
         for name, need in facts["profiles"].items()
     ]
-    return aligned([["Profile", "Stack", *scheme.interface.labelled], *rows])
+    rows.insert(0, ["Profile", "Stack", *scheme.interface.labelled])
+    is_too_wide = max(map(len, aligned(rows).splitlines())) > WIDTH
+    return aligned(list(zip(*rows, strict=True)) if is_too_wide else rows)
 
 
 def _devices(scheme: Scheme, facts: Json) -> str:

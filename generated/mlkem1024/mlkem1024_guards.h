@@ -127,6 +127,32 @@ MLKEM1024_IN_LINE_ int mlkem1024_decaps_stream_P(
     key = MLKEM1024_KEY_(key, MLKEM1024_PREPAREDSECRETKEYBYTES, 1);
     return mlkem1024_decaps_stream_P_(ss, read, io, key);
 }
+
+__typeof__(mlkem1024_keypair_stream_derand) mlkem1024_keypair_stream_derand_ __asm__("mlkem1024_keypair_stream_derand");
+MLKEM1024_IN_LINE_ int mlkem1024_keypair_stream_derand(
+    rlwe_write write, void *io, const uint8_t seed[MLKEM1024_KEYPAIRSEEDBYTES])
+{
+    seed = MLKEM1024_KEY_(seed, MLKEM1024_KEYPAIRSEEDBYTES, 0);
+    return mlkem1024_keypair_stream_derand_(write, io, seed);
+}
+
+__typeof__(mlkem1024_encaps_stream_derand) mlkem1024_encaps_stream_derand_ __asm__("mlkem1024_encaps_stream_derand");
+MLKEM1024_IN_LINE_ int mlkem1024_encaps_stream_derand(
+    rlwe_write write, rlwe_read read, void *io, uint8_t ss[MLKEM1024_SHAREDSECRETBYTES],
+    const mlkem1024_key_summary *summary, const uint8_t seed[MLKEM1024_ENCAPSSEEDBYTES])
+{
+    summary = MLKEM1024_KEY_(summary, MLKEM1024_KEYSUMMARYBYTES, 0);
+    return mlkem1024_encaps_stream_derand_(write, read, io, ss, summary, seed);
+}
+
+__typeof__(mlkem1024_decaps_stream) mlkem1024_decaps_stream_ __asm__("mlkem1024_decaps_stream");
+MLKEM1024_IN_LINE_ int mlkem1024_decaps_stream(
+    uint8_t ss[MLKEM1024_SHAREDSECRETBYTES], rlwe_read read, void *io,
+    const uint8_t seed[MLKEM1024_KEYPAIRSEEDBYTES])
+{
+    seed = MLKEM1024_KEY_(seed, MLKEM1024_KEYPAIRSEEDBYTES, 0);
+    return mlkem1024_decaps_stream_(ss, read, io, seed);
+}
 #endif
 
 #if defined(__AVR__) && !defined(RLWE_NO_STACK_CHECK)
@@ -245,6 +271,42 @@ RLWE_MUST_CHECK static inline int mlkem1024_encaps_stream_P(
     }
     if (rlwe_randombytes(seed, sizeof seed) == 0) {
         result = mlkem1024_encaps_stream_derand_P(write, io, ss, key, seed);
+    } else {
+        mlkem1024_zero_(ss, MLKEM1024_SHAREDSECRETBYTES);
+    }
+    mlkem1024_zero_(seed, sizeof seed);
+    return result;
+}
+
+RLWE_MUST_CHECK static inline int mlkem1024_keypair_stream(
+    rlwe_write write, void *io, uint8_t seed[MLKEM1024_KEYPAIRSEEDBYTES])
+{
+    int result = RLWE_ERR_RANDOM;
+    if (MLKEM1024_LACKS_STACK_(0, MLKEM1024_ASSEMBLY ? 1169 : 1203)) {
+        mlkem1024_zero_(seed, MLKEM1024_KEYPAIRSEEDBYTES);
+        return RLWE_ERR_STACK;
+    }
+    if (rlwe_randombytes(seed, MLKEM1024_KEYPAIRSEEDBYTES) == 0) {
+        result = mlkem1024_keypair_stream_derand(write, io, seed);
+    } else {
+    }
+    if (result != RLWE_OK)
+        mlkem1024_zero_(seed, MLKEM1024_KEYPAIRSEEDBYTES);
+    return result;
+}
+
+RLWE_MUST_CHECK static inline int mlkem1024_encaps_stream(
+    rlwe_write write, rlwe_read read, void *io, uint8_t ss[MLKEM1024_SHAREDSECRETBYTES],
+    const mlkem1024_key_summary *summary)
+{
+    uint8_t seed[MLKEM1024_ENCAPSSEEDBYTES];
+    int result = RLWE_ERR_RANDOM;
+    if (MLKEM1024_LACKS_STACK_(sizeof seed, MLKEM1024_ASSEMBLY ? 1144 : 1178)) {
+        mlkem1024_zero_(ss, MLKEM1024_SHAREDSECRETBYTES);
+        return RLWE_ERR_STACK;
+    }
+    if (rlwe_randombytes(seed, sizeof seed) == 0) {
+        result = mlkem1024_encaps_stream_derand(write, read, io, ss, summary, seed);
     } else {
         mlkem1024_zero_(ss, MLKEM1024_SHAREDSECRETBYTES);
     }

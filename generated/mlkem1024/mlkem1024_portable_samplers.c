@@ -46,10 +46,11 @@ void mlkem1024_sample_uniform(mlkem1024_keccak *xof, int16_t *out, uint8_t count
 }
 
 /* A coefficient is the ones among eta bits, less the ones among the next eta. */
-SECTION(add_noise) NOINLINE static void add_noise(mlkem1024_keccak *prf, int16_t *sum, uint8_t eta)
+SECTION(add_noise) NOINLINE static void add_noise(
+    mlkem1024_keccak *prf, int16_t *sum, const int16_t *end, uint8_t eta)
 {
     uint8_t bits = 0, left = 0;
-    for (int16_t *end = sum + 256; sum != end; sum++) {
+    for (; sum != end; sum++) {
         uint8_t ones[2] = {0, 0};
         for (uint8_t i = 0; i < 2 * eta; i++, left--, bits >>= 1) {
             if (left == 0) {
@@ -65,12 +66,29 @@ SECTION(add_noise) NOINLINE static void add_noise(mlkem1024_keccak *prf, int16_t
 SECTION(sample_noise2) void mlkem1024_sample_noise2(mlkem1024_keccak *prf, int16_t *out)
 {
     mlkem1024_zero_(out, 256 * sizeof *out);
-    add_noise(prf, out, 2);
+    add_noise(prf, out, out + 256, 2);
+}
+
+/* The fields of make_small, which alternate between the two halves of the noise. */
+SECTION(sample_small) void mlkem1024_sample_small(mlkem1024_keccak *prf, uint8_t *small)
+{
+    int16_t four[4]; /* which end on a whole byte of the PRF */
+    mlkem1024_zero_(small, 96);
+    for (uint16_t i = 0; i < 256; i++) {
+        uint16_t place = (uint16_t)(3 * (2 * (i % 128) + i / 128)), field;
+        if (i % 4 == 0) {
+            mlkem1024_zero_(four, sizeof four);
+            add_noise(prf, four, four + 4, 2);
+        }
+        field = (uint16_t)((uint16_t)(four[i % 4] + 2) << place % 8);
+        small[place / 8] |= (uint8_t)field;
+        small[(place + 2) / 8] |= (uint8_t)(field >> 8);
+    }
 }
 
 SECTION(add_noise2) void mlkem1024_add_noise2(mlkem1024_keccak *prf, int16_t *sum)
 {
-    add_noise(prf, sum, 2);
+    add_noise(prf, sum, sum + 256, 2);
 }
 
 #endif /* !MLKEM1024_ASSEMBLY */

@@ -127,6 +127,32 @@ MLKEM512_IN_LINE_ int mlkem512_decaps_stream_P(
     key = MLKEM512_KEY_(key, MLKEM512_PREPAREDSECRETKEYBYTES, 1);
     return mlkem512_decaps_stream_P_(ss, read, io, key);
 }
+
+__typeof__(mlkem512_keypair_stream_derand) mlkem512_keypair_stream_derand_ __asm__("mlkem512_keypair_stream_derand");
+MLKEM512_IN_LINE_ int mlkem512_keypair_stream_derand(
+    rlwe_write write, void *io, const uint8_t seed[MLKEM512_KEYPAIRSEEDBYTES])
+{
+    seed = MLKEM512_KEY_(seed, MLKEM512_KEYPAIRSEEDBYTES, 0);
+    return mlkem512_keypair_stream_derand_(write, io, seed);
+}
+
+__typeof__(mlkem512_encaps_stream_derand) mlkem512_encaps_stream_derand_ __asm__("mlkem512_encaps_stream_derand");
+MLKEM512_IN_LINE_ int mlkem512_encaps_stream_derand(
+    rlwe_write write, rlwe_read read, void *io, uint8_t ss[MLKEM512_SHAREDSECRETBYTES],
+    const mlkem512_key_summary *summary, const uint8_t seed[MLKEM512_ENCAPSSEEDBYTES])
+{
+    summary = MLKEM512_KEY_(summary, MLKEM512_KEYSUMMARYBYTES, 0);
+    return mlkem512_encaps_stream_derand_(write, read, io, ss, summary, seed);
+}
+
+__typeof__(mlkem512_decaps_stream) mlkem512_decaps_stream_ __asm__("mlkem512_decaps_stream");
+MLKEM512_IN_LINE_ int mlkem512_decaps_stream(
+    uint8_t ss[MLKEM512_SHAREDSECRETBYTES], rlwe_read read, void *io,
+    const uint8_t seed[MLKEM512_KEYPAIRSEEDBYTES])
+{
+    seed = MLKEM512_KEY_(seed, MLKEM512_KEYPAIRSEEDBYTES, 0);
+    return mlkem512_decaps_stream_(ss, read, io, seed);
+}
 #endif
 
 #if defined(__AVR__) && !defined(RLWE_NO_STACK_CHECK)
@@ -245,6 +271,42 @@ RLWE_MUST_CHECK static inline int mlkem512_encaps_stream_P(
     }
     if (rlwe_randombytes(seed, sizeof seed) == 0) {
         result = mlkem512_encaps_stream_derand_P(write, io, ss, key, seed);
+    } else {
+        mlkem512_zero_(ss, MLKEM512_SHAREDSECRETBYTES);
+    }
+    mlkem512_zero_(seed, sizeof seed);
+    return result;
+}
+
+RLWE_MUST_CHECK static inline int mlkem512_keypair_stream(
+    rlwe_write write, void *io, uint8_t seed[MLKEM512_KEYPAIRSEEDBYTES])
+{
+    int result = RLWE_ERR_RANDOM;
+    if (MLKEM512_LACKS_STACK_(0, MLKEM512_ASSEMBLY ? 1169 : 1203)) {
+        mlkem512_zero_(seed, MLKEM512_KEYPAIRSEEDBYTES);
+        return RLWE_ERR_STACK;
+    }
+    if (rlwe_randombytes(seed, MLKEM512_KEYPAIRSEEDBYTES) == 0) {
+        result = mlkem512_keypair_stream_derand(write, io, seed);
+    } else {
+    }
+    if (result != RLWE_OK)
+        mlkem512_zero_(seed, MLKEM512_KEYPAIRSEEDBYTES);
+    return result;
+}
+
+RLWE_MUST_CHECK static inline int mlkem512_encaps_stream(
+    rlwe_write write, rlwe_read read, void *io, uint8_t ss[MLKEM512_SHAREDSECRETBYTES],
+    const mlkem512_key_summary *summary)
+{
+    uint8_t seed[MLKEM512_ENCAPSSEEDBYTES];
+    int result = RLWE_ERR_RANDOM;
+    if (MLKEM512_LACKS_STACK_(sizeof seed, MLKEM512_ASSEMBLY ? 1144 : 1178)) {
+        mlkem512_zero_(ss, MLKEM512_SHAREDSECRETBYTES);
+        return RLWE_ERR_STACK;
+    }
+    if (rlwe_randombytes(seed, sizeof seed) == 0) {
+        result = mlkem512_encaps_stream_derand(write, read, io, ss, summary, seed);
     } else {
         mlkem512_zero_(ss, MLKEM512_SHAREDSECRETBYTES);
     }

@@ -219,14 +219,14 @@ SECTION(multiply) NOINLINE void mlkem512_multiply(int16_t *sum, const int16_t *w
     const uint8_t *packed, uint8_t in_flash, uint8_t first, uint16_t count)
 {
     const uint16_t *b = (const uint16_t *)words;
-    for (uint16_t i = first; count != 0; count -= 2, i += 2, b += 2) {
+    for (uint16_t i = first; count != 0; count -= 2, i += 2, b += 2, sum += 2, packed += 3) {
         /* Two neighbouring blocks are modulo x^2 - w and x^2 + w, for a last-layer twiddle. */
         uint16_t a[2], root = flash_word(&twiddles[(N + i) / 4]);
         if (i & 2)
             root = (uint16_t)(Q - root);
-        unpack(a, packed + i + i / 2, in_flash);
-        sum[i] += (int16_t)add(montgomery(a[0], b[0]), montgomery(a[1], montgomery(b[1], root)));
-        sum[i + 1] += (int16_t)add(montgomery(a[0], b[1]), montgomery(a[1], b[0]));
+        unpack(a, packed, in_flash);
+        sum[0] += (int16_t)add(montgomery(a[0], b[0]), montgomery(a[1], montgomery(b[1], root)));
+        sum[1] += (int16_t)add(montgomery(a[0], b[1]), montgomery(a[1], b[0]));
     }
 }
 
@@ -246,6 +246,14 @@ SECTION(encode) NOINLINE void mlkem512_encode(uint8_t *packed, const int16_t *po
     queue pending = {0, 0};
     for (uint16_t i = 0; i < N; i++)
         packed = put(&pending, packed, (uint16_t)poly[i], 12);
+}
+
+SECTION(encode_run) NOINLINE void mlkem512_encode_run(
+    uint8_t *packed, const int16_t *words, uint8_t count)
+{
+    queue pending = {0, 0};
+    while (count--)
+        packed = put(&pending, packed, scaled(*words++, RADIX), 12);
 }
 
 SECTION(decode) NOINLINE uint8_t mlkem512_decode(

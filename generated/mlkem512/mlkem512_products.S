@@ -331,10 +331,6 @@ mlkem512_multiply:
     bst     r18, 0              ; T: the packed factor is in flash
     movw    data, r24
     clr     zero
-    .rept   2
-    add     data, r16
-    adc     data + 1, zero
-    .endr
     lsr     r16                 ; the first block
     ldi     spare, 3            ; the bytes of the table for each block
     mul     r16, spare
@@ -342,11 +338,7 @@ mlkem512_multiply:
     subi    ZL, lo8(-(mlkem512_twiddles_5 + 4))
     sbci    ZH, hi8(-(mlkem512_twiddles_5 + 4))
     movw    roots, table
-    ldi     spare, 3            ; and of the packed factor
-    mul     r16, spare
     movw    ZL, r20
-    add     ZL, r0
-    adc     ZH, r1
     mov     blocks_left, r15
     lsr     blocks_left
     mov     blocks_left, r14

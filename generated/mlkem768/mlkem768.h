@@ -21,6 +21,8 @@
 #define MLKEM768_ENCAPSSEEDBYTES 32
 #define MLKEM768_PREPAREDPUBLICKEYBYTES 4672
 #define MLKEM768_PREPAREDSECRETKEYBYTES 5856
+#define MLKEM768_PUBLICVECTORBYTES 1152
+#define MLKEM768_KEYSUMMARYBYTES 64
 #define MLKEM768_TAGBYTES 16
 #define MLKEM768_EXPORTERBYTES 64
 #define MLKEM768_SALTBYTES 32
@@ -34,11 +36,19 @@
 #define MLKEM768_STACKBYTES 2463
 #define MLKEM768_ENCAPSSTREAMSTACKBYTES 1362
 #define MLKEM768_DECAPSSTREAMSTACKBYTES 1581
+#define MLKEM768_KEYPAIRSTREAMSTACKBYTES 1337
+#define MLKEM768_SUMMARIZESTACKBYTES 1115
+#define MLKEM768_UNPREPAREDENCAPSSTACKBYTES 1275
+#define MLKEM768_UNPREPAREDDECAPSSTACKBYTES 1736
 #else
 #define MLKEM768_ASSEMBLY 0
 #define MLKEM768_STACKBYTES 2629
 #define MLKEM768_ENCAPSSTREAMSTACKBYTES 1528
 #define MLKEM768_DECAPSSTREAMSTACKBYTES 1747
+#define MLKEM768_KEYPAIRSTREAMSTACKBYTES 1473
+#define MLKEM768_SUMMARIZESTACKBYTES 1238
+#define MLKEM768_UNPREPAREDENCAPSSTACKBYTES 1411
+#define MLKEM768_UNPREPAREDDECAPSSTACKBYTES 1872
 #endif
 
 #ifndef __ASSEMBLER__
@@ -184,8 +194,8 @@ typedef struct { uint8_t bytes[MLKEM768_PREPAREDSECRETKEYBYTES]; } mlkem768_prep
  *   key    is the prepared public key, in flash.
  *   seed   is a secret that is never used again.
  * It returns RLWE_ERR_KEY if the key is plainly not a public key of this set.
- * It returns RLWE_ERR_IO if the callback fails.
- * It returns RLWE_ERR_USAGE if the callback is NULL.
+ * It returns RLWE_ERR_IO if a callback fails.
+ * It returns RLWE_ERR_USAGE if a callback is NULL.
  */
 RLWE_MUST_CHECK int mlkem768_encaps_stream_derand_P(
     rlwe_write write, void *io, uint8_t ss[MLKEM768_SHAREDSECRETBYTES],
@@ -201,12 +211,78 @@ RLWE_MUST_CHECK static inline int mlkem768_encaps_stream_P(
  *   read  has to give the ciphertext, MLKEM768_CIPHERTEXTBYTES bytes in all.
  *   key   is the prepared secret key, in flash.
  * It returns RLWE_ERR_KEY if the key is plainly not a secret key of this set.
- * It returns RLWE_ERR_IO if the callback fails.
- * It returns RLWE_ERR_USAGE if the callback is NULL.
+ * It returns RLWE_ERR_IO if a callback fails.
+ * It returns RLWE_ERR_USAGE if a callback is NULL.
  */
 RLWE_MUST_CHECK int mlkem768_decaps_stream_P(
     uint8_t ss[MLKEM768_SHAREDSECRETBYTES], rlwe_read read, void *io,
     const mlkem768_prepared_sk *key);
+
+/*
+ * These need as little RAM, and no prepared key. The secret key is the seed of its pair. A public
+ * key is never held, but only its summary: its last 32 bytes, and its SHA3-256. A summary that you
+ * did not make yourself must be authenticated as the key would be.
+ */
+typedef struct { uint8_t rho[32], hash[32]; } mlkem768_key_summary;
+
+/*
+ * Writes the public key of a seed piece by piece. It is the same every time.
+ *   write  is given the public key, MLKEM768_PUBLICKEYBYTES bytes in all.
+ *   seed   is the secret key.
+ * It returns RLWE_ERR_KEY if the seed is one repeated byte, as a wiped or erased one is.
+ * It returns RLWE_ERR_IO if a callback fails.
+ * It returns RLWE_ERR_USAGE if a callback is NULL.
+ */
+RLWE_MUST_CHECK int mlkem768_keypair_stream_derand(
+    rlwe_write write, void *io, const uint8_t seed[MLKEM768_KEYPAIRSEEDBYTES]);
+/* This does the same, but seed is drawn from rlwe_randombytes. */
+RLWE_MUST_CHECK static inline int mlkem768_keypair_stream(
+    rlwe_write write, void *io, uint8_t seed[MLKEM768_KEYPAIRSEEDBYTES]);
+
+/*
+ * Reads a public key piece by piece, checks it, and makes its summary.
+ *   summary  receives its summary.
+ *   read     has to give the public key, MLKEM768_PUBLICKEYBYTES bytes in all.
+ * It returns RLWE_ERR_KEY if the key is plainly not a public key of this set.
+ * It returns RLWE_ERR_IO if a callback fails.
+ * It returns RLWE_ERR_USAGE if a callback is NULL.
+ */
+RLWE_MUST_CHECK int mlkem768_summarize_stream(
+    mlkem768_key_summary *summary, rlwe_read read, void *io);
+
+/*
+ * Makes a new shared secret. It writes the first 960 bytes of the ciphertext, then reads the
+ * key, and writes the rest only if the key is right.
+ *   write    is given the ciphertext, MLKEM768_CIPHERTEXTBYTES bytes in all.
+ *   read     has to give the public key without its last 32 bytes, MLKEM768_PUBLICVECTORBYTES
+ *            bytes in all.
+ *   ss       receives the shared secret.
+ *   summary  is the summary of that key.
+ *   seed     is a secret that never serves another summary.
+ * It returns RLWE_ERR_KEY if the key is not the summary's, or plainly no public key of this set.
+ * It returns RLWE_ERR_IO if a callback fails.
+ * It returns RLWE_ERR_USAGE if a callback is NULL.
+ */
+RLWE_MUST_CHECK int mlkem768_encaps_stream_derand(
+    rlwe_write write, rlwe_read read, void *io, uint8_t ss[MLKEM768_SHAREDSECRETBYTES],
+    const mlkem768_key_summary *summary, const uint8_t seed[MLKEM768_ENCAPSSEEDBYTES]);
+/* This does the same, but seed is drawn from rlwe_randombytes. */
+RLWE_MUST_CHECK static inline int mlkem768_encaps_stream(
+    rlwe_write write, rlwe_read read, void *io, uint8_t ss[MLKEM768_SHAREDSECRETBYTES],
+    const mlkem768_key_summary *summary);
+
+/*
+ * Reads a ciphertext piece by piece, and recovers the shared secret.
+ *   ss    receives the shared secret.
+ *   read  has to give the ciphertext, MLKEM768_CIPHERTEXTBYTES bytes in all.
+ *   seed  is the secret key.
+ * It returns RLWE_ERR_KEY if the seed is one repeated byte, as a wiped or erased one is.
+ * It returns RLWE_ERR_IO if a callback fails.
+ * It returns RLWE_ERR_USAGE if a callback is NULL.
+ */
+RLWE_MUST_CHECK int mlkem768_decaps_stream(
+    uint8_t ss[MLKEM768_SHAREDSECRETBYTES], rlwe_read read, void *io,
+    const uint8_t seed[MLKEM768_KEYPAIRSEEDBYTES]);
 
 /*
  * The remaining calls protect messages under a shared secret, by HPKE with SHAKE256 and

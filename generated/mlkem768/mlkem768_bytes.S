@@ -8,11 +8,12 @@
 /*
  * The functions of this file, which follow the macros that they are made of:
  *
- *   mlkem768_clear    zeroes a polynomial
- *   mlkem768_encode   packs one at 12 bits
- *   mlkem768_decode   unpacks and checks public coefficients
- *   mlkem768_compare  notes whether two strings differ
- *   mlkem768_copy_if  copies if they did, in the same time if not
+ *   mlkem768_clear       zeroes a polynomial
+ *   mlkem768_encode      packs one at 12 bits
+ *   mlkem768_encode_run  reduces and packs a part of one
+ *   mlkem768_decode      unpacks coefficients, and checks their range
+ *   mlkem768_compare     notes whether two strings differ
+ *   mlkem768_copy_if     copies if they did, in the same time if not
  */
 #include "mlkem768_internal.h"
 
@@ -41,6 +42,22 @@ mlkem768_clear:
     ret
     .size   mlkem768_clear, . - mlkem768_clear
 
+    .macro  load_pair
+    .irp    byte, a, a+1, b, b+1
+    ld      \byte, X+
+    .endr
+    .endm
+
+    .macro  store_pair
+    mul     b, sixteen
+    or      r0, a + 1
+    swap    b + 1
+    or      r1, b + 1
+    st      Z+, a
+    st      Z+, r0
+    st      Z+, r1
+    .endm
+
 ; void encode(uint8_t *packed, const int16_t *poly)
     .section .text.mlkem768_encode, "ax", @progbits
     .global mlkem768_encode
@@ -50,21 +67,51 @@ mlkem768_encode:
     movw    XL, r22
     ldi     sixteen, 16
     ldi     left, 128
-1:  .irp    byte, a, a+1, b, b+1
-    ld      \byte, X+
-    .endr
-    mul     b, sixteen
-    or      r0, a + 1
-    swap    b + 1
-    or      r1, b + 1
-    st      Z+, a
-    st      Z+, r0
-    st      Z+, r1
+1:  load_pair
+    store_pair
     dec     left
     brne    1b
     clr     r1
     ret
     .size   mlkem768_encode, . - mlkem768_encode
+
+    .set    zero, 24
+    .set    addend, 25
+
+; From [-q, 2q) to [0, q): takes q off, and twice adds it back if the value is negative.
+    .macro  reduce x
+    subi    \x, lo8(3329)
+    sbci    \x + 1, hi8(3329)
+    .rept   2
+    mov     addend, \x + 1
+    lsl     addend              ; the sign, which as a carry is also the low byte of q
+    sbc     addend, addend
+    andi    addend, hi8(3329)
+    adc     \x, zero
+    adc     \x + 1, addend
+    .endr
+    .endm
+
+; void encode_run(uint8_t *packed, const int16_t *words, uint8_t count)
+    .section .text.mlkem768_encode_run, "ax", @progbits
+    .global mlkem768_encode_run
+    .type   mlkem768_encode_run, @function ; reduces and packs a part of one
+mlkem768_encode_run:
+    movw    ZL, r24
+    movw    XL, r22
+    mov     left, r20
+    lsr     left
+    ldi     sixteen, 16
+    clr     zero
+1:  load_pair
+    reduce  a
+    reduce  b
+    store_pair
+    dec     left
+    brne    1b
+    clr     r1
+    ret
+    .size   mlkem768_encode_run, . - mlkem768_encode_run
 
     .macro  fetch instruction
     \instruction a, Z+
@@ -84,7 +131,7 @@ mlkem768_encode:
 ; uint8_t decode(int16_t *words, const uint8_t *packed, uint8_t in_flash, uint16_t count)
     .section .text.mlkem768_decode, "ax", @progbits
     .global mlkem768_decode
-    .type   mlkem768_decode, @function ; unpacks and checks public coefficients
+    .type   mlkem768_decode, @function ; unpacks coefficients, and checks their range
 mlkem768_decode:
     movw    XL, r24
     movw    ZL, r22

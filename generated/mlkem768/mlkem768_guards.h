@@ -127,6 +127,32 @@ MLKEM768_IN_LINE_ int mlkem768_decaps_stream_P(
     key = MLKEM768_KEY_(key, MLKEM768_PREPAREDSECRETKEYBYTES, 1);
     return mlkem768_decaps_stream_P_(ss, read, io, key);
 }
+
+__typeof__(mlkem768_keypair_stream_derand) mlkem768_keypair_stream_derand_ __asm__("mlkem768_keypair_stream_derand");
+MLKEM768_IN_LINE_ int mlkem768_keypair_stream_derand(
+    rlwe_write write, void *io, const uint8_t seed[MLKEM768_KEYPAIRSEEDBYTES])
+{
+    seed = MLKEM768_KEY_(seed, MLKEM768_KEYPAIRSEEDBYTES, 0);
+    return mlkem768_keypair_stream_derand_(write, io, seed);
+}
+
+__typeof__(mlkem768_encaps_stream_derand) mlkem768_encaps_stream_derand_ __asm__("mlkem768_encaps_stream_derand");
+MLKEM768_IN_LINE_ int mlkem768_encaps_stream_derand(
+    rlwe_write write, rlwe_read read, void *io, uint8_t ss[MLKEM768_SHAREDSECRETBYTES],
+    const mlkem768_key_summary *summary, const uint8_t seed[MLKEM768_ENCAPSSEEDBYTES])
+{
+    summary = MLKEM768_KEY_(summary, MLKEM768_KEYSUMMARYBYTES, 0);
+    return mlkem768_encaps_stream_derand_(write, read, io, ss, summary, seed);
+}
+
+__typeof__(mlkem768_decaps_stream) mlkem768_decaps_stream_ __asm__("mlkem768_decaps_stream");
+MLKEM768_IN_LINE_ int mlkem768_decaps_stream(
+    uint8_t ss[MLKEM768_SHAREDSECRETBYTES], rlwe_read read, void *io,
+    const uint8_t seed[MLKEM768_KEYPAIRSEEDBYTES])
+{
+    seed = MLKEM768_KEY_(seed, MLKEM768_KEYPAIRSEEDBYTES, 0);
+    return mlkem768_decaps_stream_(ss, read, io, seed);
+}
 #endif
 
 #if defined(__AVR__) && !defined(RLWE_NO_STACK_CHECK)
@@ -245,6 +271,42 @@ RLWE_MUST_CHECK static inline int mlkem768_encaps_stream_P(
     }
     if (rlwe_randombytes(seed, sizeof seed) == 0) {
         result = mlkem768_encaps_stream_derand_P(write, io, ss, key, seed);
+    } else {
+        mlkem768_zero_(ss, MLKEM768_SHAREDSECRETBYTES);
+    }
+    mlkem768_zero_(seed, sizeof seed);
+    return result;
+}
+
+RLWE_MUST_CHECK static inline int mlkem768_keypair_stream(
+    rlwe_write write, void *io, uint8_t seed[MLKEM768_KEYPAIRSEEDBYTES])
+{
+    int result = RLWE_ERR_RANDOM;
+    if (MLKEM768_LACKS_STACK_(0, MLKEM768_ASSEMBLY ? 1169 : 1203)) {
+        mlkem768_zero_(seed, MLKEM768_KEYPAIRSEEDBYTES);
+        return RLWE_ERR_STACK;
+    }
+    if (rlwe_randombytes(seed, MLKEM768_KEYPAIRSEEDBYTES) == 0) {
+        result = mlkem768_keypair_stream_derand(write, io, seed);
+    } else {
+    }
+    if (result != RLWE_OK)
+        mlkem768_zero_(seed, MLKEM768_KEYPAIRSEEDBYTES);
+    return result;
+}
+
+RLWE_MUST_CHECK static inline int mlkem768_encaps_stream(
+    rlwe_write write, rlwe_read read, void *io, uint8_t ss[MLKEM768_SHAREDSECRETBYTES],
+    const mlkem768_key_summary *summary)
+{
+    uint8_t seed[MLKEM768_ENCAPSSEEDBYTES];
+    int result = RLWE_ERR_RANDOM;
+    if (MLKEM768_LACKS_STACK_(sizeof seed, MLKEM768_ASSEMBLY ? 1144 : 1178)) {
+        mlkem768_zero_(ss, MLKEM768_SHAREDSECRETBYTES);
+        return RLWE_ERR_STACK;
+    }
+    if (rlwe_randombytes(seed, sizeof seed) == 0) {
+        result = mlkem768_encaps_stream_derand(write, read, io, ss, summary, seed);
     } else {
         mlkem768_zero_(ss, MLKEM768_SHAREDSECRETBYTES);
     }

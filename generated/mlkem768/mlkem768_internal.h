@@ -168,6 +168,10 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define STACK_NEED(bytes, for_speed, unoptimised) (((bytes) + (unoptimised) + 3) / 4 * 4)
 #endif
 #if MLKEM768_ASSEMBLY
+#define NEED_keypair_stream_derand    STACK_NEED(1169, 1, 24)
+#define NEED_summarize_stream         STACK_NEED(1057, 4, 18)
+#define NEED_encaps_stream_derand     STACK_NEED(1144, 3, 19)
+#define NEED_decaps_stream            STACK_NEED(1675, 3, 21)
 #define NEED_keypair_derand           STACK_NEED(1657, 0, 36)
 #define NEED_encaps_stream_derand_P   STACK_NEED(1221, 1, 29)
 #define NEED_decaps_stream_P          STACK_NEED(1511, 1, 30)
@@ -190,6 +194,10 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define NEED_shake_squeeze            STACK_NEED(65, 0, 3)
 #define NEED_shake_end                STACK_NEED(52, 0, 0)
 #else
+#define NEED_keypair_stream_derand    STACK_NEED(1203, 11, 126)
+#define NEED_summarize_stream         STACK_NEED(1091, 11, 107)
+#define NEED_encaps_stream_derand     STACK_NEED(1178, 12, 121)
+#define NEED_decaps_stream            STACK_NEED(1709, 6, 123)
 #define NEED_keypair_derand           STACK_NEED(1823, 0, 36)
 #define NEED_encaps_stream_derand_P   STACK_NEED(1380, 0, 36)
 #define NEED_decaps_stream_P          STACK_NEED(1671, 0, 36)
@@ -206,8 +214,8 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define NEED_reply_receiver_start     STACK_NEED(462, 0, 170)
 #define NEED_seal                     STACK_NEED(350, 0, 130)
 #define NEED_open                     STACK_NEED(350, 0, 130)
-#define NEED_shake128_start           STACK_NEED(15, 0, 18)
-#define NEED_shake256_start           STACK_NEED(15, 0, 18)
+#define NEED_shake128_start           STACK_NEED(15, 3, 18)
+#define NEED_shake256_start           STACK_NEED(15, 3, 18)
 #define NEED_shake_absorb             STACK_NEED(239, 0, 130)
 #define NEED_shake_squeeze            STACK_NEED(239, 0, 130)
 #define NEED_shake_end                STACK_NEED(6, 0, 14)
@@ -254,6 +262,9 @@ KERNEL void mlkem768_sample_uniform(mlkem768_keccak *xof, int16_t *out, uint8_t 
 KERNEL void mlkem768_sample_noise2(mlkem768_keccak *prf, int16_t *out);
 KERNEL void mlkem768_add_noise2(mlkem768_keccak *prf, int16_t *sum);
 
+/* What make_small would keep of sample_noise's polynomial, for those who lack room for that. */
+KERNEL void mlkem768_sample_small(mlkem768_keccak *prf, uint8_t *small);
+
 /*
  * A polynomial is 256 signed words. It is "reduced" if they are all in [0, q), and "packed" as
  * 12 bits for each. A "sum" starts as zeros, and holds up to 3 products, each divided by 2^16.
@@ -273,9 +284,9 @@ KERNEL void mlkem768_split_small(int16_t *half, uint8_t which, const uint8_t *sm
 KERNEL void mlkem768_ntt_half(int16_t *half, uint8_t which);
 
 /*
- * Adds `count` coefficients of a product to the sum, from `first` on; both are multiples of 8.
- * `words` has just those coefficients of one factor, reduced. `packed` is all of the other, which
- * need not be reduced.
+ * Adds `count` coefficients of a product to a sum, from `first` on; both are multiples of 8. Each
+ * pointer is to just those coefficients. `words` is one factor, reduced. `packed` is the other,
+ * which need not be reduced.
  */
 KERNEL void mlkem768_multiply(int16_t *sum, const int16_t *words, const uint8_t *packed,
     uint8_t in_flash, uint8_t first, uint16_t count);
@@ -287,7 +298,10 @@ KERNEL void mlkem768_add_rescaled(int16_t *poly, const int16_t *sum);
 /* ByteEncode_12 of a reduced polynomial. The bytes may start where it does. */
 KERNEL void mlkem768_encode(uint8_t *packed, const int16_t *poly);
 
-/* Unpacks an even number of public coefficients. Returns 0 if they are all below q. */
+/* The same for an even number of words in [-q, 2q), which it reduces first. */
+KERNEL void mlkem768_encode_run(uint8_t *packed, const int16_t *words, uint8_t count);
+
+/* Unpacks an even number of coefficients. Returns 0 if they are all below q. */
 KERNEL uint8_t mlkem768_decode(
     int16_t *words, const uint8_t *packed, uint8_t in_flash, uint16_t count);
 

@@ -15,6 +15,7 @@
  *   mlkem768_sample_uniform  coefficients that are uniform modulo q
  *   mlkem768_sample_noise2   writes a polynomial of noise in [-2, 2]
  *   mlkem768_add_noise2      adds a polynomial of noise in [-2, 2]
+ *   mlkem768_sample_small    keeps a polynomial of noise at 3 bits a coefficient
  */
 #include "mlkem768_internal.h"
 
@@ -309,6 +310,104 @@ mlkem768_add_noise2:
     leave
     .size   mlkem768_add_noise2, . - mlkem768_add_noise2
 
+; The codes that make_small would give, without the polynomial: see mlkem768_ntt.S. The first half of
+; the noise starts each code, and the second half is put above that.
+    .macro  keep_coefficient half
+    .rept   2 + 3 * \half
+    lsl     held
+    .endr
+    .if     \half
+    ld      w1, X
+    or      held, w1
+    .endif
+    st      X+, held
+    .endm
+
+; A fourth code has two bits in each of the last three bytes.
+    .macro  keep_fourth half
+    sbiw    XL, 3 - \half
+    .irp    bit, 0, 1, 2
+    .set    place, (3 * \half + \bit) % 2
+    ld      w1, X
+    bst     held, \bit
+    bld     w1, place
+    .if     place
+    st      X+, w1
+    .else
+    st      X, w1
+    .endif
+    .endr
+    .if     \half == 0
+    adiw    XL, 2
+    .endif
+    .endm
+
+; void sample_small(keccak *prf, uint8_t *small)
+    .section .text.mlkem768_sample_small, "ax", @progbits
+    .global mlkem768_sample_small
+    .type   mlkem768_sample_small, @function ; keeps a polynomial of noise at 3 bits a coefficient
+mlkem768_sample_small:
+    enter
+    ldi     count, 32
+1:
+    ldi     w1, 2
+    mov     held, w1
+    next_byte w0
+    count_ones adc, 2
+    count_ones sbc, 2
+    keep_coefficient 0
+    ldi     w1, 2
+    mov     held, w1
+    count_ones adc, 2
+    count_ones sbc, 2
+    keep_coefficient 0
+    ldi     w1, 2
+    mov     held, w1
+    next_byte w0
+    count_ones adc, 2
+    count_ones sbc, 2
+    keep_coefficient 0
+    ldi     w1, 2
+    mov     held, w1
+    count_ones adc, 2
+    count_ones sbc, 2
+    keep_fourth 0
+    dec     count
+    breq    2f
+    rjmp    1b
+2:
+    subi    XL, 96
+    sbci    XH, 0
+    ldi     count, 32
+1:
+    ldi     w1, 2
+    mov     held, w1
+    next_byte w0
+    count_ones adc, 2
+    count_ones sbc, 2
+    keep_coefficient 1
+    ldi     w1, 2
+    mov     held, w1
+    count_ones adc, 2
+    count_ones sbc, 2
+    keep_coefficient 1
+    ldi     w1, 2
+    mov     held, w1
+    next_byte w0
+    count_ones adc, 2
+    count_ones sbc, 2
+    keep_coefficient 1
+    ldi     w1, 2
+    mov     held, w1
+    count_ones adc, 2
+    count_ones sbc, 2
+    keep_fourth 1
+    dec     count
+    breq    2f
+    rjmp    1b
+2:
+    leave
+    .size   mlkem768_sample_small, . - mlkem768_sample_small
 #elif defined(__linux__) && defined(__ELF__)
     .section .note.GNU-stack, "", %progbits
 #endif /* MLKEM768_ASSEMBLY */

@@ -21,6 +21,8 @@
 #define POLY_BYTES 384
 #define VECTOR_BYTES (K * POLY_BYTES)
 #define SMALL_BYTES 96 /* a polynomial of y, before its transform */
+#define RUN 16 /* coefficients of a packed sum that are unpacked at a time */
+#define RUN_BYTES (RUN * 3 / 2)
 #define U_BYTES 320 /* a row of the ciphertext: K of these, */
 #define V_BYTES 128 /* and then one of these */
 
@@ -31,6 +33,13 @@
 #define Z_IN(sk) ((sk) + MLKEM768_SECRETKEYBYTES - SEED_BYTES)
 
 enum { FROM_RAM, FROM_FLASH };
+
+/* For a step with several callers, of which a program links just one as a rule. */
+#ifdef __GNUC__
+#define IN_LINE __attribute__((always_inline)) static inline
+#else
+#define IN_LINE static inline
+#endif
 
 /* An error leaves the output zeroed. */
 SECTION(refuse) NOINLINE MAYBE_UNUSED static int refuse(void *output, size_t length, int8_t error)
@@ -196,20 +205,20 @@ SECTION(is_bad_key) KERNEL static uint8_t is_bad_key(
 }
 
 #define NO_NOISE 127
+#define OVER_Q(x) ((uint16_t)((uint16_t)(x) * 62209u)) /* modulo 2^16 */
 
 /*
- * The number within +-ETA1 that, times `unit`, is x modulo q. It takes no branch, since x is a
- * secret after all when the answer matters. Times 1/q modulo 2^16, the multiples of q become 0 to
- * 19, and every other word something larger.
+ * The number within +-ETA1 that, times a unit, is x modulo q. `step` is OVER_Q of that unit. It
+ * takes no branch, since x is a secret after all when the answer matters. OVER_Q turns the
+ * multiples of q into 0 to 19, and every other word into something larger.
  */
-SECTION(as_noise) NOINLINE static int8_t as_noise(int16_t x, int16_t unit)
+SECTION(as_noise) NOINLINE static int8_t as_noise(int16_t x, uint16_t step)
 {
     int8_t found = NO_NOISE;
-    uint16_t rest = (uint16_t)((uint16_t)x + 9u * Q + ETA1 * (uint16_t)unit);
-    for (int8_t noise = -ETA1; noise <= ETA1; noise++, rest -= (uint16_t)unit) {
-        uint16_t quotient = (uint16_t)(rest * 62209u);
-        int8_t is_multiple = (int8_t)(((uint32_t)quotient - 20) >> 16); /* -1 or 0 */
-        found ^= is_multiple & (noise ^ NO_NOISE);
+    uint16_t quotient = (uint16_t)(OVER_Q(x) + 9 + ETA1 * step);
+    for (int8_t noise = -ETA1; noise <= ETA1; noise++, quotient -= step) {
+        uint16_t excess = (uint16_t)(quotient / 2 - 10); /* its top bit is set for a multiple */
+        found ^= -(int8_t)(excess >> 15) & (noise ^ NO_NOISE);
     }
     return found;
 }
@@ -221,30 +230,41 @@ SECTION(as_noise) NOINLINE static int8_t as_noise(int16_t x, int16_t unit)
  */
 SECTION(is_secret) static uint8_t is_secret(int16_t *poly)
 {
-    uint8_t has_higher_terms = 0; /* if not, it is no real key of either kind */
-    for (uint8_t parity = 0; parity < 2; parity++) {
+    uint8_t has_higher_terms = 0, i = 0; /* if not, it is no real key of either kind */
+    do {
         uint16_t negated_sum = 0;
-        for (uint16_t i = parity; i < N; i += 2) {
+        do {
             negated_sum -= (uint16_t)poly[i];
             negated_sum += (uint16_t)(Q & -(negated_sum >> 15));
-        }
-        if (as_noise((int16_t)negated_sum, N / 2) == NO_NOISE)
+            i += 2;
+        } while (i >= 2);
+        if (as_noise((int16_t)negated_sum, OVER_Q(N / 2)) == NO_NOISE)
             return 0;
-    }
+        i ^= 1;
+    } while (i != 0);
     mlkem768_intt(poly);
-    for (uint16_t i = 0; i < N; i++) {
-        int8_t noise = as_noise(poly[i], 1044); /* intt multiplies by 2^16, or minus this */
+    do {
+        /* intt multiplies by 2^16, and this unit is minus that. */
+        int8_t noise = as_noise(*poly++, OVER_Q(1044));
         if (noise == NO_NOISE)
             return 0;
         if (i >= 2)
             has_higher_terms |= (uint8_t)noise;
-    }
+    } while (++i != (uint8_t)N);
     return has_higher_terms;
 }
 
 /* ---- K-PKE (Section 5), a polynomial at a time. Rows 0 to K - 1 are u, and row K is v. ---- */
 
 #define ROW_BYTES(row) ((row) < K ? U_BYTES : V_BYTES)
+
+/* Algorithm 13, line 1. */
+IN_LINE void expand_seed(mlkem768_keccak *sponge, uint8_t *rho, uint8_t *sigma, const uint8_t *d)
+{
+    sigma[0] = K;
+    hash_g(sponge, rho, sigma, d, sigma, 1, FROM_RAM);
+    DECLASSIFY_BYTES(rho, rho, SEED_BYTES);
+}
 
 SECTION(sample_noise) static void sample_noise(
     int16_t *poly, mlkem768_keccak *prf, const uint8_t *seed, uint8_t nonce)
@@ -278,18 +298,19 @@ SECTION(decrypt_row) static void decrypt_row(
 }
 
 /* Algorithm 15, lines 4, 6 and 7. This is -w, which compresses to the same bits as w. */
-SECTION(recover_message) static void recover_message(uint8_t *m, int16_t *sum, const uint8_t *v)
+IN_LINE void recover_message(uint8_t *m, int16_t *sum, const uint8_t *v)
 {
     mlkem768_intt(sum);
     mlkem768_subtract_decompressed4(sum, v);
     mlkem768_compress1(m, sum);
 }
 
-SECTION(failure) static int failure(int result, uint8_t *ss)
+SECTION(zero_secret) NOINLINE static void zero_secret(uint8_t *ss)
 {
-    mlkem768_zero_(ss, MLKEM768_SHAREDSECRETBYTES);
-    return result;
+    refuse(ss, MLKEM768_SHAREDSECRETBYTES, RLWE_OK);
 }
+
+#define failure(result, ss) (zero_secret(ss), result)
 
 /*
  * ---- With whole keys and ciphertexts ----
@@ -342,19 +363,23 @@ typedef struct {
 SECTION(add_product) NOINLINE static void add_product(
     row_space *row, const uint8_t *factor, uint8_t i, uint8_t j)
 {
-    const uint8_t *t = row->pk + j * POLY_BYTES;
+    const uint8_t *t = NULL;
     uint8_t first = 0;
     if (i < K) {
         begin(&row->sponge, MLKEM768_SHAKE128_RATE, RHO_IN(row->pk), row->in_flash);
         finish_with(&row->sponge, i, j, 2);
+    } else {
+        t = row->pk + j * POLY_BYTES;
     }
     do {
-        if (i < K)
-            mlkem768_sample_uniform(&row->sponge, row->chunk, CHUNK);
-        else
+        if (t) {
             mlkem768_decode(row->chunk, t, row->in_flash, CHUNK);
-        mlkem768_multiply(row->sum, row->chunk, factor, FROM_RAM, first, CHUNK);
-        t += CHUNK * 3 / 2;
+            t += CHUNK * 3 / 2;
+        } else {
+            mlkem768_sample_uniform(&row->sponge, row->chunk, CHUNK);
+        }
+        mlkem768_multiply(row->sum + first, row->chunk, factor, FROM_RAM, first, CHUNK);
+        factor += CHUNK * 3 / 2;
         first += CHUNK;
     } while (first != (uint8_t)N);
 }
@@ -374,9 +399,7 @@ SECTION(keypair_in) NOINLINE static void keypair_in(
     row_space *row = &work->row;
     row->pk = pk;
     row->in_flash = FROM_RAM;
-    row->seed[0] = K;
-    hash_g(&row->sponge, RHO_IN(pk), row->seed, seed, row->seed, 1, FROM_RAM);
-    DECLASSIFY_BYTES(rho, RHO_IN(pk), SEED_BYTES);
+    expand_seed(&row->sponge, RHO_IN(pk), row->seed, seed);
     memcpy(Z_IN(sk), seed + SEED_BYTES, SEED_BYTES);
     for (uint8_t j = 0; j < K; j++) {
         transformed_noise(work, j);
@@ -424,7 +447,7 @@ SECTION(encaps_in) NOINLINE static int encaps_in(encaps_space *work, uint8_t *ct
     row->pk = pk;
     row->in_flash = in_flash;
     if (is_bad_key(row->sum, pk, in_flash) || is_secret(row->sum)) {
-        mlkem768_zero_(ct, MLKEM768_CIPHERTEXTBYTES);
+        refuse(ct, MLKEM768_CIPHERTEXTBYTES, RLWE_ERR_KEY);
         return failure(RLWE_ERR_KEY, ss);
     }
     hash_h(&row->sponge, row->seed, pk, in_flash);
@@ -661,9 +684,40 @@ SECTION(check_secret_key_P) int mlkem768_check_secret_key_P(
     return result;
 }
 
-/* ---- Streamed, with a prepared key, which ends with the packed matrix in the order of use ---- */
+/* ---- The callbacks. Each of these returns nonzero as soon as one fails. ---- */
 
 #define LONGEST_PIECE 64
+
+SECTION(write_pieces) NOINLINE static uint8_t write_pieces(
+    rlwe_write write, void *io, const uint8_t *bytes, size_t length)
+{
+    const uint8_t *end = bytes + length;
+    do {
+        size_t left = (size_t)(end - bytes), piece = left < LONGEST_PIECE ? left : LONGEST_PIECE;
+        CLEAR_REGISTERS(); /* which the callback might push */
+        if (write(io, bytes, piece) != 0)
+            return 1;
+        bytes += piece;
+    } while (bytes != end);
+    return 0;
+}
+
+SECTION(read_pieces) NOINLINE static uint8_t read_pieces(
+    rlwe_read read, void *io, uint8_t *bytes, size_t length)
+{
+    const uint8_t *end = bytes + length;
+    do {
+        size_t left = (size_t)(end - bytes), piece = left < LONGEST_PIECE ? left : LONGEST_PIECE;
+        CLEAR_REGISTERS(); /* which the callback might push */
+        if (read(io, bytes, piece) != 0)
+            return 1;
+        bytes += piece;
+    } while (bytes != end);
+    return 0;
+}
+
+/* ---- Streamed, with a prepared key, which ends with the packed matrix in the order of use ---- */
+
 #define MATRIX_BYTES (K * VECTOR_BYTES)
 #define MATRIX_IN(key) ((key)->bytes + sizeof (key)->bytes - MATRIX_BYTES)
 
@@ -682,8 +736,8 @@ typedef struct {
 SECTION(is_bad_prepared_key) static uint8_t is_bad_prepared_key(
     int16_t *poly, const uint8_t *pk, const uint8_t *matrix)
 {
-    return mlkem768_decode(poly, matrix + MATRIX_BYTES - POLY_BYTES, FROM_FLASH, N) ||
-           is_bad_key(poly, pk, FROM_FLASH);
+    uint8_t bad = mlkem768_decode(poly, matrix + MATRIX_BYTES - POLY_BYTES, FROM_FLASH, N);
+    return bad | is_bad_key(poly, pk, FROM_FLASH);
 }
 
 /* (ss, r) = G(m || H(pk)), and then y. */
@@ -704,20 +758,14 @@ SECTION(stream_row) static const uint8_t *stream_row(
     const uint8_t *factor = row < K ? matrix + row * VECTOR_BYTES : pk;
     int16_t *half = work->spare.half;
     mlkem768_clear(work->sum);
-    for (uint8_t j = 0; j < K; j++, factor += POLY_BYTES) {
-        for (uint8_t which = 0; which < 2; which++) {
-            mlkem768_split_small(half, which, work->y[j]);
-            mlkem768_ntt_half(half, which);
-            mlkem768_multiply(work->sum, half, factor, FROM_FLASH, which ? N / 2 : 0, N / 2);
-        }
+    for (uint8_t step = 0; step < 2 * K; step++, factor += POLY_BYTES / 2) {
+        uint8_t which = step % 2, first = (uint8_t)(which * (N / 2));
+        mlkem768_split_small(half, which, work->y[step / 2]);
+        mlkem768_ntt_half(half, which);
+        mlkem768_multiply(work->sum + first, half, factor, FROM_FLASH, first, N / 2);
     }
     finish_row((uint8_t *)work->sum, work->sum, &work->spare.sponge, m, work->r, row);
     return (const uint8_t *)work->sum;
-}
-
-SECTION(piece_of) static size_t piece_of(size_t left)
-{
-    return left < LONGEST_PIECE ? left : LONGEST_PIECE;
 }
 
 SECTION(encaps_stream_derand_P_body) NOINLINE static int encaps_stream_derand_P_body(
@@ -733,11 +781,8 @@ SECTION(encaps_stream_derand_P_body) NOINLINE static int encaps_stream_derand_P_
     begin_rows(&work, ss, seed, key->bytes);
     for (uint8_t row = 0; row <= K; row++) {
         const uint8_t *bytes = stream_row(&work, seed, key->bytes, MATRIX_IN(key), row);
-        for (size_t sent = 0, length = ROW_BYTES(row); sent < length; sent += LONGEST_PIECE) {
-            CLEAR_REGISTERS(); /* which the callback might push */
-            if (write(io, bytes + sent, piece_of(length - sent)) != 0)
-                return failure(RLWE_ERR_IO, ss);
-        }
+        if (write_pieces(write, io, bytes, ROW_BYTES(row)))
+            return failure(RLWE_ERR_IO, ss);
     }
     return RLWE_OK;
 }
@@ -789,11 +834,8 @@ SECTION(decaps_stream_P_body) NOINLINE static int decaps_stream_P_body(
     for (uint8_t row = 0; row <= K; row++) {
         size_t length = ROW_BYTES(row);
         uint8_t *bytes = (uint8_t *)(u + N) - length; /* u has never held a secret */
-        for (size_t got = 0; got < length; got += LONGEST_PIECE) {
-            CLEAR_REGISTERS();
-            if (read(io, bytes + got, piece_of(length - got)) != 0)
-                return failure(RLWE_ERR_IO, ss);
-        }
+        if (read_pieces(read, io, bytes, length))
+            return failure(RLWE_ERR_IO, ss);
         mlkem768_keccak_absorb(&j_sponge, bytes, length);
         if (row < K)
             decrypt_row(sum, u, bytes, sk + row * POLY_BYTES, FROM_FLASH);
@@ -828,5 +870,497 @@ SECTION(decaps_stream_P) int mlkem768_decaps_stream_P(
     result = decaps_stream_P_body(ss, read, io, key);
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_decaps_stream_P);
+    return result;
+}
+/* ---- What is not a key, where the key passes only once or is a seed ---- */
+
+/* One repeated byte is what a failed call or erased memory leaves, and so is no secret. */
+SECTION(is_blank) NOINLINE static uint8_t is_blank(const uint8_t *secret, size_t length)
+{
+    if (secret == NULL)
+        return 1;
+    uint8_t first = *secret, differences = 0;
+    while (length--)
+        differences |= *secret++ ^ first;
+    uint8_t verdict = (uint8_t)((differences - 1u) >> 8);
+    DECLASSIFY(blank_secret, verdict);
+    return verdict;
+}
+
+/* It gathers what is_bad_key and is_secret would find in the whole key. */
+typedef struct {
+    rlwe_read read;
+    void *io;
+    uint8_t bad;
+    uint8_t any, all; /* the OR and the AND of the bytes so far */
+    uint8_t start[4];
+} key_reader;
+
+/* A callback is never shown what the buffer held, which may be a secret. */
+SECTION(read_afresh) NOINLINE static uint8_t read_afresh(
+    rlwe_read read, void *io, uint8_t *bytes, size_t length)
+{
+    memset(bytes, 0, length);
+    return read_pieces(read, io, bytes, length);
+}
+
+SECTION(note_bytes) NOINLINE static void note_bytes(
+    key_reader *key, mlkem768_keccak *hash, const uint8_t *bytes, size_t length)
+{
+    uint8_t any = key->any, all = key->all;
+    for (size_t i = 0; i < length; i++) {
+        any |= bytes[i];
+        all &= bytes[i];
+    }
+    key->any = any;
+    key->all = all;
+    mlkem768_keccak_absorb(hash, bytes, length);
+}
+
+SECTION(is_bad_start) KERNEL static uint8_t is_bad_start(int16_t *poly, const uint8_t *bytes)
+{
+    return mlkem768_decode(poly, bytes, FROM_RAM, N) || is_secret(poly);
+}
+
+SECTION(was_blank_or_text) KERNEL static uint8_t was_blank_or_text(const key_reader *key)
+{
+    return key->any == key->all || !(key->any & 0x80 || memchr(key->start, 0, sizeof key->start));
+}
+
+/* Reads the first polynomial into `bytes`. Its checks are over before the hash starts. */
+SECTION(begin_key) NOINLINE static int begin_key(
+    key_reader *key, mlkem768_keccak *hash, uint8_t *bytes, int16_t *scratch)
+{
+    if (read_afresh(key->read, key->io, bytes, POLY_BYTES))
+        return RLWE_ERR_IO;
+    key->bad = is_bad_start(scratch, bytes);
+    key->any = key->all = bytes[0];
+    memcpy(key->start, bytes, sizeof key->start);
+    mlkem768_keccak_start(hash, MLKEM768_SHA3_256_RATE);
+    note_bytes(key, hash, bytes, POLY_BYTES);
+    return RLWE_OK;
+}
+
+/* Reads the next RUN coefficients into `words`, by way of `bytes`. */
+SECTION(read_run) NOINLINE static int read_run(
+    key_reader *key, mlkem768_keccak *hash, uint8_t *bytes, int16_t *words)
+{
+    if (read_afresh(key->read, key->io, bytes, RUN_BYTES))
+        return RLWE_ERR_IO;
+    key->bad |= mlkem768_decode(words, bytes, FROM_RAM, RUN);
+    note_bytes(key, hash, bytes, RUN_BYTES);
+    return RLWE_OK;
+}
+
+/* Gives H(pk). From here on, key->bad is the verdict. */
+SECTION(end_key) NOINLINE static void end_key(
+    key_reader *key, mlkem768_keccak *hash, const uint8_t *rho, uint8_t *out)
+{
+    note_bytes(key, hash, rho, SEED_BYTES);
+    digest(hash, MLKEM768_SHA3_SUFFIX, out);
+    key->bad |= was_blank_or_text(key);
+}
+
+/*
+ * ---- Sums of products, where nothing but a seed is kept ----
+ * A sum stays packed, and grows a run at a time. Noise is drawn again for each product.
+ */
+
+typedef struct {
+    union {
+        mlkem768_keccak prf;
+        int16_t half[N / 2];
+        struct {
+            uint8_t half[POLY_BYTES / 2]; /* the same, packed in place */
+            int16_t factor[RUN], sum[RUN];
+        } run;
+    } spare;
+    uint8_t small[SMALL_BYTES];
+    union {
+        mlkem768_keccak sponge; /* the XOF, or a hash of what is being read */
+        int16_t radix_squared[RUN];
+    } source;
+} product_space;
+
+/* Once a sum is complete it is unpacked, and the two parts swap their uses. */
+typedef struct {
+    union {
+        product_space products;
+        int16_t poly[N];
+    } room;
+    union {
+        uint8_t bytes[POLY_BYTES];
+        mlkem768_keccak prf;
+    } sum;
+} packed_space;
+
+SECTION(draw_small) NOINLINE static void draw_small(
+    product_space *work, const uint8_t *seed, uint8_t nonce)
+{
+    start_prf(&work->spare.prf, seed, nonce);
+    mlkem768_sample_small(&work->spare.prf, work->small);
+}
+
+/* Transforms the half of the noise that starts at coefficient `first`. */
+SECTION(transform_half) NOINLINE static void transform_half(product_space *work, uint8_t first)
+{
+    mlkem768_split_small(work->spare.half, first != 0, work->small);
+    mlkem768_ntt_half(work->spare.half, first != 0);
+}
+
+/*
+ * Adds the noise times a factor to the sum, which term 0 starts. The factor is packed in RAM, and
+ * may be the sum itself. If it is NULL it is read from the key, or without one, from the XOF.
+ */
+SECTION(add_term) NOINLINE static int add_term(
+    product_space *work, uint8_t *sum, const uint8_t *factor, key_reader *key, uint8_t term)
+{
+    int16_t *words = work->spare.run.factor, *total = work->spare.run.sum;
+    const uint8_t *noise = NULL;
+    uint8_t first = 0;
+    do {
+        if (first % (N / 2) == 0) {
+            transform_half(work, first);
+            mlkem768_encode_run(work->spare.run.half, work->spare.half, N / 2);
+            noise = work->spare.run.half;
+        }
+        if (factor) {
+            mlkem768_decode(words, factor, FROM_RAM, RUN);
+            factor += RUN_BYTES;
+        } else if (!key) {
+            mlkem768_sample_uniform(&work->source.sponge, words, RUN);
+        } else if (read_run(key, &work->source.sponge, (uint8_t *)total, words)) {
+            return RLWE_ERR_IO;
+        }
+        if (term == 0)
+            memset(total, 0, sizeof work->spare.run.sum);
+        else
+            mlkem768_decode(total, sum, FROM_RAM, RUN);
+        mlkem768_multiply(total, words, noise, FROM_RAM, first, RUN);
+        mlkem768_encode_run(sum, total, RUN);
+        sum += RUN_BYTES;
+        noise += RUN_BYTES;
+        first += RUN;
+    } while (first != (uint8_t)N);
+    return RLWE_OK;
+}
+
+enum { ROW, COLUMN };
+
+/* sum = row or column i of the matrix, times the vector of noise that the seed gives. */
+SECTION(sum_matrix_line) KERNEL static void sum_matrix_line(product_space *work, uint8_t *sum,
+    const uint8_t *rho, const uint8_t *seed, uint8_t i, uint8_t line)
+{
+    for (uint8_t j = 0; j < K; j++) {
+        draw_small(work, seed, j);
+        begin(&work->source.sponge, MLKEM768_SHAKE128_RATE, rho, FROM_RAM);
+        finish_with(&work->source.sponge, line == ROW ? j : i, line == ROW ? i : j, 2);
+        add_term(work, sum, NULL, NULL, j);
+    }
+}
+
+/*
+ * Algorithm 13, line 18, for t[i]. The sum lacks a factor of 2^16, and a product takes out another,
+ * so it is multiplied by the constant 2^32 on its way into e.
+ */
+SECTION(make_key_row) KERNEL static void make_key_row(
+    product_space *work, uint8_t *t, const uint8_t *rho, const uint8_t *sigma, uint8_t i)
+{
+    int16_t *constant = work->source.radix_squared;
+    uint8_t first = 0;
+    sum_matrix_line(work, t, rho, sigma, i, ROW);
+    draw_small(work, sigma, (uint8_t)(K + i));
+    for (uint8_t k = 0; k < RUN; k++)
+        constant[k] = k % 2 ? 0 : 1353;
+    do {
+        int16_t *e = work->spare.half + first % (N / 2);
+        if (first % (N / 2) == 0)
+            transform_half(work, first);
+        mlkem768_multiply(e, constant, t, FROM_RAM, first, RUN);
+        mlkem768_encode_run(t, e, RUN);
+        t += RUN_BYTES;
+        first += RUN;
+    } while (first != (uint8_t)N);
+}
+
+/* Returns the bytes of a row of the ciphertext, from its sum. */
+SECTION(finish_packed_row) NOINLINE static const uint8_t *finish_packed_row(
+    packed_space *work, const uint8_t *m, const uint8_t *r, uint8_t row)
+{
+    int16_t *poly = work->room.poly;
+    mlkem768_decode(poly, work->sum.bytes, FROM_RAM, N);
+    finish_row((uint8_t *)poly, poly, &work->sum.prf, m, r, row);
+    return (const uint8_t *)poly;
+}
+
+SECTION(make_u) NOINLINE static const uint8_t *make_u(
+    packed_space *work, const uint8_t *rho, const uint8_t *r, uint8_t row)
+{
+    sum_matrix_line(&work->room.products, work->sum.bytes, rho, r, row, COLUMN);
+    return finish_packed_row(work, NULL, r, row);
+}
+
+/* ---- Streamed, with no prepared key. The secret key is its seed, d and then z. ---- */
+
+SECTION(keypair_stream_derand_body) NOINLINE static int keypair_stream_derand_body(
+    rlwe_write write, void *io, const uint8_t seed[MLKEM768_KEYPAIRSEEDBYTES])
+{
+    uint8_t rho[SEED_BYTES], sigma[SEED_BYTES];
+    packed_space work;
+
+    if (!write)
+        return RLWE_ERR_USAGE;
+    if (is_blank(seed, MLKEM768_KEYPAIRSEEDBYTES))
+        return RLWE_ERR_KEY;
+    expand_seed(&work.sum.prf, rho, sigma, seed);
+    for (uint8_t i = 0; i < K; i++) {
+        make_key_row(&work.room.products, work.sum.bytes, rho, sigma, i);
+        if (write_pieces(write, io, work.sum.bytes, POLY_BYTES))
+            return RLWE_ERR_IO;
+    }
+    return write_pieces(write, io, rho, SEED_BYTES) ? RLWE_ERR_IO : RLWE_OK;
+}
+
+SECTION(keypair_stream_derand) int mlkem768_keypair_stream_derand(
+    rlwe_write write, void *io, const uint8_t seed[MLKEM768_KEYPAIRSEEDBYTES])
+{
+    int result;
+    int8_t refusal = REFUSAL(NEED_keypair_stream_derand);
+    if (!seed)
+        refusal = RLWE_ERR_KEY;
+    if (refusal) {
+        return refusal;
+    }
+    result = keypair_stream_derand_body(write, io, seed);
+    CLEAR_REGISTERS_BUT(result);
+    WIPE_STACK(NEED_keypair_stream_derand);
+    return result;
+}
+
+SECTION(summarize_in) NOINLINE static int summarize_in(
+    packed_space *work, key_reader *key, mlkem768_key_summary *summary)
+{
+    mlkem768_keccak *hash = &work->room.products.source.sponge;
+    if (begin_key(key, hash, work->sum.bytes, work->room.poly))
+        return RLWE_ERR_IO;
+    for (uint8_t left = (K - 1) * N / RUN; left != 0; left--)
+        if (read_run(key, hash, work->sum.bytes, work->room.products.spare.half))
+            return RLWE_ERR_IO;
+    if (read_afresh(key->read, key->io, summary->rho, SEED_BYTES))
+        return RLWE_ERR_IO;
+    end_key(key, hash, summary->rho, summary->hash);
+    return key->bad ? RLWE_ERR_KEY : RLWE_OK;
+}
+
+SECTION(summarize_stream_body) NOINLINE static int summarize_stream_body(
+    mlkem768_key_summary *summary, rlwe_read read, void *io)
+{
+    key_reader key;
+    packed_space work;
+    int result;
+
+    key.read = read;
+    key.io = io;
+    result = read ? summarize_in(&work, &key, summary) : RLWE_ERR_USAGE;
+    return result ? refuse(summary, sizeof *summary, (int8_t)result) : RLWE_OK;
+}
+
+SECTION(summarize_stream) int mlkem768_summarize_stream(
+    mlkem768_key_summary *summary, rlwe_read read, void *io)
+{
+    int result;
+    int8_t refusal = REFUSAL(NEED_summarize_stream);
+    if (refusal) {
+        return refuse(summary, MLKEM768_KEYSUMMARYBYTES, refusal);
+    }
+    result = summarize_stream_body(summary, read, io);
+    CLEAR_REGISTERS_BUT(result);
+    WIPE_STACK(NEED_summarize_stream);
+    return result;
+}
+
+/* Sums t times y as t is read. Nothing may come of the sum unless this returns RLWE_OK. */
+SECTION(sum_with_key) NOINLINE static int sum_with_key(
+    packed_space *work, key_reader *key, const mlkem768_key_summary *summary, const uint8_t *r)
+{
+    product_space *products = &work->room.products;
+    uint8_t *sum = work->sum.bytes, *hash = products->small;
+    if (begin_key(key, &products->source.sponge, sum, work->room.poly))
+        return RLWE_ERR_IO;
+    for (uint8_t j = 0; j < K; j++) {
+        draw_small(products, r, j);
+        if (add_term(products, sum, j == 0 ? sum : NULL, key, j))
+            return RLWE_ERR_IO;
+    }
+    end_key(key, &products->source.sponge, summary->rho, hash);
+    mlkem768_compare(&key->bad, hash, summary->hash, SEED_BYTES);
+    return key->bad ? RLWE_ERR_KEY : RLWE_OK;
+}
+
+/* u does not depend on t. v does, and under a key of an attacker's choosing it would give m away. */
+SECTION(encaps_stream_derand_body) NOINLINE static int encaps_stream_derand_body(
+    rlwe_write write, rlwe_read read, void *io, uint8_t ss[MLKEM768_SHAREDSECRETBYTES],
+    const mlkem768_key_summary *summary, const uint8_t seed[MLKEM768_ENCAPSSEEDBYTES])
+{
+    key_reader key;
+    uint8_t r[SEED_BYTES];
+    packed_space work;
+    int result;
+
+    if (!write || !read)
+        return failure(RLWE_ERR_USAGE, ss);
+    key.read = read;
+    key.io = io;
+    hash_g(&work.sum.prf, ss, r, seed, summary->hash, SEED_BYTES, FROM_RAM);
+    for (uint8_t row = 0; row < K; row++)
+        if (write_pieces(write, io, make_u(&work, summary->rho, r, row), U_BYTES))
+            return failure(RLWE_ERR_IO, ss);
+    result = sum_with_key(&work, &key, summary, r);
+    if (result != RLWE_OK)
+        return failure(result, ss);
+    if (write_pieces(write, io, finish_packed_row(&work, seed, r, K), V_BYTES))
+        return failure(RLWE_ERR_IO, ss);
+    return RLWE_OK;
+}
+
+SECTION(encaps_stream_derand) int mlkem768_encaps_stream_derand(
+    rlwe_write write, rlwe_read read, void *io, uint8_t ss[MLKEM768_SHAREDSECRETBYTES],
+    const mlkem768_key_summary *summary, const uint8_t seed[MLKEM768_ENCAPSSEEDBYTES])
+{
+    int result;
+    int8_t refusal = REFUSAL(NEED_encaps_stream_derand);
+    if (ss == seed)
+        refusal = RLWE_ERR_USAGE;
+    if (!summary)
+        refusal = RLWE_ERR_KEY;
+    if (refusal) {
+        return refuse(ss, MLKEM768_SHAREDSECRETBYTES, refusal);
+    }
+    result = encaps_stream_derand_body(write, read, io, ss, summary, seed);
+    CLEAR_REGISTERS_BUT(result);
+    WIPE_STACK(NEED_encaps_stream_derand);
+    return result;
+}
+
+typedef struct {
+    uint8_t rho[SEED_BYTES], sigma[SEED_BYTES];
+    uint8_t m[SEED_BYTES], r[SEED_BYTES], rejection[SEED_BYTES];
+    union {
+        struct {
+            union {
+                uint8_t factor[POLY_BYTES]; /* a polynomial of u or of t, transformed */
+                struct {
+                    mlkem768_keccak sponge;
+                    uint8_t v[V_BYTES];
+                } hashing;
+            } other;
+            packed_space packed;
+        } rows;
+        int16_t u[N]; /* it ends within the `spare` of rows.packed */
+    } as;
+} seeded_space;
+
+/* Algorithm 15, which gives m, and J(z || c) on the way. */
+SECTION(decrypt_stream) NOINLINE static int decrypt_stream(
+    seeded_space *work, rlwe_read read, void *io, const uint8_t *z)
+{
+    packed_space *packed = &work->as.rows.packed;
+    product_space *products = &packed->room.products;
+    uint8_t *factor = work->as.rows.other.factor;
+    begin(&products->source.sponge, MLKEM768_SHAKE256_RATE, z, FROM_RAM);
+    for (uint8_t row = 0; row < K; row++) {
+        uint8_t *bytes = (uint8_t *)(work->as.u + N) - U_BYTES;
+        if (read_afresh(read, io, bytes, U_BYTES))
+            return RLWE_ERR_IO;
+        mlkem768_keccak_absorb(&products->source.sponge, bytes, U_BYTES);
+        mlkem768_decompress10(work->as.u, bytes);
+        mlkem768_ntt(work->as.u);
+        mlkem768_encode(factor, work->as.u);
+        draw_small(products, work->sigma, row);
+        add_term(products, packed->sum.bytes, factor, NULL, row);
+    }
+    if (read_afresh(read, io, factor, V_BYTES))
+        return RLWE_ERR_IO;
+    mlkem768_keccak_absorb(&products->source.sponge, factor, V_BYTES);
+    digest(&products->source.sponge, MLKEM768_SHAKE_SUFFIX, work->rejection);
+    mlkem768_decode(packed->room.poly, packed->sum.bytes, FROM_RAM, N);
+    recover_message(work->m, packed->room.poly, factor);
+    return RLWE_OK;
+}
+
+/* (ss, r) = G(m || H(pk)), for which the public key is made again. */
+SECTION(hash_message) NOINLINE static void hash_message(seeded_space *work, uint8_t *ss)
+{
+    packed_space *packed = &work->as.rows.packed;
+    mlkem768_keccak *sponge = &work->as.rows.other.hashing.sponge;
+    uint8_t *t = packed->sum.bytes;
+    mlkem768_keccak_start(sponge, MLKEM768_SHA3_256_RATE);
+    for (uint8_t i = 0; i < K; i++) {
+        make_key_row(&packed->room.products, t, work->rho, work->sigma, i);
+        mlkem768_keccak_absorb(sponge, t, POLY_BYTES);
+    }
+    mlkem768_keccak_absorb(sponge, work->rho, SEED_BYTES);
+    digest(sponge, MLKEM768_SHA3_SUFFIX, work->r);
+    hash_g(sponge, ss, work->r, work->m, work->r, SEED_BYTES, FROM_RAM);
+}
+
+/* Replaces m by J(z || c'). v comes first, since t and the sponge take turns in one place. */
+SECTION(hash_reencryption) NOINLINE static void hash_reencryption(
+    seeded_space *work, const uint8_t *z)
+{
+    packed_space *packed = &work->as.rows.packed;
+    mlkem768_keccak *sponge = &work->as.rows.other.hashing.sponge;
+    uint8_t *t = work->as.rows.other.factor, *v = work->as.rows.other.hashing.v;
+    for (uint8_t j = 0; j < K; j++) {
+        make_key_row(&packed->room.products, t, work->rho, work->sigma, j);
+        draw_small(&packed->room.products, work->r, j);
+        add_term(&packed->room.products, packed->sum.bytes, t, NULL, j);
+    }
+    memcpy(v, finish_packed_row(packed, work->m, work->r, K), V_BYTES);
+    begin(sponge, MLKEM768_SHAKE256_RATE, z, FROM_RAM);
+    for (uint8_t row = 0; row < K; row++)
+        mlkem768_keccak_absorb(sponge, make_u(packed, work->rho, work->r, row), U_BYTES);
+    mlkem768_keccak_absorb(sponge, v, V_BYTES);
+    digest(sponge, MLKEM768_SHAKE_SUFFIX, work->m);
+}
+
+/* Algorithm 18. As with a prepared key, J(z || c) is compared with J(z || c'). */
+SECTION(decaps_stream_body) NOINLINE static int decaps_stream_body(
+    uint8_t ss[MLKEM768_SHAREDSECRETBYTES], rlwe_read read, void *io,
+    const uint8_t seed[MLKEM768_KEYPAIRSEEDBYTES])
+{
+    uint8_t difference = 0;
+    seeded_space work;
+
+    if (!read)
+        return failure(RLWE_ERR_USAGE, ss);
+    if (is_blank(seed, MLKEM768_KEYPAIRSEEDBYTES))
+        return failure(RLWE_ERR_KEY, ss);
+    expand_seed(&work.as.rows.other.hashing.sponge, work.rho, work.sigma, seed);
+    if (decrypt_stream(&work, read, io, seed + SEED_BYTES))
+        return failure(RLWE_ERR_IO, ss);
+    hash_message(&work, ss);
+    hash_reencryption(&work, seed + SEED_BYTES);
+    mlkem768_compare(&difference, work.m, work.rejection, SEED_BYTES);
+    mlkem768_copy_if(&difference, ss, work.rejection, SEED_BYTES);
+    return RLWE_OK;
+}
+
+SECTION(decaps_stream) int mlkem768_decaps_stream(
+    uint8_t ss[MLKEM768_SHAREDSECRETBYTES], rlwe_read read, void *io,
+    const uint8_t seed[MLKEM768_KEYPAIRSEEDBYTES])
+{
+    int result;
+    int8_t refusal = REFUSAL(NEED_decaps_stream);
+    if (ss == seed)
+        refusal = RLWE_ERR_USAGE;
+    if (!seed)
+        refusal = RLWE_ERR_KEY;
+    if (refusal) {
+        return refuse(ss, MLKEM768_SHAREDSECRETBYTES, refusal);
+    }
+    result = decaps_stream_body(ss, read, io, seed);
+    CLEAR_REGISTERS_BUT(result);
+    WIPE_STACK(NEED_decaps_stream);
     return result;
 }

@@ -83,6 +83,11 @@ def prepare_secret_key(params: KemParams, secret_key: bytes) -> bytes:
     return bytes(secret_key) + packed_matrix(params, split_secret_key(params, secret_key).ek)
 
 
+def summary_of(public_key: bytes) -> bytes:
+    """Returns ρ ‖ H(ek), which is all that a device keeps of a key that it reads in pieces."""
+    return bytes(public_key[-RHO_BYTES:]) + h(public_key)
+
+
 def packed_matrix(params: KemParams, ek: bytes) -> bytes:
     """Âᵀ, with which either kind of prepared key ends."""
     return b"".join(map(encode_vector, transposed_matrix(params, ek[-RHO_BYTES:])))

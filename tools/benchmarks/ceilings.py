@@ -16,6 +16,8 @@ UNO = "atmega328p"
 STREAMED = "encaps_stream_P decaps_stream_P"
 STREAMED_STACKS = "encaps_stream_P.stack decaps_stream_P.stack"
 
+UNPREPARED = "keypair_stream encaps_stream decaps_stream"
+UNPREPARED_STACKS = "keypair_stream.stack encaps_stream.stack decaps_stream.stack"
 _KEM = "keypair encaps decaps"
 _FAST = "ntt intt keypair encrypt decrypt stack flash"
 _BINOMIAL = "keypair encrypt decrypt stack"
@@ -38,6 +40,11 @@ _STREAMS = {  # thousands of cycles in `fast`, and the stacks in each profile
     "mlkem768": ((1_700, 3_350), {"fast": (1_500, 1_750), "me": (1_300, 1_600)}),
     "mlkem1024": ((2_550, 4_650), {"fast": (1_600, 1_850), "me": (1_400, 1_700)}),
 }
+_UNPREPARED = {  # thousands of cycles
+    "mlkem512": {"fast": (2_250, 3_350, 8_900), "me": (2_900, 4_400, 11_600)},
+    "mlkem768": {"fast": (3_800, 5_400, 14_400), "me": (4_900, 7_000, 18_600)},
+    "mlkem1024": {"fast": (6_500, 8_500, 23_500), "me": (8_300, 11_000, 30_200)},
+}
 _AT_EVERY_LEVEL = {
     "fast": {"flash": 18_000, "permutation": 70_000, "hpke_flash": 4_000,
              "seal.32": 32_000, "open.32": 32_000, "seal.1024": 340_000, "open.1024": 340_000},
@@ -55,8 +62,10 @@ def _ml_kem() -> Iterator[tuple[Job, dict[str, int]]]:
             cycles = figures(_KEM, *(scale * count for count in whole))
             yield job_of(level, profile), cycles | {"stack": stack} | _AT_EVERY_LEVEL[profile]
             cycles = figures(STREAMED, *(scale * count for count in streamed))
+            cycles |= figures(UNPREPARED, *(1000 * n for n in _UNPREPARED[name][profile]))
             on_uno = job_of(level, profile, UNO, seeds=FEW_SEEDS, timed=tuple(cycles))
-            yield on_uno, cycles | figures(STREAMED_STACKS, *stacks[profile])
+            depths = figures(UNPREPARED_STACKS, 1_200, 1_230, 1_690)
+            yield on_uno, cycles | figures(STREAMED_STACKS, *stacks[profile]) | depths
 
 
 _OWN = {

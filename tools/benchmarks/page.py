@@ -80,6 +80,9 @@ def page_text(results: Results, toolchain: str, room: Mapping[str, int]) -> str:
         few_seeds=FEW_SEEDS,
         whole=whole,
         streamed=comparisons.builds_table(results, _ON_UNO, "Streamed", columns),
+        unprepared=comparisons.builds_table(
+            results, _ON_UNO, "Unprepared", f"{ceilings.UNPREPARED} {ceilings.UNPREPARED_STACKS}"
+        ),
         messages=messages,
         room=room,
         peers=comparisons.published_tables(results, peers.COMPARISONS),

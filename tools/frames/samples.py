@@ -12,12 +12,12 @@ from codegen.kernels.stack import Frames
 from codegen.schemes import scheme_of
 from codegen.sim.compiler import Compiler, unpacked_avr_gcc
 from rlwe_ref import Binary, Binomial, Gaussian, Params, mldsa, preset
-from rlwe_ref.mlkem import LEVELS
+from rlwe_ref.mlkem import LEVELS, KemParams
 
 EEPROM_HOST = Params(8, 128, Binary())  # the generator is the same in any folder
 # Between them they take each branch of the C templates, with short loops and with long ones.
 SETS: dict[str, tuple[ParameterSet, ...]] = {
-    "mlkem": tuple(LEVELS.values()),
+    "mlkem": (*LEVELS.values(), KemParams(1, 4, 1, 8, 1), KemParams(6, 1, 3, 2, 11)),
     "mldsa": tuple(mldsa.LEVELS.values()),
     "ringlwe": (
         preset("rlwe256"),

@@ -35,15 +35,15 @@ def part(profile: Profile) -> Part:
     return Part(sources, _stack_bytes(plan, _SPONGE_SAVES + RETURN_ADDRESS * plan.is_interleaved))
 
 
-def sampler_part(profile: Profile, q: int, noise_eta: int, error_eta: int) -> Part:
+def sampler_part(profile: Profile, q: int, noise_eta: int, error_eta: int, small_bits: int) -> Part:
     """Returns the samplers, whose stack includes the sponge's."""
-    etas = noise_eta, error_eta
+    noises = noise_eta, error_eta, small_bits
     if not profile.has_assembly:
-        template, plan = f"{_TEMPLATES}/portable_samplers.c.j2", SamplerPlan(q, *etas, None)
+        template, plan = f"{_TEMPLATES}/portable_samplers.c.j2", SamplerPlan(q, *noises, None)
         source = Source("_portable_samplers.c", template, plan)
         return Part((source,))
     sponge = sponge_plan(profile)
-    source = Source("_samplers.S", f"{_TEMPLATES}/samplers.S.j2", SamplerPlan(q, *etas, sponge))
+    source = Source("_samplers.S", f"{_TEMPLATES}/samplers.S.j2", SamplerPlan(q, *noises, sponge))
     saves = _SAMPLE_NTT_SAVES if sponge.is_interleaved else _SPONGE_SAVES
     return Part((source,), max(_stack_bytes(sponge, saves), part(profile).stack_bytes))
 

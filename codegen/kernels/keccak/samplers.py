@@ -15,6 +15,7 @@ class SamplerPlan:
     q: int
     noise_eta: int  # of the noise that is written
     error_eta: int  # of the noise that is added to a sum
+    small_bits: int  # of a coefficient of noise that is kept, as kernels.module lays it out
     sponge: SpongePlan | None  # None in C
     length = _COEFFICIENTS  # of a polynomial of noise
     lanes = CANDIDATES

@@ -34,6 +34,7 @@ class ModulePlan:
         ranges = Ranges(
             whole=self.inputs.whole,
             half=self.inputs.half,
+            product=self.products.product,
             sums=self.products.sums,
             inverse=self.inputs.inverse,
             inverted=self.transforms.inverse_outputs,

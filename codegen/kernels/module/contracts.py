@@ -12,6 +12,7 @@ class Ranges(NamedTuple):
 
     whole: Range  # what the transform takes
     half: Range  # what the first layer of noise gives, and the other layers take
+    product: Range  # what one product adds to a sum
     sums: Range
     inverse: Range  # what the inverse transform takes
     inverted: Range  # and gives
@@ -37,6 +38,8 @@ def contracts_of(sizes: Sizes, ranges: Ranges) -> dict[str, Contract]:
         "intt": Contract(Form(ranges.inverse, scales), inverted),
         "add_rescaled": Contract(sums, reduced),
         "encode": Contract(reduced, None),
+        "multiply_onto_reduced": Contract(reduced, Form(ranges.product.plus(reduced.values))),
+        "encode_run": Contract(Form(Range(-q, 2 * q - 1)), None),
         "add_noise": Contract(inverted, noisy),
         "add_decompressed": Contract(noisy, with_message),
         "subtract_decompressed": Contract(inverted, Form(ranges.inverted.minus(reduced.values))),

@@ -36,6 +36,7 @@ def part(sizes: Sizes) -> Part:
     ranges = Ranges(
         whole=reducible,
         half=reduced,
+        product=reduced,
         sums=Range(0, sizes.rank * (q - 1)),
         inverse=reducible,
         inverted=reduced,

@@ -11,7 +11,7 @@ from codegen.emit.scheme import ALL_TECHNIQUES, Design, Trait
 from codegen.interface import Interface
 from codegen.kernels.parts import Techniques
 from codegen.profiles import WITHOUT_HS, check_profile
-from codegen.schemes.mlkem.interface import kem, streamed
+from codegen.schemes.mlkem.interface import kem, streamed, unprepared
 from codegen.schemes.mlkem.messages.interface import messages
 from codegen.schemes.shake.interface import SHAKE
 from rlwe_ref.mlkem import KemParams
@@ -57,16 +57,20 @@ class MlKem:
         return streamed(self.params)
 
     @cached_property
+    def unprepared(self) -> Interface:
+        return unprepared(self.params)
+
+    @cached_property
     def messages(self) -> Interface:
         return messages() if self.preset else Interface((), (), ())
 
     @cached_property
     def interface(self) -> Interface:
-        return self.whole + self.streamed + self.messages + self.shake
+        return self.whole + self.streamed + self.unprepared + self.messages + self.shake
 
     @property
     def most_cycles(self) -> int:
-        return 25_000_000 * max(self.params.k, 2) ** 2
+        return 100_000_000 * max(self.params.k, 2) ** 2
 
     def to_json(self) -> dict[str, Any]:
         params = self.params

@@ -12,6 +12,8 @@ from codegen.schemes.mlkem import MlKem
 from codegen.sim import InOut, Library, Run
 from rlwe_ref import mlkem
 from rlwe_ref.hpke import schedule
+from rlwe_ref.mlkem.keys import summary_of
+from rlwe_ref.mlkem.pke import RHO_BYTES
 
 _MESSAGE_BYTES = (32, 1024)
 _KEM = ("keypair_derand", "encaps_derand", "decaps")
@@ -31,7 +33,8 @@ class Case:
         seed = fixed_bytes("encaps", self.index, params.encaps_seed_bytes)
         pk, sk = mlkem.keypair_derand(params, key_seed)
         ct, ss = mlkem.encaps_derand(params, pk, seed)
-        return {"key_seed": key_seed, "seed": seed, "pk": pk, "sk": sk, "ct": ct, "ss": ss}
+        keys = {"pk": pk, "sk": sk, "t": pk[:-RHO_BYTES], "summary": summary_of(pk)}
+        return {"key_seed": key_seed, "seed": seed, "ct": ct, "ss": ss} | keys
 
     @cached_property
     def received(self) -> bytes:
@@ -60,6 +63,12 @@ _TRIALS: dict[str, Callable[[Case], Trial]] = {
         "ct", key=mlkem.prepare_secret_key(case.params, case.values["sk"])
     ),
 }
+_UNPREPARED_TRIALS: dict[str, Callable[[Case], Trial]] = {
+    "keypair_stream_derand": lambda case: case.trial("", "pk", seed=case.values["key_seed"]),
+    "summarize_stream": lambda case: case.trial("pk", "summary"),
+    "encaps_stream_derand": lambda case: case.trial("t summary seed", "ct ss"),
+    "decaps_stream": lambda case: case.decapsulation("ct", seed=case.values["key_seed"]),
+}
 
 
 @dataclass(frozen=True)
@@ -84,12 +93,16 @@ class MlKemBenchmark:
     def calls(self) -> Mapping[str, Call]:
         """Returns the rows. The matrix makes the time vary, and takes as long in a `_P` twin."""
 
-        def trial(function: str, index: int) -> Trial:
-            return _TRIALS[function](case_of(self.scheme.params, index))
+        scheme, calls = self.scheme, dict[str, Call]()
 
-        calls = calls_of(
-            self.scheme.interface.external, {name: partial(trial, name) for name in _TRIALS}
-        )
+        def trial(of_case: Callable[[Case], Trial], index: int) -> Trial:
+            return of_case(case_of(scheme.params, index))
+
+        for table, trials in (
+            (scheme.whole + scheme.streamed, _TRIALS),
+            (scheme.unprepared, _UNPREPARED_TRIALS),
+        ):
+            calls |= calls_of(table.external, {k: partial(trial, v) for k, v in trials.items()})
         calls["permutation"] = Call("keccak_permute", _permutation, needs_avr=True)
         if self.scheme.messages.functions:
             calls |= self._messages()

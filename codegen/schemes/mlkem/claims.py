@@ -23,6 +23,7 @@ from codegen.prove.symbolic.addresses import Address
 from codegen.prove.symbolic.placed import PLACES
 from codegen.prove.symbolic.semantics import PROCESSOR
 from codegen.schemes.mlkem.design import MlKemDesign
+from codegen.schemes.mlkem.stack import RUN
 from codegen.sim.arguments import Byte
 from rlwe_ref.mlkem.auxiliary import compress, decompress
 from rlwe_ref.ntt import Vector
@@ -116,7 +117,15 @@ class _Claims:
         n = self.plan.sizes.n
         parts = [(False, 0, n), (True, 0, n), (True, 0, n // 2), (True, n // 2, n // 2)]
         parts += [(False, first, chunk) for first in range(0, n, chunk)]
-        yield Variants.of(self._multiply(*part) for part in parts)
+        sizes, one = self.plan.sizes, self.plan.products.product
+        earlier = Range((sizes.rank - 1) * one.low, (sizes.rank - 1) * one.high)
+        variants = [self._multiply(*part, earlier, self.plan.products.sums) for part in parts]
+        reduced = Range(0, sizes.q - 1)  # as a sum is that was kept packed
+        variants += [
+            self._multiply(False, first, RUN, reduced, reduced.plus(one))
+            for first in range(0, n, RUN)
+        ]
+        yield Variants.of(variants)
         yield Kernel(
             "add_rescaled",
             "a + sum",
@@ -127,14 +136,15 @@ class _Claims:
             lambda a, sum: a + sum,
         )
 
-    def _multiply(self, in_flash: bool, first: int, count: int) -> Kernel:
-        sizes, one = self.plan.sizes, self.plan.products.product
-        result = replace(self._given("multiply", "sum", count), offset=2 * first)
-        earlier = Range((sizes.rank - 1) * one.low, (sizes.rank - 1) * one.high)
+    def _multiply(
+        self, in_flash: bool, first: int, count: int, before: Range, after: Range
+    ) -> Kernel:
+        sizes = self.plan.sizes
+        result = replace(self._given("multiply", "sum", count), values=after)
         inputs = (
-            Input("sum", words(count), earlier, result.scales[0], offset=2 * first),
+            Input("sum", words(count), before, result.scales[0]),
             self._taken("multiply", "a", count),
-            replace(_fields("b", count, PACKED_BITS), offset=first * PACKED_BITS // 8),
+            _fields("b", count, PACKED_BITS),
         )
 
         def model(sum: Vector, a: Vector, b: Vector) -> Vector:
@@ -151,6 +161,18 @@ class _Claims:
         sizes = self.plan.sizes
         n, q = sizes.n, sizes.q
         yield self._encoding("encode", "ByteEncode_12(a)", PACKED_BITS, np.arange(q))
+        yield Variants.of(
+            Kernel(
+                "encode_run",
+                "ByteEncode_12(a mod q)",
+                q,
+                (output, "a", Byte(count)),
+                (self._taken("encode_run", count=count),),
+                (Result(output, packed(count, PACKED_BITS), encoded=np.arange(q).take),),
+                lambda a: a,
+            )
+            for output, count in (("bytes", RUN), ("a", n // 2))
+        )
         for d in sizes.widths:
             table = np.array([compress(d, x) for x in range(q)])
             yield self._encoding(f"compress{d}", f"ByteEncode_{d}(Compress_{d}(a))", d, table)
@@ -166,7 +188,7 @@ class _Claims:
                 in_flash=("b",) * in_flash,
             )
             for in_flash in (0, 1)
-            for count in (n, chunk)
+            for count in (n, chunk, RUN)
         )
         for name, d in sizes.decompressions.items():
             yield self._decompression(name, d)

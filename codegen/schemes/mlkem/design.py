@@ -110,6 +110,8 @@ def _chains(params: KemParams) -> tuple[tuple[str, ...], ...]:
         ("sample_noise", "make_small"),
         ("split_small", "ntt_half", "encode"),
         ("ntt_half", "multiply"),
+        ("ntt_half", "encode_run"),
+        ("multiply_onto_reduced", "encode_run"),
         ("sample_uniform", "multiply", "add_rescaled", "encode"),
         ("multiply", "intt", "add_noise", f"compress{params.du}"),
         ("add_noise", "add_decompressed", f"compress{params.dv}"),
@@ -127,7 +129,9 @@ def _build(
 ) -> Build:
     for chain in _chains(params):
         check_chain(arithmetic.contracts, *chain)
-    samplers = keccak.sampler_part(profile, params.q, params.eta1, params.eta2)
+    samplers = keccak.sampler_part(
+        profile, params.q, params.eta1, params.eta2, workspace.sizes.small_bits
+    )
     parts: tuple[Part, ...] = (keccak.part(profile), samplers, arithmetic)
     counted = workspace.counted(sponge, max(part.stack_bytes for part in parts))
     if messages := _messages_of(params):

@@ -29,6 +29,7 @@ _KEYPAIR_SEED = Buffer("seed", READ, _KEYPAIR_SEED_BYTES, SECRET, about=_FRESH)
 _ENCAPS_SEED = Buffer("seed", READ, _ENCAPS_SEED_BYTES, SECRET, about=_FRESH)
 _NO_PUBLIC_KEY = (Result.ERR_KEY, "the key is plainly not a public key of this set")
 _NO_SECRET_KEY = (Result.ERR_KEY, "the key is plainly not a secret key of this set")
+_OF_CALLBACKS = ((Result.ERR_IO, "a callback fails"), (Result.ERR_USAGE, "a callback is NULL"))
 
 
 def kem(params: KemParams) -> Interface:
@@ -98,13 +99,7 @@ def streamed(params: KemParams) -> Interface:
         about="the prepared secret key",
     )
     pk, sk = (replace(key, in_flash=True, is_key=True) for key in (pk, sk))
-    ct = Callback(
-        "ct", Access.READ, _ciphertext_bytes(params), PUBLIC, LONGEST_PIECE, "the ciphertext"
-    )
-    of_callback = (
-        (Result.ERR_IO, "the callback fails"),
-        (Result.ERR_USAGE, "the callback is NULL"),
-    )
+    ct = _streamed_ciphertext(params)
 
     encaps = Function(
         "encaps_stream_derand_P",
@@ -112,7 +107,7 @@ def streamed(params: KemParams) -> Interface:
         label="encaps_stream_P",
         stack=Constant("ENCAPSSTREAMSTACKBYTES"),
         comment="Makes a new shared secret, and writes the ciphertext piece by piece.",
-        errors=(_NO_PUBLIC_KEY, *of_callback),
+        errors=(_NO_PUBLIC_KEY, *_OF_CALLBACKS),
     )
     decaps = Function(
         "decaps_stream_P",
@@ -120,13 +115,81 @@ def streamed(params: KemParams) -> Interface:
         label="decaps_stream_P",
         stack=Constant("DECAPSSTREAMSTACKBYTES"),
         comment="Reads a ciphertext piece by piece, and recovers the shared secret.",
-        errors=(_NO_SECRET_KEY, *of_callback),
+        errors=(_NO_SECRET_KEY, *_OF_CALLBACKS),
     )
     return Interface(
         (*sizes, encaps.stack, decaps.stack),
         types=("prepared_pk", "prepared_sk"),
         functions=(encaps, decaps, encaps.randomised()),
     )
+
+
+def unprepared(params: KemParams) -> Interface:
+    t_bytes = Constant("PUBLICVECTORBYTES", params.k * params.poly_bytes)
+    pk_bytes = Constant("PUBLICKEYBYTES", params.public_key_bytes)
+    summary_bytes = Constant("KEYSUMMARYBYTES", 2 * _HASH_BYTES)
+    pk = Callback("pk", Access.READ, pk_bytes, PUBLIC, LONGEST_PIECE, "the public key")
+    t = replace(pk, name="t", size=t_bytes, about="the public key without its last 32 bytes")
+    ct, sent_pk = _streamed_ciphertext(params), replace(pk, access=Access.WRITE)
+    summary = Buffer(
+        "summary", READ, summary_bytes, PUBLIC, "key_summary", about="its summary", is_key=True
+    )
+    seed = replace(_KEYPAIR_SEED, about="the secret key", is_key=True)
+    u_bytes = params.k * params.n * params.du // 8
+    is_blank = (Result.ERR_KEY, "the seed is one repeated byte, as a wiped or erased one is")
+
+    keypair = Function(
+        "keypair_stream_derand",
+        (sent_pk, seed),
+        label="keypair_stream",
+        stack=Constant("KEYPAIRSTREAMSTACKBYTES"),
+        comment="Writes the public key of a seed piece by piece. It is the same every time.",
+        errors=(is_blank, *_OF_CALLBACKS),
+    )
+    summarize = Function(
+        "summarize_stream",
+        (summary.written, pk),
+        stack=Constant("SUMMARIZESTACKBYTES"),
+        comment="Reads a public key piece by piece, checks it, and makes its summary.",
+        errors=(_NO_PUBLIC_KEY, *_OF_CALLBACKS),
+    )
+    encaps = Function(
+        "encaps_stream_derand",
+        (
+            replace(ct, access=Access.WRITE, shares_io=True),
+            t,
+            SS.written,
+            replace(summary, about="the summary of that key"),
+            replace(_ENCAPS_SEED, about="a secret that never serves another summary"),
+        ),
+        label="encaps_stream",
+        stack=Constant("UNPREPAREDENCAPSSTACKBYTES"),
+        comment=f"Makes a new shared secret. It writes the first {u_bytes} bytes of the "
+        "ciphertext, then reads the key, and writes the rest only if the key is right.",
+        errors=(
+            (Result.ERR_KEY, "the key is not the summary's, or plainly no public key of this set"),
+            *_OF_CALLBACKS,
+        ),
+    )
+    decaps = Function(
+        "decaps_stream",
+        (SS.written, ct, seed),
+        label="decaps_stream",
+        stack=Constant("UNPREPAREDDECAPSSTACKBYTES"),
+        comment="Reads a ciphertext piece by piece, and recovers the shared secret.",
+        errors=(is_blank, *_OF_CALLBACKS),
+    )
+    calls = (keypair, summarize, encaps, decaps)
+    return Interface(
+        (t_bytes, summary_bytes, *(function.stack for function in calls)),
+        types=("key_summary",),
+        functions=(*calls, keypair.randomised(args=(sent_pk, seed.written)), encaps.randomised()),
+    )
+
+
+def _streamed_ciphertext(params: KemParams) -> Callback:
+    size = _ciphertext_bytes(params)
+    return Callback("ct", Access.READ, size, PUBLIC, LONGEST_PIECE, "the ciphertext")
 
 
 def _ciphertext_bytes(params: KemParams) -> Constant:

@@ -11,7 +11,9 @@ class NoiseTest:
     """Finds out, without a branch or a division, whether a word is a small multiple of a unit."""
 
     q_inverse: int  # modulo 2^16
-    multiples: int  # of q in an unsigned word, which times `q_inverse` are the least words
+    multiples: (
+        int  # of q in an unsigned word, which times `q_inverse` are the least words. It is even
+    )
     lift: int  # so many times q take a signed word into an unsigned one
     transformed_unit: int  # the factor that the inverse transform leaves, negated
     odds: int  # against a public key whose first two coefficients both look like noise

@@ -30,7 +30,7 @@ class MlKemSketches:
 
     @property
     def examples(self) -> dict[str, tuple[str, ...]]:
-        keys = {"GenerateKeys": ("GenerateKeys.ino",)}
+        keys = {"GenerateKeys": ("mlkem/GenerateKeys.ino",)}
         if not self.scheme.preset:
             return dict(keys)
         return {

@@ -11,7 +11,7 @@ from codegen.prove.symbolic.values import Value
 from codegen.prove.verdicts.oracle import Oracle
 from codegen.prove.verdicts.paths import PathMachine
 from codegen.prove.verdicts.stand_ins import Sponges, install, spoil
-from codegen.schemes.mlkem.design import sizes_of
+from codegen.schemes.mlkem.design import MlKemDesign, sizes_of
 from rlwe_ref.mlkem import KemParams
 
 HASH_BYTES = 32
@@ -40,7 +40,6 @@ class Kernels:
             **dict.fromkeys((f"decompress{params.du}", "add_decompressed1"), poly),
             **dict.fromkeys(("split_small", "ntt_half"), poly // 2),
             f"subtract_decompressed{params.dv}": poly,
-            "multiply": poly,
             "make_small": sizes_of(params).small_bytes,
             "encode": params.poly_bytes,
         }
@@ -50,6 +49,7 @@ class Kernels:
             **{f"compress{d}": partial(self._compress, d) for d in (1, params.du, params.dv)},
             **dict.fromkeys(noises, partial(self._sample, params.n)),
             "sample_uniform": lambda: self._sample(machine.argument(2, width=1)),
+            "multiply": lambda: self._compute(_WORD_BYTES * machine.argument(5)),
             "decode": self._decode,
         }
         install(machine, stand_ins)
@@ -106,6 +106,74 @@ class Kernels:
     def _complaint(self) -> list[Value]:
         self._complaints += (result := self.machine.path.terms.inputs(1))
         return result
+
+
+class PackedKernels(Kernels):
+    """Stands in for the steps of the calls that need no prepared key, too.
+
+    A polynomial of t is some function of ρ, σ and its index, as a hash is of its input.
+    """
+
+    def __init__(self, machine: PathMachine, design: MlKemDesign, sponge_bytes: int) -> None:
+        super().__init__(machine, design.params, sponge_bytes, pk=[])
+        self._rows, self._small_bytes = Oracle(machine.path), design.sizes.small_bytes
+        self._space_bytes = design.workspace.product_bytes(sponge_bytes)
+        self.range_checked: list[Value] = []  # the bytes of the key that have been decoded
+        install(machine, {"sample_small": self._sample_small, "encode_run": self._encode_run})
+        steps: dict[str, StandIn] = {
+            "sum_matrix_line": self._sum_matrix_line,
+            "make_key_row": self._make_key_row,
+            "is_bad_start": lambda: self._check_run(self._params.n),
+            "was_blank_or_text": self._complaint,
+        }
+        install(machine, steps, is_static=True)
+
+    def public_key(self, d: Sequence[Value]) -> list[Value]:
+        seeds = self.g([*d, self._params.k])
+        t = (byte for i in range(self._params.k) for byte in self._key_row(seeds, i))
+        return [*t, *seeds[:HASH_BYTES]]
+
+    def message_and_ciphertext(self) -> tuple[list[Value], list[Value]]:
+        """Gives the same, from a decapsulation that makes v before u."""
+        self._compressed += [self._compressed.pop(1)] if len(self._compressed) > 1 else []
+        return super().message_and_ciphertext()
+
+    def _key_row(self, seeds: Sequence[Value], index: int) -> list[Value]:
+        return self._rows.answer(index, seeds, self._params.poly_bytes)
+
+    def _make_key_row(self) -> None:
+        machine = self.machine
+        seeds = [byte for at in (2, 3) for byte in machine.read(machine.argument(at), HASH_BYTES)]
+        self._compute(self._space_bytes)
+        machine.write(machine.argument(1), self._key_row(seeds, machine.argument(4, width=1)))
+
+    def _sum_matrix_line(self) -> None:
+        self._compute(self._space_bytes)
+        spoil(self.machine, self.machine.argument(1), self._params.poly_bytes)
+
+    def _sample_small(self) -> None:
+        self._sponges.spoil(self.machine.argument(0))
+        spoil(self.machine, self.machine.argument(1), self._small_bytes)
+
+    def _encode_run(self) -> None:
+        self._compute(self.machine.argument(2, width=1) * self._params.bits // 8)
+
+    def _decode(self) -> list[Value]:
+        """Only a key that was read is checked. Sums are decoded too, and nothing comes of that."""
+        machine, count = self.machine, self.machine.argument(3)
+        if machine.read(machine.argument(1), 1)[0] in machine.buffers.get("t", ()):
+            return self._check_run(count)
+        self._compute(_WORD_BYTES * count)
+        return []
+
+    def _check_run(self, count: int) -> list[Value]:
+        machine = self.machine
+        packed = machine.read(machine.argument(1), count * self._params.bits // 8)
+        self._compute(_WORD_BYTES * count)
+        if packed[0] in self.range_checked:  # the first polynomial, on its way into the product
+            return []
+        self.range_checked += packed
+        return self._complaint()
 
 
 def _rate(security_bits: int) -> int:

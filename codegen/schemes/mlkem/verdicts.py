@@ -13,7 +13,6 @@ from codegen.kernels import keccak
 from codegen.profiles import Profile
 from codegen.prove.arithmetic.bench import Bench
 from codegen.prove.contract import Reach
-from codegen.prove.findings import NotProven
 from codegen.prove.symbolic.addresses import Address
 from codegen.prove.symbolic.machine import Argument
 from codegen.prove.symbolic.placed import PLACES
@@ -21,15 +20,16 @@ from codegen.prove.symbolic.semantics import PROCESSOR
 from codegen.prove.symbolic.values import Value
 from codegen.prove.verdicts.comparisons import Comparison
 from codegen.prove.verdicts.paths import Path, PathMachine, on_every_path
+from codegen.schemes.mlkem.callbacks import IO, reader
 from codegen.schemes.mlkem.design import MlKemDesign
 from codegen.schemes.mlkem.messages.verdicts import LENGTHS, message_claims
 from codegen.schemes.mlkem.stand_ins import HASH_BYTES, Kernels
+from codegen.schemes.mlkem.unprepared_verdicts import unprepared_claims
 from rlwe_ref.mlkem import KemParams
 
-_CALLBACK = 0xFFFF  # a word address at which no function of the folder starts
-_IO = 0x1234  # what the caller hands to its own callback
 _ASSUMPTIONS = (
-    "each kernel, and is_bad_key, keeps the calling convention and writes only its output",
+    "each kernel, and each step of C that is marked KERNEL, keeps the calling convention and "
+    "writes only its output",
     "the sponge computes SHA-3 and SHAKE, and nobody finds a collision of J",
     PLACES,
     PROCESSOR,
@@ -133,18 +133,7 @@ class _StreamedDecapsulation(_Decapsulation):
     statement = "ss is K' if J(z || c) equals J of the re-encryption, and otherwise J(z || c)"
 
     def _decapsulate(self, machine: PathMachine) -> None:
-        unread = list(machine.buffers["ct"])
-
-        def read() -> bytes:
-            io, start, length = map(machine.argument, range(3))
-            if io != _IO or length > len(unread):
-                raise NotProven("it misuses its callback")
-            machine.write(start, unread[:length])
-            del unread[:length]
-            return bytes(2)
-
-        machine.stand_ins[2 * _CALLBACK] = read
-        self._call(machine, Address("ss", 0), _CALLBACK, _IO)
+        self._call(machine, Address("ss", 0), reader(machine, "ct"), IO)
 
     def _comparison(
         self, kernels: Kernels, z: Sequence[Value], ct: Sequence[Value], again: Sequence[Value]
@@ -156,7 +145,8 @@ class _StreamedDecapsulation(_Decapsulation):
 def verdicts_of(design: Design, runs_assembly: bool) -> Reach:
     assert isinstance(design, MlKemDesign)
     profile = design.profile if runs_assembly else Profile.PORTABLE
-    keyed = _key_claims(design.params, keccak.state_bytes(profile))
+    sponge_bytes = keccak.state_bytes(profile)
+    keyed = [*_key_claims(design.params, sponge_bytes), *unprepared_claims(design, sponge_bytes)]
     if not design.messages:
         return Reach(keyed, [_NOT_COVERED], _ASSUMPTIONS)
     messages = message_claims(design.messages.poly1305.size(profile))

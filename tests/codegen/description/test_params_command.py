@@ -155,7 +155,10 @@ def test_a_level_of_ml_kem():
     assert facts["transform"] == {"psi": 17, "layers": 7, "block_size": 2}
     sizes = [facts["sizes"][f"{name}_bytes"] for name in ("public_key", "secret_key", "ciphertext")]
     assert sizes == [1184, 2400, 1088]
-    assert facts["devices"]["atmega328p"]["fits"]["me"] == ["encaps_stream_P", "decaps_stream_P"]
+    assert facts["devices"]["atmega328p"]["fits"]["me"] == [
+        *("encaps_stream_P", "decaps_stream_P"),
+        *("keypair_stream", "encaps_stream", "decaps_stream"),
+    ]
     result = run_cli("params", "mlkem1024")
     assert (result.status, result.err) == (0, "")
     assert max(map(len, result.out.splitlines())) <= 100

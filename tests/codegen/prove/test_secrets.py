@@ -230,7 +230,7 @@ def test_a_branch_that_one_key_in_16_million_takes_is_found(tmp_path):
         (
             LEVELS["mlkem512"],
             "_scheme.c",
-            (r"read\(io, ", "read(((uint8_t *)io) + (flash_byte(key) & 1), "),
+            (r"io(, bytes, length\)\))", r"(uint8_t *)io + (flash_byte(key) & 1)\1"),
             "decaps_stream_P",
             "a callback starts with a secret",
         ),
@@ -238,4 +238,4 @@ def test_a_branch_that_one_key_in_16_million_takes_is_found(tmp_path):
 )
 def test_what_a_call_hands_out_is_checked(tmp_path, params, suffix, edit, function, reason):
     edited(tmp_path, params, "fast", suffix, edit)
-    assert reason in failures(tmp_path, ProofPart.SECRETS)[function].detail
+    assert reason in failures(tmp_path, ProofPart.SECRETS, functions=[function])[function].detail

@@ -95,6 +95,22 @@ FAULTS = {
         "decaps_stream_P", SCHEME, r"bytes, ROW_BYTES\(row\)\);", "bytes, row < K ? U_BYTES : 0);",
         "without having computed J(z || c')",
     ),
+    "a short comparison with the summary's hash": (
+        "encaps_stream_derand", SCHEME, r"summary->hash, SEED_BYTES\);", "summary->hash, 28);",
+        "v leaves although H(pk) and the summary's hash differ",
+    ),
+    "a run whose range is forgotten": (
+        "encaps_stream_derand", SCHEME, r">bad \|= mlkem512_decode", ">bad = mlkem512_decode",
+        "v leaves under a malformed key",
+    ),
+    "a public key that is hashed without rho": (
+        "decaps_stream", SCHEME, r"mlkem512_keccak_absorb\(sponge, work->rho, SEED_BYTES\);", "",
+        "ss is not K'",
+    ),
+    "a re-encryption that is hashed without v": (
+        "decaps_stream", SCHEME, r"mlkem512_keccak_absorb\(sponge, v, V_BYTES\);", "",
+        "without having computed J(z || c')",
+    ),
     "a comparison that stops early, in C": (
         "decaps", PORTABLE, r"while \(length--\) \{\s+so_far", "while (--length) { so_far",
         "c' and c differ",
@@ -140,5 +156,5 @@ def test_what_is_generated_is_proven(level, profile, mcu, compiler):
     assert proof.failures == []
     assert {finding.subject for finding in proof.findings} == {
         *("decaps", "decaps_P", "decaps_stream_P", "check_secret_key", "check_secret_key_P"),
-        *("seal", "open"),
+        *("encaps_stream_derand", "decaps_stream", "seal", "open"),
     }

@@ -3,6 +3,7 @@
 from codegen.schemes.mlkem import MlKem
 from codegen.schemes.mlkem.messages.verification import MessagesVerification
 from codegen.schemes.mlkem.verification.kem import KemVerification
+from codegen.schemes.mlkem.verification.unprepared import UnpreparedVerification
 from codegen.schemes.shake.verification import ShakeVerification
 from codegen.verify.joined import Joined
 
@@ -12,6 +13,7 @@ class MlKemVerification(Joined):
         messages = (scheme.messages, MessagesVerification(scheme.params))
         super().__init__(
             (scheme.whole + scheme.streamed, KemVerification(scheme)),
+            (scheme.unprepared, UnpreparedVerification(scheme)),
             *([messages] if scheme.messages.functions else ()),
             (scheme.shake, ShakeVerification()),
         )

@@ -80,13 +80,15 @@ class Inputs:
                 break
         return seed
 
-    def forged(self, function: str, *, in_every_row: bool) -> Iterator[Case]:
+    def forged(
+        self, function: str, *, in_every_row: bool, seed: bytes | None = None
+    ) -> Iterator[Case]:
         """Flips one bit: the first, the last, and the lowest of the last coefficient.
 
         A lowest bit leaves the message as it was, so that only this one bit tells c' from c. Then
         two are flipped, in one row and in two, whose differences could cancel.
         """
-        params, keys = self.params, self.keys()
+        params, keys = self.params, self.keys(seed)
         ct, ends = self._ciphertext(keys), [8 * end for end in accumulate(row_bytes(params))]
         bits = [0, ends[-1] - 1, ends[-1] - params.dv]
         if in_every_row:

@@ -87,12 +87,7 @@ class KemVerification:
     def _keypair(self, session: Session) -> str:
         cases = list(self.examples(session, _KEYPAIR, session.effort.count(2, 8)))
         count = session.against_model(cases)
-        # The twin of a key generation keeps its d, so the check of wiping cannot see what d leaves.
-        pair = (cases[0], cases[0].having(cases[1].inputs))
-        first, second = (simulated(session.library, case)[1].dead_stack for case in pair)
-        if any(a != b for a, b in zip(reversed(first), reversed(second), strict=False)):
-            symbol = session.library.symbol(_KEYPAIR)
-            raise CheckFailed(f"{symbol} leaves bytes in dead stack that depend on its seed")
+        require_same_dead_stack(session, *cases[:2])
         return f"{count} seeds, and two of them leave the same dead stack"
 
     def _valid(self, session: Session, functions: tuple[str, ...]) -> str:
@@ -137,3 +132,12 @@ class KemVerification:
         inputs, everywhere = self._inputs(session), session.effort is not Effort.QUICK
         cases = (inputs.failing_callbacks(name, everywhere=everywhere) for name in STREAMED)
         return f"{session.against_model(*cases)} streamed calls, stopped at one piece"
+
+
+def require_same_dead_stack(session: Session, case: Case, other: Case) -> None:
+    """A twin keeps the d of a key's seed, so the check of wiping cannot see what d leaves."""
+    pair = (case, case.having(other.inputs))
+    first, second = (simulated(session.library, each)[1].dead_stack for each in pair)
+    if any(a != b for a, b in zip(reversed(first), reversed(second), strict=False)):
+        symbol = session.library.symbol(case.function)
+        raise CheckFailed(f"{symbol} leaves bytes in dead stack that depend on its seed")

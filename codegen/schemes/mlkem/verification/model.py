@@ -22,7 +22,11 @@ def row_bytes(params: KemParams) -> list[int]:
 
 def pieces(params: KemParams) -> int:
     """Counts how often a streamed call runs its callback. No piece spans two rows."""
-    return sum(-(-length // LONGEST_PIECE) for length in row_bytes(params))
+    return sum(map(pieces_of, row_bytes(params)))
+
+
+def pieces_of(length: int) -> int:
+    return -(-length // LONGEST_PIECE)
 
 
 def outcome_of(scheme: MlKem, case: Case) -> Outcome:

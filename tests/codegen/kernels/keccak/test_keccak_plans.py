@@ -57,4 +57,4 @@ def test_three_lanes_hold_sixteen_candidates_in_order(stream):
 @pytest.mark.parametrize(("q", "etas", "cause"), [(7681, [2, 2], "12 bits"), (3329, [2, 5], "eta")])
 def test_the_samplers_refuse_what_they_cannot_draw(q, etas, cause):
     with pytest.raises(ValueError, match=cause):
-        keccak.sampler_part(Profile.FAST, q, *etas)
+        keccak.sampler_part(Profile.FAST, q, *etas, 3)

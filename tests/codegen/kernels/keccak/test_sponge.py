@@ -187,4 +187,4 @@ def test_the_stack_is_what_the_parts_say(profile):
     hashing = max(run.stack_bytes for run in runs[:7])
     sampling = max(run.stack_bytes for run in runs + xof.runs)
     assert keccak.part(profile).stack_bytes == hashing
-    assert keccak.sampler_part(profile, PARAMS.q, 3, 2).stack_bytes == sampling
+    assert keccak.sampler_part(profile, PARAMS.q, 3, 2, 3).stack_bytes == sampling

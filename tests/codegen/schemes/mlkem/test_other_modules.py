@@ -18,6 +18,7 @@ from rlwe_ref import estimate, mlkem
 from rlwe_ref.mlkem import KemParams
 from tests.codegen.schemes.mlkem.checks import assert_passes
 from tests.command_line import refusal, run_cli
+from tests.proofs import failures
 from tests.simulated import MEGA, folder_of, library_of
 from tools.drawn_sets import modules_and_profiles
 
@@ -42,6 +43,11 @@ def check_each_call(params, profile):
 
 def test_the_smallest_rank_matches_the_model():
     check_each_call(TINY, "fast")
+
+
+@pytest.mark.slow
+def test_the_smallest_rank_checks_for_all_the_stack_that_it_takes():
+    assert failures(folder_of(TINY, "fast"), ProofPart.STACK) == {}
 
 
 @pytest.mark.slow

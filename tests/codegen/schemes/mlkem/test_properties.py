@@ -15,12 +15,14 @@ from codegen.interface import Result
 from codegen.profiles import WITHOUT_HS
 from codegen.schemes.mlkem.messages.context import NUMBERS, Context
 from codegen.schemes.mlkem.verification.model import pieces
+from codegen.schemes.mlkem.verification.unprepared_model import piece_counts
 from codegen.sim import Conditions
 from codegen.verify.cases import Case
 from codegen.verify.rules import matches_model
 from rlwe_ref import mlkem
 from rlwe_ref.hpke import schedule
 from rlwe_ref.mistaken_keys import is_blank
+from rlwe_ref.mlkem.keys import summary_of
 from tests.simulated import MEGA, library_of
 from tests.strategies import vectors
 
@@ -76,7 +78,9 @@ def kem_calls(draw, params, function):
     pk, sk = mlkem.keypair_derand(params, seed)
     coins = draw(fixed(params.encaps_seed_bytes))
     honest = {
-        "seed": lambda: seed if function.name.startswith("keypair") else coins,
+        "seed": lambda: seed if function.name.startswith(("keypair", "decaps")) else coins,
+        "t": lambda: pk[:-32],
+        "summary": lambda: summary_of(pk),
         "pk": lambda: pk,
         "sk": lambda: sk,
         "ct": lambda: mlkem.encaps_derand(params, pk, coins)[0],
@@ -124,6 +128,20 @@ def test_each_streamed_call_matches_the_model_wherever_its_callback_fails(level,
         return st.builds(Case.having, kem_calls(params, function), fail_at)
 
     check_calls(library, library.scheme.streamed.external, calls, 6)
+
+
+@every_build
+def test_each_call_with_no_prepared_key_matches_the_model(level, profile):
+    params = mlkem.LEVELS[level]
+    library = library_of(params, profile, MEGA)
+
+    def calls(function):
+        last = piece_counts(params)[function.derandomised.name]
+        fail_at = st.fixed_dictionaries({"fail_at": st.just(0) | st.integers(1, last + 1)})
+        return st.builds(Case.having, kem_calls(params, function), fail_at)
+
+    count = 2 if profile == "portable" else 4
+    check_calls(library, library.scheme.unprepared.functions, calls, count)
 
 
 @st.composite
