@@ -20,7 +20,6 @@ from codegen.checking import provable
 from codegen.chips.decoder import decode
 from codegen.prove.arithmetic.bench import Bench
 from codegen.prove.arithmetic.kernels import Kernel
-from codegen.prove.arithmetic.proving import prove_kernel
 from codegen.prove.arithmetic.search import failing_input
 from codegen.prove.claims import reaches_of
 from codegen.prove.contract import Provable
@@ -91,7 +90,7 @@ def verdict_on(library: Library, kernel: Kernel, mutant: Mutant) -> str:
     with patched(library, mutant.address, mutant.mutated) as program:
         bench = Bench(program, library)
         try:
-            prove_kernel(kernel, bench)
+            kernel.prove(bench)
         except NotProven:
             return "refused"
         return "UNSOUND" if failing_input(kernel, bench, attempts=120) else "accepted"

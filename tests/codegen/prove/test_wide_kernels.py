@@ -2,10 +2,12 @@
 
 import pytest
 
+from codegen.checking import provable
 from codegen.prove.findings import ProofPart
 from rlwe_ref import Binomial, Gaussian, Params
 from tests.proofs import edited, failures
 from tests.simulated import folder_of
+from tools.mutants.machine_code import kernels_of, verdicts
 
 slow, sweep = pytest.mark.slow, pytest.mark.sweep
 COMPLETE = Params(16, 8380417, Binomial(2))
@@ -53,3 +55,13 @@ def test_a_mistake_is_refused(tmp_path, mistake):
     suffix, pattern, replacement, function = MISTAKES[mistake]
     folder = edited(tmp_path, COMPLETE, "fast", suffix, (pattern, replacement))
     assert function in failures(folder, ProofPart.ARITHMETIC, functions=[function])
+
+
+@sweep
+@pytest.mark.parametrize(("params", "profile"), [(COMPLETE, "fast"), (PAIRS, "me")], ids=str)
+def test_no_mutant_that_the_simulator_shows_wrong_is_accepted(params, profile):
+    library = provable(folder_of(params, profile))
+    chosen = ("ntt", "intt", "pointwise", "poly_pack", "read_poly", "poly_add")
+    found = verdicts(library, [k for k in kernels_of(library) if k.function in chosen], 25)
+    assert set(found) <= {"refused", "accepted"}
+    assert found["refused"] > 2 * found["accepted"]
