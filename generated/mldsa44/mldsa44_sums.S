@@ -363,9 +363,8 @@ mldsa44_poly_pack:
     ret
     .size   mldsa44_poly_pack, . - mldsa44_poly_pack
 
-; r22 = the next eight bits of the string at Z.
+; r22 = the next eight bits of the string at Z. The first of them wait in r1, before and after.
     .macro  next_bits with
-    mul     pending, shift
     mov     r22, r1
     \with   pending, Z+
     mul     pending, shift
@@ -384,13 +383,13 @@ mldsa44_unpack_run:
     clr     pending
     ldi     shift, 1
     clr     invalid
-1:  next_bits ld
+1:  mul     pending, shift
+    next_bits ld
     st      X+, r22
     mov     r23, r22
     next_bits ld
     st      X+, r22
     mov     byte, r22
-    mul     pending, shift
     mov     r22, r1
     cpi     shift, 1 << (BITS - 16)
     brsh    2f
@@ -426,13 +425,13 @@ mldsa44_unpack_run_P:
     clr     pending
     ldi     shift, 1
     clr     invalid
-1:  next_bits lpm
+1:  mul     pending, shift
+    next_bits lpm
     st      X+, r22
     mov     r23, r22
     next_bits lpm
     st      X+, r22
     mov     byte, r22
-    mul     pending, shift
     mov     r22, r1
     cpi     shift, 1 << (BITS - 16)
     brsh    2f
