@@ -18,12 +18,13 @@ from codegen.errors import GeneratorError
 from codegen.profiles import DEFAULT_PROFILE, check_profile
 from codegen.schemes import from_json, part_of, scheme_of
 from codegen.version import __version__, release_of
+from rlwe_ref import Ring
 from rlwe_ref.errors import quoted
 
 FORMATS = ("plain", "arduino")
 
 
-def describe(params: ParameterSet) -> Json:
+def describe(params: ParameterSet | Ring) -> Json:
     """Returns what `rlwe-avr params SET --json` prints. It needs no toolchain.
 
     >>> from rlwe_ref import preset
@@ -35,7 +36,7 @@ def describe(params: ParameterSet) -> Json:
 
 
 def generate(
-    params: ParameterSet,
+    params: ParameterSet | Ring,
     out: str | os.PathLike[str],
     *,
     profile: str = DEFAULT_PROFILE,

@@ -4,7 +4,7 @@ The header's prototypes, the simulator's harness, the calls that `verify`, `prov
 the fit table and Arduino's keywords all derive from an `Interface`. Names lack the prefix.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
 from enum import Enum, IntEnum, auto
 from itertools import combinations
@@ -327,7 +327,17 @@ class Interface:
         return {function.label: function for function in self.functions if function.label}
 
 
-def buffer_bytes(function: Function, *, in_flash: bool = False) -> int:
-    """Returns what the call's buffers of a fixed size take of RAM, or of flash."""
+def buffer_bytes(
+    function: Function, *, in_flash: bool = False, types: Mapping[str, int] | None = None
+) -> int:
+    """Returns what the call's buffers of a fixed size take of RAM, or of flash.
+
+    A buffer of one of the header's types counts if `types` has its size.
+    """
     buffers = (a for a in function.args if isinstance(a, Buffer) and a.in_flash == in_flash)
-    return sum(arg.size.value or 0 for arg in buffers if isinstance(arg.size, Constant))
+    return sum(
+        arg.size.value or 0
+        if isinstance(arg.size, Constant)
+        else (types or {}).get(arg.c_type or "", 0)
+        for arg in buffers
+    )

@@ -17,6 +17,7 @@ from rlwe_ref.noise import Binary, Binomial, Gaussian
 from rlwe_ref.params import Params
 from rlwe_ref.presets import PRESETS, preset
 from rlwe_ref.ring import NttPoly, Poly
+from rlwe_ref.rings import Ring, RingParams
 from rlwe_ref.sampling import sample, sample_uniform
 from rlwe_ref.scheme import decrypt, encrypt, encrypt_derand, keypair, keypair_derand
 
@@ -32,6 +33,8 @@ __all__ = [
     "ParameterError",
     "Params",
     "Poly",
+    "Ring",
+    "RingParams",
     "RlweError",
     "decrypt",
     "encrypt",

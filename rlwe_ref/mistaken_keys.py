@@ -55,7 +55,7 @@ def is_secret_key(key: NttPoly) -> bool:
     Those are coefficient 0, and evenly spaced sums of a block's worth of coefficients. A key that
     repeats after eight values is left out.
     """
-    params, values = key.params, list(key)
+    params, values = key.scheme_params, list(key)
     if not tells_keys_apart(params) or values[8:] == values[:-8]:
         return False
     d, inverse = transform_of(params).block_size, list(key.intt())

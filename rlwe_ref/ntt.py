@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from rlwe_ref.params import Params
+from rlwe_ref.rings import Ring
 
 Vector = NDArray[np.int64]
 
@@ -90,10 +91,11 @@ class Transform:
 
 
 @cache
-def transform_of(params: Params) -> Transform:
-    """Returns the set's transform. With binary noise it has one block, and is the identity."""
+def transform_of(params: Params | Ring) -> Transform:
+    """Returns the transform. Where there is none, as with binary noise, that is the identity."""
     n, q = params.n, params.q
-    return Transform(n, q, 1, q - 1) if params.is_binary else transform_over(n, q)
+    has_one = params.has_transform if isinstance(params, Ring) else not params.is_binary
+    return transform_over(n, q) if has_one else Transform(n, q, 1, q - 1)
 
 
 @cache

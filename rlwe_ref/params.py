@@ -5,14 +5,13 @@ from dataclasses import dataclass
 
 from rlwe_ref.errors import ParameterError, check_type, quoted
 from rlwe_ref.noise import Binary, Noise
+from rlwe_ref.rings import Ring, check_degree, check_integer, is_prime, nearest
 
 DEGREES = tuple(1 << e for e in range(3, 12))
 PRIME_LIMITS = (17, 1 << 23)
 LARGEST_NARROW = (1 << 16) - 1  # a larger modulus is wide: its values do not fit 16 bits
 BINARY_LIMITS = (128, 512)
 DEFAULT_LABEL = "rlwe-avr"
-# Every command builds the presets as it starts, and importing sympy would double that time.
-_PRESET_PRIMES = (3329, 7681, 12289, 8380417)
 
 
 @dataclass(frozen=True, init=False)
@@ -40,7 +39,7 @@ class Params:
     ) -> None:
         if not isinstance(noise, Noise):
             raise ParameterError("the noise must be Gaussian(...), Binomial(k) or Binary()")
-        _check_degree(n)
+        check_degree(n, DEGREES)
         _check_modulus(n, q, noise)
         _check_label(label)
         if aes_bits is None:
@@ -48,6 +47,10 @@ class Params:
         if type(aes_bits) is not int or aes_bits not in (128, 256):
             raise ParameterError(f"there is no AES key of {quoted(aes_bits)} bits; use 128 or 256")
         vars(self).update(n=n, q=q, noise=noise, aes_bits=aes_bits, label=label)
+
+    @property
+    def ring(self) -> Ring:
+        return Ring(self.n, self.q)
 
     @property
     def is_binary(self) -> bool:
@@ -92,7 +95,7 @@ class Params:
         return f"n = {self.n}, q = {self.q}, noise {self.noise}"
 
 
-def check_params(params: Params) -> None:
+def check_params(params: object) -> None:
     remedy = "a Params, such as preset() returns (ML-KEM's calls are in rlwe_ref.mlkem)"
     check_type("parameter set", params, Params, remedy)
 
@@ -111,42 +114,12 @@ def primes_around(n: int, value: int) -> list[int]:
     candidates = range(1, high + 1, n // 2)
     below = reversed(candidates[: bisect_left(candidates, value)])
     above = candidates[bisect_right(candidates, value) :]
-    nearest = (next((q for q in side if q >= low and _is_prime(q)), 0) for side in (below, above))
-    return [q for q in nearest if q]
-
-
-def _is_prime(q: int) -> bool:
-    if q in _PRESET_PRIMES:
-        return True
-    from sympy import isprime
-
-    return bool(isprime(q))
-
-
-def _nearest(value: int, choices: tuple[int, ...] | list[int]) -> str:
-    below = [choice for choice in choices if choice < value][-1:]
-    above = [choice for choice in choices if choice > value][:1]
-    return " or ".join(map(str, below + above))
-
-
-def _check_integer(name: str, value: int) -> None:
-    if type(value) is not int:
-        raise ParameterError(f"{name} must be an integer, not {quoted(value)}")
-    if value.bit_length() > 64:
-        raise ParameterError(f"{name} is far too large; n ends at 2048 and q at 2^23")
-
-
-def _check_degree(n: int) -> None:
-    _check_integer("n", n)
-    if n not in DEGREES:
-        raise ParameterError(
-            f"n = {n} is not a power of two from {DEGREES[0]} to {DEGREES[-1]}; "
-            f"use {_nearest(n, DEGREES)}"
-        )
+    found = (next((q for q in side if q >= low and is_prime(q)), 0) for side in (below, above))
+    return [q for q in found if q]
 
 
 def _check_modulus(n: int, q: int, noise: Noise) -> None:
-    _check_integer("q", q)
+    check_integer("q", q)
     if isinstance(noise, Binary):
         low, high = BINARY_LIMITS
         if not low <= q <= high:
@@ -155,13 +128,13 @@ def _check_modulus(n: int, q: int, noise: Noise) -> None:
     low, high = PRIME_LIMITS
     if not low <= q <= high:
         cause = f"is not from {low} to 2^23 = {high}"
-    elif not _is_prime(q):
+    elif not is_prime(q):
         cause = "is not prime"
     elif q % (n // 2) != 1:
         cause = f"is not 1 modulo n/2 = {n // 2}, so it has no transform"
     else:
         return
-    raise ParameterError(f"q = {q} {cause}; at n = {n}, use {_nearest(q, primes_around(n, q))}")
+    raise ParameterError(f"q = {q} {cause}; at n = {n}, use {nearest(q, primes_around(n, q))}")
 
 
 def _check_label(label: str) -> None:

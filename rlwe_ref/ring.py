@@ -10,6 +10,7 @@ from rlwe_ref.errors import RlweError, WrongTypeError, check_length, quoted
 from rlwe_ref.ntt import Vector, transform_of
 from rlwe_ref.packing import pack, unpack_below
 from rlwe_ref.params import Params, check_params
+from rlwe_ref.rings import Ring
 
 Self = TypeVar("Self", bound="_Element")
 
@@ -19,8 +20,8 @@ class _Element(ABC):
 
     __array_ufunc__ = None  # or a numpy integer on the left would turn the product into an array
 
-    def __init__(self, params: Params, coefficients: Iterable[int] | Vector) -> None:
-        check_params(params)
+    def __init__(self, params: Params | Ring, coefficients: Iterable[int] | Vector) -> None:
+        _check_ring(params)
         reduced = _reduced(coefficients, params.q)
         if len(reduced) != params.n:
             raise RlweError(f"a polynomial has {params.n} coefficients, not {len(reduced)}")
@@ -28,11 +29,23 @@ class _Element(ABC):
         self._values = reduced
 
     @classmethod
-    def unpack(cls: type[Self], params: Params, data: bytes) -> Self:
+    def unpack(cls: type[Self], params: Params | Ring, data: bytes) -> Self:
         """Undoes `pack`. A value that is not below q is an error."""
-        check_params(params)
-        check_length("polynomial", data, params.n * params.bits // 8, RlweError)
-        return cls(params, unpack_below(params.q, "polynomial", data, params.bits, RlweError))
+        _check_ring(params)
+        check_length("polynomial", data, Ring(params.n, params.q).packed_bytes, RlweError)
+        values = unpack_below(params.q, "polynomial", data, params.bits, RlweError, params.n)
+        return cls(params, values)
+
+    @property
+    def ring(self) -> Ring:
+        return Ring(self.params.n, self.params.q)
+
+    @property
+    def scheme_params(self) -> Params:
+        """The set that it belongs to, for the steps of a scheme. A ring by itself is an error."""
+        check_params(self.params)
+        assert isinstance(self.params, Params)
+        return self.params
 
     def pack(self) -> bytes:
         """Returns the coefficients at `params.bits` each, as in a key."""
@@ -114,6 +127,11 @@ class NttPoly(_Element):
     def _product(self, other: "NttPoly") -> "NttPoly":
         product = transform_of(self.params).multiply(self._values, other._values)
         return NttPoly(self.params, product)
+
+
+def _check_ring(params: Params | Ring) -> None:
+    if not isinstance(params, Ring):
+        check_params(params)
 
 
 def _reduced(values: Iterable[int] | Vector, q: int) -> Vector:

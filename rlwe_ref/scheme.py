@@ -47,7 +47,7 @@ def keypair_derand(params: Params, seed: bytes) -> tuple[bytes, bytes]:
 
 
 def keypair_from_noise(r1: Poly, r2: Poly) -> tuple[bytes, bytes]:
-    params, r2_tilde = r1.params, r2.ntt()
+    params, r2_tilde = r1.scheme_params, r2.ntt()
     p = r1.ntt() - global_polynomial(params) * r2_tilde
     return pack(p, params.bits), pack(r2_tilde, _secret_bits(params))
 
@@ -62,7 +62,7 @@ def encrypt_derand(params: Params, message: bytes, public_key: bytes, seed: byte
 
 
 def encrypt_from_noise(message: bytes, p: NttPoly, e1: Poly, e2: Poly, e3: Poly) -> bytes:
-    params, e1_tilde = p.params, e1.ntt()
+    params, e1_tilde = p.scheme_params, e1.ntt()
     c1 = global_polynomial(params) * e1_tilde + e2.ntt()
     c2 = p * e1_tilde + (e3 + encode(params, message)).ntt()
     return pack(c1, params.bits) + pack(c2, params.bits)
@@ -79,7 +79,7 @@ def noisy_message(params: Params, ciphertext: bytes, secret_key: bytes) -> Poly:
 
 
 def unmasked(r2: NttPoly, ciphertext: bytes) -> Poly:
-    c1, c2 = read_ciphertext(r2.params, ciphertext)
+    c1, c2 = read_ciphertext(r2.scheme_params, ciphertext)
     return (c1 * r2 + c2).intt()
 
 
@@ -89,7 +89,7 @@ def encode(params: Params, message: bytes) -> Poly:
 
 def decode(noisy: Poly) -> bytes:
     """A bit is 1 when its coefficient is more than q/4 away from the noise's centre."""
-    params = noisy.params
+    params = noisy.scheme_params
     centres = Poly(params, (noise_centre(params, k) for k in range(params.n)))
     return pack(decoded_bits(params.q, np.array(list(noisy - centres))).tolist(), 1)
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from codegen.profiles import WITHOUT_HS
 from codegen.schemes import scheme_of
-from rlwe_ref import Binary, Binomial, Gaussian, Params
+from rlwe_ref import Binary, Binomial, Gaussian, Params, RingParams
 from rlwe_ref.mlkem.params import LIMITS, KemParams
 from rlwe_ref.params import (
     BINARY_LIMITS,
@@ -15,6 +15,7 @@ from rlwe_ref.params import (
     primes_around,
     supported_primes,
 )
+from rlwe_ref.rings import LARGEST_SMALL, MODULUS_LIMITS
 
 gaussians = st.decimals("0.5", "20", places=2).map(lambda sigma: Gaussian(sigma=sigma))
 binomials = st.integers(1, 16).map(Binomial)
@@ -47,4 +48,17 @@ def sets_and_profiles(draw: st.DrawFn, degrees: Sequence[int]) -> tuple[Params, 
     q = draw(binary_moduli if noise == Binary() else st.sampled_from(supported_primes(n)))
     aes_bits, label = draw(st.sampled_from([128, 256])), draw(st.text(max_size=8))
     params = Params(n, q, noise, aes_bits=aes_bits, label=label)
+    return params, draw(st.sampled_from(scheme_of(params).profiles))
+
+
+@st.composite
+def rings_and_profiles(draw: st.DrawFn, degrees: Sequence[int]) -> tuple[RingParams, str]:
+    """Moduli of every length: any at all, those at a power of two, and those with a transform."""
+    n, (least, most) = draw(st.sampled_from(degrees)), MODULUS_LIMITS
+    top = 1 << draw(st.integers(1, most.bit_length() - 1))
+    step = draw(st.sampled_from([max(8, n), 2 * n, 4 * n]))
+    with_transform = st.integers(top // 2, top).map(lambda near: primes_around(step, near)[0])
+    q = draw(st.integers(top // 2, top) | st.integers(top - 1, top + 1) | with_transform)
+    small = draw(st.none() | st.sampled_from([1, LARGEST_SMALL]) | st.integers(1, LARGEST_SMALL))
+    params = RingParams(n, min(max(q, least), most), small=small)
     return params, draw(st.sampled_from(scheme_of(params).profiles))

@@ -1,4 +1,4 @@
-"""`make sweep`: every narrow prime from n = 256 on, and a sample of other sets and modules.
+"""`make sweep`: every narrow prime from n = 256 on, and a sample of other sets, modules and rings.
 
 Each is generated, built and run against the model in every profile, on ATmega and XMEGA in turn.
 Those with n = 256 or less go through `prove` too, every tenth build by default.
@@ -25,7 +25,13 @@ from codegen.verify.effort import Effort
 from codegen.verify.session import Status
 from rlwe_ref import Binary, Binomial, Gaussian, Params, RlweError
 from rlwe_ref.params import DEGREES, supported_primes
-from tools.drawn_sets import modules_and_profiles, sets_and_profiles, wide_sets_and_profiles
+from rlwe_ref.rings import RING_DEGREES
+from tools.drawn_sets import (
+    modules_and_profiles,
+    rings_and_profiles,
+    sets_and_profiles,
+    wide_sets_and_profiles,
+)
 
 Job = tuple[ParameterSet, str, str, tuple[str, ...] | None]  # set, profile, device, and checks
 
@@ -101,6 +107,8 @@ def jobs(sample: int) -> Iterator[Job]:
             yield params, profile, DEVICES[turn % 2], ARITHMETIC
     others = drawn(sample, sets_and_profiles(SMALL)) + drawn(1 + sample // 5, modules_and_profiles)
     others += drawn(1 + sample // 5, wide_sets_and_profiles(DEGREES))
+    others += drawn(sample, rings_and_profiles((RING_DEGREES[0], *SMALL)))
+    others += drawn(1 + sample // 10, rings_and_profiles(LARGE))
     for turn, (chosen, profile) in enumerate(others):
         yield chosen, profile, DEVICES[turn % 2], None
 

@@ -39,7 +39,7 @@ def calls_of(
     calls = {}
     for function in functions:
         name, label = function.name, function.label
-        if trial := trials.get(name.removesuffix("_P")):
+        if trial := trials.get(name) or trials.get(name.removesuffix("_P")):
             calls[label or name] = Call(
                 name, partial(run, name, trial), function if label else None
             )

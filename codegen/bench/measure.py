@@ -61,7 +61,7 @@ def _cost(library: Library, call: Call, index: int) -> Cost:
 def _add_sizes(cost: Cost, call: Call, library: Library) -> None:
     if function := call.function:
         key_bytes = buffer_bytes(function, in_flash=True)
-        cost.buffer_bytes = buffer_bytes(function)
+        cost.buffer_bytes = buffer_bytes(function, types=library.array_bytes)
         cost.flash_bytes = library.flash_bytes(function.name) + key_bytes
 
 

@@ -1,4 +1,4 @@
-"""The SET that most commands take: a preset's name, or --n, --q and a noise."""
+"""The SET that most commands take: a preset's name, or --n and --q, with a noise or without."""
 
 import functools
 import inspect
@@ -11,7 +11,7 @@ import typer
 from codegen.console import warn
 from codegen.emit.scheme import ParameterSet
 from codegen.schemes import ALL_PRESETS, preset_named
-from rlwe_ref import Binary, Binomial, Gaussian, ParameterError, Params
+from rlwe_ref import Binary, Binomial, Gaussian, ParameterError, Params, RingParams
 from rlwe_ref.errors import quoted
 from rlwe_ref.mlkem.params import LIMITS, KemParams
 from rlwe_ref.noise import WIDTH_HINT, Noise
@@ -44,14 +44,17 @@ class SetOptions:
         str | None,
         typer.Argument(
             metavar="SET",
-            help=f"A preset: {', '.join(ALL_PRESETS)}. Or give --n, --q and one noise, or a "
-            "module's five numbers.",
+            help=f"A preset: {', '.join(ALL_PRESETS)}. Or give --n, --q and one noise, --n and "
+            "--q alone for a ring, or a module's five numbers.",
         ),
     ] = None
     n: Annotated[
         int | None,
         typer.Option(
-            "--n", metavar="N", parser=_integer, help="Degree: a power of two, 8 to 2048."
+            "--n",
+            metavar="N",
+            parser=_integer,
+            help="Degree: a power of two, 8 to 2048 (from 4 in a ring).",
         ),
     ] = None
     q: Annotated[
@@ -60,7 +63,7 @@ class SetOptions:
             "--q",
             metavar="Q",
             parser=_integer,
-            help="Modulus: a prime to 2^23, or 128 to 512 with --binary.",
+            help="Modulus: a prime to 2^23, 128 to 512 with --binary, and any to 2^23 in a ring.",
         ),
     ] = None
     s: Annotated[
@@ -89,6 +92,13 @@ class SetOptions:
         str | None,
         typer.Option("--label", metavar="TEXT", help="Text that the global polynomial comes from."),
     ] = None
+    small: Annotated[
+        int | None,
+        typer.Option(
+            "--small", metavar="B", parser=_integer, help="A ring's product with values within B."
+        ),
+    ] = None
+    shake: Annotated[bool, typer.Option("--shake", help="Add SHAKE to a ring's kernels.")] = False
 
     @property
     def is_empty(self) -> bool:
@@ -99,7 +109,7 @@ class SetOptions:
         if self._given(*_OF_MODULE):
             return self._module()
         label = DEFAULT_LABEL if self.label is None else self.label
-        custom = self._given("n", "q", "s", "sigma", "binomial", "binary")
+        custom = self._given("n", "q", "s", "sigma", "binomial", "binary", "small", "shake")
         if self.name is not None:
             if custom:
                 raise ParameterError(
@@ -112,6 +122,10 @@ class SetOptions:
             raise ParameterError(
                 f"{cause}; name a preset such as mlkem768, or give --n, --q and {_NOISE_FLAGS}"
             )
+        if not self._given("s", "sigma", "binomial", "binary"):
+            return self._ring(self.n, self.q)
+        if extras := self._given("small", "shake"):
+            raise ParameterError(f"{extras[0]} is for a ring by itself; leave it or the noise out")
         noise = self._noise()
         params = Params(self.n, self.q, noise, aes_bits=self.aes, label=label)
         if isinstance(noise, Gaussian) and noise.sigma and noise.sigma >= _SUSPECT_SIGMA:
@@ -140,11 +154,18 @@ class SetOptions:
         values = {name: getattr(self, name) for name in names}
         return [f"--{name}" for name, v in values.items() if v is not None and v is not False]
 
+    def _ring(self, n: int, q: int) -> RingParams:
+        if extras := self._given("aes", "label"):
+            raise ParameterError(
+                f"the set lacks its noise, and a ring by itself takes no {extras[0]}; "
+                f"leave that out, or give one of {_NOISE_FLAGS}"
+            )
+        return RingParams(n, q, small=self.small, shake=self.shake)
+
     def _noise(self) -> Noise:
         given = self._given("s", "sigma", "binomial", "binary")
-        if len(given) != 1:
-            cause = f"{' and '.join(given)} conflict" if given else "the set lacks its noise"
-            raise ParameterError(f"{cause}; give one of {_NOISE_FLAGS}")
+        if len(given) > 1:
+            raise ParameterError(f"{' and '.join(given)} conflict; give one of {_NOISE_FLAGS}")
         if self.binary:
             return Binary()
         if self.binomial is not None:

@@ -37,9 +37,10 @@ class RamNeeds:
 def ram_needs(scheme: Scheme, profile: str, device: Device = COMMON_DEVICES[0]) -> RamNeeds:
     """Returns each call's RAM. A device without a multiplier runs portable C in any profile."""
     design = _design(scheme, profile)
-    bounds = ((device.has_multiplier and design.assembly) or design.portable).stack_bounds
+    build = (device.has_multiplier and design.assembly) or design.portable
+    bounds = build.stack_bounds
     by_call = {
-        label: bounds[function.stack.name] + buffer_bytes(function)
+        label: bounds[function.stack.name] + buffer_bytes(function, types=build.type_bytes)
         for label, function in design.scheme.interface.labelled.items()
     }
     return RamNeeds(bounds[STACK_BYTES.name], by_call)

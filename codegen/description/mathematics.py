@@ -3,7 +3,7 @@
 import math
 
 from codegen.description.contract import Json, Line
-from rlwe_ref import Params
+from rlwe_ref import Params, Ring
 from rlwe_ref.distribution import noise_distribution
 from rlwe_ref.noise import Noise
 from rlwe_ref.ntt import transform_of
@@ -25,7 +25,7 @@ def noise_line(noise: Json) -> Line:
     return "Noise", "sigma = {sigma:g}, s = {s:g}, magnitudes up to {bound}".format(**noise)
 
 
-def transform_json(ring: Params) -> Json:
+def transform_json(ring: Params | Ring) -> Json:
     transform = transform_of(ring)
     return {"psi": transform.psi, "layers": transform.layers, "block_size": transform.block_size}
 

@@ -12,10 +12,11 @@ WIDTH = 100
 _MARGIN = 13
 _LONGEST_LIST = 58  # characters of calls that leave room for the other columns
 _LEGEND = (
-    "RAM in bytes: the bound on the stack, plus the call's key, ciphertext, message and seed. "
-    "_P calls keep their key in flash. Your own data comes on top. Flash is not counted: "
-    "`rlwe-avr bench` measures it."
+    "RAM in bytes: the bound on the stack, plus the call's {}. Your own data comes on top. "
+    "Flash is not counted: `rlwe-avr bench` measures it."
 )
+_OF_KEYS = "key, ciphertext, message and seed. _P calls keep their key in flash"
+_OF_KERNELS = "polynomials. A result that takes the place of an operand saves one"
 _MORE = (
     "For a product, take mlkem768. "
     "`rlwe-avr params SET` says more about a preset, or a set of your own."
@@ -40,7 +41,7 @@ def presets_text(descriptions: Sequence[Description], listing: Json) -> str:
     parts = [aligned(rows)]
     for name, device in listing["presets"][0].get("devices", {}).items():
         header = ["Preset", f"Calls that fit {name}'s {device['ram_bytes']} bytes", "Profiles"]
-        parts += [textwrap.fill(_LEGEND, WIDTH), aligned([header, *fits])]
+        parts += [_legend(_OF_KEYS), aligned([header, *fits])]
     return "\n\n".join([*parts, _MORE])
 
 
@@ -54,8 +55,14 @@ def set_text(description: Description, facts: Json) -> str:
         )
         for title, text in (*description.lines(), *judgement)
     ]
+    has_keys = any(function.keys for function in scheme.interface.functions)
+    legend = _legend(_OF_KEYS if has_keys else _OF_KERNELS)
     tables = _ram(scheme, facts), _devices(scheme, facts)
-    return "\n\n".join(["\n".join(lines), textwrap.fill(_LEGEND, WIDTH), *tables])
+    return "\n\n".join(["\n".join(lines), legend, *tables])
+
+
+def _legend(buffers: str) -> str:
+    return textwrap.fill(_LEGEND.format(buffers), WIDTH)
 
 
 def sizes_text(sizes: Mapping[str, int]) -> str:

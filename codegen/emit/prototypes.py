@@ -72,7 +72,8 @@ def _declarations(arg: Arg, prefix: str) -> Iterator[str]:
     if isinstance(arg, Buffer) and arg.is_far:
         yield f"uint32_t {arg.name}"
     elif isinstance(arg, Buffer):
-        c_type = f"{prefix}_{arg.c_type}" if arg.c_type else "uint8_t"
+        c_type = arg.c_type or "uint8_t"
+        c_type = c_type if c_type.endswith("_t") else f"{prefix}_{c_type}"
         name = f"{arg.name}[{size_in_c(arg, prefix)}]" if arg.is_array else f"*{arg.name}"
         yield f"{'const ' * (arg.access is Access.READ)}{c_type} {name}"
     elif isinstance(arg, Callback):

@@ -26,8 +26,9 @@ def render_sources(
     """Returns each file's text by name. `option` is the command line's flag for the `extras`."""
     context = context_of(design, prefix, option) | {"extras": [extra.suffix for extra in extras]}
     return {
-        prefix + source.suffix: render(source.template, plan=source.plan, **context)
+        p + source.suffix: render(source.template, **context | {"p": p, "plan": source.plan})
         for source in (*design.sources, _GUARDS, *extras)
+        for p in [prefix + source.infix]
     }
 
 
@@ -36,6 +37,7 @@ def context_of(design: Design, prefix: str, option: str = "") -> dict[str, objec
     command = generate_command(design.scheme, design.profile, prefix, option)
     return {
         "p": prefix,
+        "folder_prefix": prefix,
         "P": prefix.upper(),
         "scheme": design.scheme,
         "params": design.scheme.params,

@@ -8,11 +8,11 @@ from typing import Any, Protocol
 from codegen.interface import Interface
 from codegen.kernels.parts import Source, Techniques
 from codegen.profiles import Profile
-from rlwe_ref import Params
+from rlwe_ref import Params, RingParams
 from rlwe_ref.mldsa import DsaParams
 from rlwe_ref.mlkem import KemParams
 
-ParameterSet = Params | KemParams | DsaParams
+ParameterSet = Params | KemParams | DsaParams | RingParams
 ALL_TECHNIQUES = Techniques()
 
 
@@ -35,6 +35,10 @@ class Build(Protocol):
     @property
     def stack_bounds(self) -> Mapping[str, int]:
         """The value of each macro that a function of the interface names as its `stack`."""
+
+    @property
+    def type_bytes(self) -> Mapping[str, int]:
+        """The sizes on AVR of those of the header's types that count in the fit table."""
 
 
 class Design(Protocol):

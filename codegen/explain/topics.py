@@ -30,7 +30,8 @@ def explain(topic: str, lessons: Lessons, exercise: Exercise = STANDARD) -> str:
     check_topic(topic)
     topics = lessons.topics
     if topic not in topics:
+        owner = "this set" if topic == "scheme" else "this set's scheme"
         raise GeneratorError(
-            f"this set's scheme has no {topic}; leave the set out, or use {', '.join(topics)}"
+            f"{owner} has no {topic}; leave the set out, or use {', '.join(topics)}"
         )
     return topics[topic](exercise)

@@ -15,6 +15,15 @@ _CLOSED = (
 _ENDING = ("store", "stash", "mul_add", "mul_add_global", "poly_pack", "public_key", "decode")
 
 
+def sums_in(form: Form) -> dict[str, Contract]:
+    """Returns the contracts of the kernels that need no product."""
+    return {
+        **dict.fromkeys(("poly_add", "poly_sub"), Contract(form, form)),
+        "poly_pack": Contract(form, None),
+        "read_poly": Contract(None, form),
+    }
+
+
 def all_in(form: Form) -> dict[str, Contract]:
     """Returns the contracts of an arithmetic that keeps every polynomial in one form."""
     return {

@@ -95,7 +95,7 @@ class Ring:
 
     @property
     def packed_bytes(self) -> int:
-        return self.n * self.bits // 8
+        return -(-self.n * self.bits // 8)
 
     @property
     def bit_bytes(self) -> int:

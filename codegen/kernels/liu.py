@@ -31,6 +31,7 @@ class LiuPlan:
     inverse_scale: int  # 1/blocks
     scaled_twiddle: int  # that of the inverse transform's last layer, times inverse_scale
     poly_bytes: int
+    has_steps: bool = True  # of the scheme, beside the public kernels
 
     @property
     def ring(self) -> Ring:

@@ -23,6 +23,7 @@ class Source:
     suffix: str
     template: str
     plan: Plan | None = None
+    infix: str = ""  # extends the prefix of the file and its symbols, for a template used twice
 
 
 def plan_among(sources: Iterable[Source], kind: type[Kind]) -> Kind | None:

@@ -78,6 +78,10 @@ class StackPlan:
     code: str  # names its rows in frames.csv
     counted: Mapping[str, Counted]  # by function
 
+    @property
+    def type_bytes(self) -> Mapping[str, int]:
+        return {}
+
     @cached_property
     def stack_needs(self) -> dict[str, StackNeed]:
         needs = {}

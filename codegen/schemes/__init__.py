@@ -9,12 +9,14 @@ from typing import Any, TypeVar
 
 from codegen.emit.scheme import ParameterSet, Scheme
 from codegen.errors import GeneratorError
+from codegen.schemes import ring
 from codegen.schemes.binary import BinaryLwe
 from codegen.schemes.lpr import params_from_json
 from codegen.schemes.mldsa import MlDsa
 from codegen.schemes.mlkem import MlKem
+from codegen.schemes.ring import RingAlone
 from codegen.schemes.ringlwe import RingLwe
-from rlwe_ref import PRESETS, ParameterError, preset
+from rlwe_ref import PRESETS, ParameterError, Ring, RingParams, preset
 from rlwe_ref import Params as Params
 from rlwe_ref.errors import quoted
 from rlwe_ref.mldsa import LEVELS as DSA_LEVELS
@@ -30,11 +32,13 @@ LISTED_PRESETS: Mapping[str, ParameterSet] = {**PRESETS, **_STANDARDS}
 _Part = TypeVar("_Part")
 
 
-def scheme_of(params: ParameterSet) -> Scheme:
+def scheme_of(params: ParameterSet | Ring) -> Scheme:
+    if isinstance(params, Ring):
+        params = RingParams(params.n, params.q)
     if not isinstance(params, ParameterSet):
         raise GeneratorError(
             f"{quoted(params)} is not a parameter set; take one from rlwe_ref.preset, "
-            "rlwe_ref.Params, rlwe_ref.mlkem.LEVELS or rlwe_ref.mldsa.LEVELS"
+            "rlwe_ref.Params, rlwe_ref.RingParams, rlwe_ref.mlkem.LEVELS or rlwe_ref.mldsa.LEVELS"
         )
     return _scheme_of(params)
 
@@ -45,6 +49,8 @@ def _scheme_of(params: ParameterSet) -> Scheme:
         return MlKem(params)
     if isinstance(params, DsaParams):
         return MlDsa(params)
+    if isinstance(params, RingParams):
+        return RingAlone(params)
     return BinaryLwe(params) if params.is_binary else RingLwe(params)
 
 
@@ -59,6 +65,8 @@ def part_of(scheme: Scheme, contract: type[_Part]) -> _Part:
         if find_spec(module := f"{owner.__module__}.{kind.lower()}"):
             part: _Part = getattr(import_module(module), owner.__name__ + kind)(scheme)
             return part
+    if isinstance(scheme, RingAlone) and kind in ring.REFUSALS:
+        raise GeneratorError(ring.REFUSALS[kind])
     raise GeneratorError(f"{scheme.summary} has no {kind.lower()}; use another set")
 
 
@@ -83,6 +91,8 @@ def from_json(given: dict[str, Any]) -> ParameterSet:
     for level in DSA_LEVELS.values():
         if given == scheme_of(level).to_json():
             return level
+    if given["scheme"] == ring.NAME:
+        return ring.params_from_json(given)
     params = KemParams(**{field.name: given[field.name] for field in fields(KemParams)})
     if given != scheme_of(params).to_json():
         raise ValueError(f"its parameters are not those of {scheme_of(params).summary}")

@@ -5,6 +5,7 @@ import struct
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import pairwise
 from pathlib import Path
 
@@ -30,6 +31,7 @@ from codegen.sim.compiler import Toolchain
 from codegen.sim.cortex_m0_core import RAM_BYTES, RAM_START, Core, Fault, Trace
 from codegen.sim.cortex_m0_timing import CALL_CYCLES
 from codegen.sim.errors import SimulationError
+from codegen.sim.harness import harness_symbol
 from codegen.sim.image import Image, read_image
 from codegen.sim.target import PLAIN, Conditions, Run, Target
 
@@ -96,13 +98,21 @@ class CortexM0Target(Target):
             jumps=tuple(self._jumps(trace)) if conditions.trace else (),
         )
 
+    @cached_property
+    def _wide_sizes(self) -> set[int]:
+        """A buffer of one of these sizes may hold a number or a type that has to be aligned."""
+        names = (f"sizeof_{array.c_type}" for array in self.scheme.interface.arrays)
+        sizes = (self.call(harness_symbol(self.manifest, name)).result for name in names)
+        return {size for size in (_WORD_BYTES, *sizes) if size % _WORD_BYTES == 0}
+
     def _prepare(self, arguments: Sequence[Argument], junk: int) -> _Start:
         chance = random.Random(junk)
         ram = bytearray(chance.randbytes(RAM_BYTES))
         in_ram, in_flash = len(self.image.statics), len(self.image.flash)
         ram[:in_ram] = self.image.statics
-        # The header's types hold 16-bit words at most. Without any, buffers may lie anywhere.
-        usual = 2 if self.scheme.interface.types else 1
+        # Without types of the header's own, buffers may lie anywhere.
+        interface = self.scheme.interface
+        usual = max([1 + bool(interface.types), *(a.value_bits // 8 for a in interface.arrays)])
         values, outputs = dict[Argument, int](), []
         for memory in memories(arguments):
             gap, size = chance.randrange(_WIDEST_GAP), size_of(memory, _WORD_BYTES)
@@ -110,7 +120,7 @@ class CortexM0Target(Target):
                 values[memory], in_flash = in_flash + gap, in_flash + gap + size
                 self.core.write(values[memory], memory.data)
                 continue
-            is_wide = isinstance(memory, Struct | Outside) or size == _WORD_BYTES
+            is_wide = isinstance(memory, Struct | Outside) or size in self._wide_sizes
             first = _round_up(in_ram + gap, _WORD_BYTES if is_wide else usual)
             values[memory], in_ram = RAM_START + first, first + size
             if isinstance(memory, Struct):

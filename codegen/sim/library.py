@@ -19,7 +19,7 @@ from codegen.interface import (
 )
 from codegen.sim.arguments import Argument, In, Out, written
 from codegen.sim.binding import Binder, Bound, Value
-from codegen.sim.errors import BuildError, DoesNotFitError, SimulationError
+from codegen.sim.errors import BuildError, DoesNotFitError, HangError, SimulationError
 from codegen.sim.harness import CHANNEL, Channel, harness_symbol
 from codegen.sim.target import PLAIN, Conditions, Run, Target
 
@@ -83,6 +83,10 @@ class Library:
     def size_of(self, c_type: str) -> int:
         return self.constant(f"sizeof_{c_type}")
 
+    @property
+    def array_bytes(self) -> dict[str, int]:
+        return {array.c_type: self.size_of(array.c_type) for array in self.interface.arrays}
+
     def invoke(self, name: str, inputs: Mapping[str, Value], same: Sequence[str] = ()) -> Called:
         """Calls a function of the table. `inputs` holds what it reads, by the table's names:
 
@@ -96,7 +100,12 @@ class Library:
         `same` names an output and then the inputs that start at its address.
         """
         function, bound = self.interface[name], self.bind(name, inputs, same)
-        run = self.target.call(bound.symbol, *bound.arguments, conditions=self.conditions)
+        try:
+            run = self.target.call(bound.symbol, *bound.arguments, conditions=self.conditions)
+        except HangError:
+            if not function.returns:  # it has no result to refuse with, so it may have stopped
+                self._check_room(function)
+            raise
         if function.returns == STATUS and run.result == Result.ERR_STACK:
             self._check_room(function)
         result = run.result if function.returns else 0
@@ -130,7 +139,7 @@ class Library:
     def _check_room(self, function: Function) -> None:
         """Raises DoesNotFitError if a call was right to refuse, since its bound does not fit."""
         device = self.target.device
-        needed = buffer_bytes(function) + self.constant(function.stack.name)
+        needed = buffer_bytes(function, types=self.array_bytes) + self.constant(function.stack.name)
         if needed > device.ram_bytes - len(self.target.image.statics):
             symbol = self.symbol(function.name)
             raise DoesNotFitError(symbol, "RAM", needed, device.name, device.ram_bytes)

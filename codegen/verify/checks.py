@@ -61,7 +61,7 @@ def _randomised(part: Verification, session: Session) -> str:
 def _calls_of_each(part: Verification, session: Session, count: int = 1) -> Iterator[Case]:
     """Yields calls of each function. A quick run skips inline ones, and prefers keys in flash."""
     functions = session.scheme.interface.functions
-    names = {function.name for function in functions}
+    names = {function.name for function in functions if function.variant_of}
     for function in functions:
         is_repeat = function.draws or f"{function.name}_P" in names
         if session.effort is not Effort.QUICK or not is_repeat:

@@ -59,14 +59,19 @@ def _check_far_kernel(case: Case, library: Library) -> None:
     call = Call(library, case)
     near = call.run({}, USUAL)
     with suppress(HangError):
-        if _far(call).run({}, replace(USUAL, max_cycles=2 * near.cycles)).outputs != near.outputs:
+        brief = replace(USUAL, max_cycles=2 * near.cycles)
+        if _far(call).run(_flash_moved_low(call), brief).outputs != near.outputs:
             raise CheckFailed(f"given tables above 64 KiB, {call.symbol} returns a wrong result")
 
 
 def _check_far_tables(case: Case, library: Library) -> None:
     call = _far(Call(library, case))
-    keys: Swaps = {key: _LOW_IN_FLASH for key in call.passed.values() if type(key) is Flash}
-    call.refuses("tables above 64 KiB", Result.ERR_USAGE, keys)
+    call.refuses("tables above 64 KiB", Result.ERR_USAGE, _flash_moved_low(call))
+
+
+def _flash_moved_low(call: Call) -> Swaps:
+    """Such a program leaves no room for an argument in flash, so any address stands in."""
+    return {each: _LOW_IN_FLASH for each in call.passed.values() if type(each) is Flash}
 
 
 def _shared_buffers(call: Call) -> Iterator[tuple[str, Result, Swaps]]:

@@ -135,6 +135,8 @@ RLWE_MUST_CHECK int cbd1024_decrypt_P(
  * The remaining calls are the kernels, for a scheme of your own. Values go in and come out in
  * [0, q), and r may be a or b. A polynomial's layout is private.
  */
+typedef uint16_t cbd1024_value;
+typedef int16_t cbd1024_signed;
 typedef struct {
     uint16_t words[CBD1024_N];
 } cbd1024_poly;
@@ -145,6 +147,36 @@ void cbd1024_poly_set(cbd1024_poly *a, uint16_t i, uint16_t value);
 /* Returns coefficient i of a. */
 uint16_t cbd1024_poly_get(const cbd1024_poly *a, uint16_t i);
 
+/* Sets a to N values of any size, modulo q. */
+void cbd1024_poly_load(cbd1024_poly *a, const cbd1024_signed *values);
+
+/* Writes a as N values in [-q/2, q/2). */
+void cbd1024_poly_store(cbd1024_signed *values, const cbd1024_poly *a);
+
+/* Sets r to a + b. */
+void cbd1024_poly_add(cbd1024_poly *r, const cbd1024_poly *a, const cbd1024_poly *b);
+
+/* Sets r to a - b. */
+void cbd1024_poly_sub(cbd1024_poly *r, const cbd1024_poly *a, const cbd1024_poly *b);
+
+/* Sets r to a times any number c. */
+void cbd1024_poly_scale(cbd1024_poly *r, const cbd1024_poly *a, uint16_t c);
+
+/* Writes a into out as one little-endian string, with 14 bits for each value. */
+void cbd1024_poly_pack(uint8_t out[CBD1024_POLYBYTES], const cbd1024_poly *a);
+
+/*
+ * Reads a from the bytes at in, as poly_pack wrote them.
+ * It returns RLWE_ERR_KEY if a value is not below q.
+ */
+RLWE_MUST_CHECK int cbd1024_poly_unpack(cbd1024_poly *a, const uint8_t in[CBD1024_POLYBYTES]);
+
+/*
+ * Sets r to the product of a and b, modulo x^N + 1. It has no result, so on AVR it calls abort
+ * if the stack has no room for it.
+ */
+void cbd1024_poly_mul(cbd1024_poly *r, const cbd1024_poly *a, const cbd1024_poly *b);
+
 /* Replaces a by its transform. */
 void cbd1024_ntt(cbd1024_poly *a);
 
@@ -154,23 +186,21 @@ void cbd1024_intt(cbd1024_poly *a);
 /* Sets r to the product of the transforms a and b. */
 void cbd1024_pointwise(cbd1024_poly *r, const cbd1024_poly *a, const cbd1024_poly *b);
 
-/* Sets r to a + b. */
-void cbd1024_poly_add(cbd1024_poly *r, const cbd1024_poly *a, const cbd1024_poly *b);
-
-/* Sets r to a - b. */
-void cbd1024_poly_sub(cbd1024_poly *r, const cbd1024_poly *a, const cbd1024_poly *b);
-
 /* Adds the product of the transforms a and b to r. */
 void cbd1024_pointwise_add(cbd1024_poly *r, const cbd1024_poly *a, const cbd1024_poly *b);
 
-/* Writes a into out, as in a key. */
-void cbd1024_poly_pack(uint8_t out[CBD1024_POLYBYTES], const cbd1024_poly *a);
+/*
+ * Sets r to the product of the transform a and one that is packed, in flash. On AVR it calls
+ * abort if that is NULL, or ends above 64 KiB.
+ */
+void cbd1024_pointwise_P(
+    cbd1024_poly *r, const cbd1024_poly *a, const uint8_t packed[CBD1024_POLYBYTES]);
 
 /*
- * Reads a from the bytes at in, as poly_pack wrote them.
- * It returns RLWE_ERR_KEY if a value is not below q.
+ * Sets r to the inverse of the transform a.
+ * It returns RLWE_ERR_USAGE if a value of a is 0, so that it has none.
  */
-RLWE_MUST_CHECK int cbd1024_poly_unpack(cbd1024_poly *a, const uint8_t in[CBD1024_POLYBYTES]);
+RLWE_MUST_CHECK int cbd1024_pointwise_invert(cbd1024_poly *r, const cbd1024_poly *a);
 
 /* Fills a with noise from one stream of a secret seed. The scheme uses streams 1 to 5. */
 void cbd1024_sample(cbd1024_poly *a, const uint8_t seed[CBD1024_SEEDBYTES], uint8_t stream);

@@ -37,7 +37,7 @@ SECTION(subtract) static word subtract(word a, word b)
     return (word)(a - b + (below(a, b) & Q));
 }
 
-SECTION(add) static word add(word a, word b)
+SECTION(add) MAYBE_UNUSED static word add(word a, word b)
 {
     return subtract(a, (word)(Q - b));
 }

@@ -545,39 +545,3 @@ SECTION(sample_uniform) void cbd1024_sample_uniform(
     WIPE_STACK(NEED_sample_uniform);
 #endif
 }
-
-SECTION(poly_unpack_body) NOINLINE static int poly_unpack_body(
-    cbd1024_poly *a, const uint8_t in[CBD1024_POLYBYTES])
-{
-    uint8_t flags = cbd1024_read_poly(a, in);
-    DECLASSIFY(key_validity, flags);
-    return result(a, sizeof *a, flags);
-}
-
-SECTION(poly_unpack) int cbd1024_poly_unpack(
-    cbd1024_poly *a, const uint8_t in[CBD1024_POLYBYTES])
-{
-    int result;
-    int8_t refusal = REFUSAL(NEED_poly_unpack);
-    if (refusal) {
-        return refuse(a, sizeof(cbd1024_poly), refusal);
-    }
-    result = poly_unpack_body(a, in);
-    CLEAR_REGISTERS_BUT(result);
-#if !CBD1024_ASSEMBLY /* which wipes what it has used */
-    WIPE_STACK(NEED_poly_unpack);
-#endif
-    return result;
-}
-
-SECTION(poly_set) void cbd1024_poly_set(cbd1024_poly *a, uint16_t i, uint16_t value)
-{
-    a->words[i] = value;
-    value = 0; /* for -O0, which keeps it in the frame */
-    CLEAR_REGISTERS();
-}
-
-SECTION(poly_get) uint16_t cbd1024_poly_get(const cbd1024_poly *a, uint16_t i)
-{
-    return a->words[i];
-}

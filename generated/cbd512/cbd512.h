@@ -135,6 +135,8 @@ RLWE_MUST_CHECK int cbd512_decrypt_P(
  * The remaining calls are the kernels, for a scheme of your own. Values go in and come out in
  * [0, q), and r may be a or b. A polynomial's layout is private.
  */
+typedef uint16_t cbd512_value;
+typedef int16_t cbd512_signed;
 typedef struct {
     uint16_t words[CBD512_N];
 } cbd512_poly;
@@ -145,6 +147,36 @@ void cbd512_poly_set(cbd512_poly *a, uint16_t i, uint16_t value);
 /* Returns coefficient i of a. */
 uint16_t cbd512_poly_get(const cbd512_poly *a, uint16_t i);
 
+/* Sets a to N values of any size, modulo q. */
+void cbd512_poly_load(cbd512_poly *a, const cbd512_signed *values);
+
+/* Writes a as N values in [-q/2, q/2). */
+void cbd512_poly_store(cbd512_signed *values, const cbd512_poly *a);
+
+/* Sets r to a + b. */
+void cbd512_poly_add(cbd512_poly *r, const cbd512_poly *a, const cbd512_poly *b);
+
+/* Sets r to a - b. */
+void cbd512_poly_sub(cbd512_poly *r, const cbd512_poly *a, const cbd512_poly *b);
+
+/* Sets r to a times any number c. */
+void cbd512_poly_scale(cbd512_poly *r, const cbd512_poly *a, uint16_t c);
+
+/* Writes a into out as one little-endian string, with 14 bits for each value. */
+void cbd512_poly_pack(uint8_t out[CBD512_POLYBYTES], const cbd512_poly *a);
+
+/*
+ * Reads a from the bytes at in, as poly_pack wrote them.
+ * It returns RLWE_ERR_KEY if a value is not below q.
+ */
+RLWE_MUST_CHECK int cbd512_poly_unpack(cbd512_poly *a, const uint8_t in[CBD512_POLYBYTES]);
+
+/*
+ * Sets r to the product of a and b, modulo x^N + 1. It has no result, so on AVR it calls abort
+ * if the stack has no room for it.
+ */
+void cbd512_poly_mul(cbd512_poly *r, const cbd512_poly *a, const cbd512_poly *b);
+
 /* Replaces a by its transform. */
 void cbd512_ntt(cbd512_poly *a);
 
@@ -154,23 +186,21 @@ void cbd512_intt(cbd512_poly *a);
 /* Sets r to the product of the transforms a and b. */
 void cbd512_pointwise(cbd512_poly *r, const cbd512_poly *a, const cbd512_poly *b);
 
-/* Sets r to a + b. */
-void cbd512_poly_add(cbd512_poly *r, const cbd512_poly *a, const cbd512_poly *b);
-
-/* Sets r to a - b. */
-void cbd512_poly_sub(cbd512_poly *r, const cbd512_poly *a, const cbd512_poly *b);
-
 /* Adds the product of the transforms a and b to r. */
 void cbd512_pointwise_add(cbd512_poly *r, const cbd512_poly *a, const cbd512_poly *b);
 
-/* Writes a into out, as in a key. */
-void cbd512_poly_pack(uint8_t out[CBD512_POLYBYTES], const cbd512_poly *a);
+/*
+ * Sets r to the product of the transform a and one that is packed, in flash. On AVR it calls
+ * abort if that is NULL, or ends above 64 KiB.
+ */
+void cbd512_pointwise_P(
+    cbd512_poly *r, const cbd512_poly *a, const uint8_t packed[CBD512_POLYBYTES]);
 
 /*
- * Reads a from the bytes at in, as poly_pack wrote them.
- * It returns RLWE_ERR_KEY if a value is not below q.
+ * Sets r to the inverse of the transform a.
+ * It returns RLWE_ERR_USAGE if a value of a is 0, so that it has none.
  */
-RLWE_MUST_CHECK int cbd512_poly_unpack(cbd512_poly *a, const uint8_t in[CBD512_POLYBYTES]);
+RLWE_MUST_CHECK int cbd512_pointwise_invert(cbd512_poly *r, const cbd512_poly *a);
 
 /* Fills a with noise from one stream of a secret seed. The scheme uses streams 1 to 5. */
 void cbd512_sample(cbd512_poly *a, const uint8_t seed[CBD512_SEEDBYTES], uint8_t stream);

@@ -179,7 +179,13 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define NEED_decrypt_P                STACK_NEED(1081, 0, 24)
 #define NEED_sample                   STACK_NEED(338, 0, 24)
 #define NEED_sample_uniform           STACK_NEED(333, 0, 24)
-#define NEED_poly_unpack              STACK_NEED(51, 0, 24)
+#define NEED_poly_load                STACK_NEED(23, 0, 0)
+#define NEED_poly_store               STACK_NEED(23, 8, 21)
+#define NEED_poly_scale               STACK_NEED(68, 8, 14)
+#define NEED_pointwise_P              STACK_NEED(113, 6, 19)
+#define NEED_pointwise_invert         STACK_NEED(140, 6, 15)
+#define NEED_poly_mul                 STACK_NEED(1085, 3, 13)
+#define NEED_poly_unpack              STACK_NEED(23, 0, 0)
 #else
 #define NEED_keypair_derand           STACK_NEED(1343, 0, 24)
 #define NEED_encrypt_derand           STACK_NEED(1351, 0, 24)
@@ -188,7 +194,6 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define NEED_decrypt_P                STACK_NEED(1186, 0, 24)
 #define NEED_sample                   STACK_NEED(319, 0, 24)
 #define NEED_sample_uniform           STACK_NEED(231, 0, 24)
-#define NEED_poly_unpack              STACK_NEED(156, 0, 24)
 #define NEED_ntt                      STACK_NEED(128, 0, 0)
 #define NEED_intt                     STACK_NEED(128, 0, 0)
 #define NEED_pointwise                STACK_NEED(128, 0, 0)
@@ -196,6 +201,13 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define NEED_poly_add                 STACK_NEED(128, 0, 0)
 #define NEED_poly_sub                 STACK_NEED(128, 0, 0)
 #define NEED_poly_pack                STACK_NEED(128, 0, 0)
+#define NEED_poly_load                STACK_NEED(64, 17, 17)
+#define NEED_poly_store               STACK_NEED(25, 3, 27)
+#define NEED_poly_scale               STACK_NEED(113, 28, 28)
+#define NEED_pointwise_P              STACK_NEED(168, 32, 32)
+#define NEED_pointwise_invert         STACK_NEED(186, 35, 35)
+#define NEED_poly_mul                 STACK_NEED(1359, 17, 17)
+#define NEED_poly_unpack              STACK_NEED(30, 14, 46)
 #endif
 
 #ifdef __cplusplus

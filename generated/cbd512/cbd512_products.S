@@ -31,13 +31,11 @@
 
 ; A 16-bit value is in a pair of registers, named by the lower one.
     .set    zero, 2
-    .set    left, 16            ; two factors
+    .set    left, 16            ; two operands
     .set    right, 18
-    .set    acc, 20             ; the four bytes of their product
-    .set    result, 22          ; its upper half
+    .set    result, 22
     .set    scratch, 24
     .set    q_high, 25
-    .set    sign, result + 1
     .set    Q, 12289
 
     .macro  set_pair x, value
@@ -54,6 +52,36 @@
     st      \pointer+, \x
     st      \pointer+, \x + 1
     .endm
+
+; Adds q to x if bit 7 of `negative` is set. A skip and what it skips take two cycles either way.
+    .macro  lift x, negative=sign
+    sbrc    \negative, 7
+    subi    \x, lo8(-Q)
+    sbrc    \negative, 7
+    sbci    \x + 1, hi8(-Q)
+    .endm
+
+; x = x - y mod q, for x in [0, q) and y in [0, q].
+    .macro  subtract_mod x, y
+    sub     \x, \y
+    sbc     \x + 1, \y + 1
+    sbc     scratch, scratch
+    lift    \x, scratch
+    .endm
+
+; x = x + y mod q, as (x - q) + y, which carries unless it is negative.
+    .macro  add_mod x, y
+    subi    \x, lo8(Q)
+    sbci    \x + 1, hi8(Q)
+    sbc     scratch, scratch
+    add     \x, \y
+    adc     \x + 1, \y + 1
+    adc     scratch, zero
+    lift    \x, scratch
+    .endm
+
+    .set    acc, 20             ; the four bytes of a product, whose upper half is `result`
+    .set    sign, result + 1
 
     .macro  set_constants
     clr     zero
@@ -87,14 +115,6 @@
     add_cross_products \a, \b
     .endm
 
-; Adds q to x if bit 7 of `negative` is set. A skip and what it skips take two cycles either way.
-    .macro  lift x, negative=sign
-    sbrc    \negative, 7
-    subi    \x, lo8(-Q)
-    sbrc    \negative, 7
-    sbci    \x + 1, hi8(-Q)
-    .endm
-
 ; Clears a byte of acc by taking off a multiple of q.
     .macro  clear_byte index
     mul     acc + \index, q_high ; q = 1 mod 256, so the byte itself is the multiple
@@ -111,25 +131,6 @@
     .macro  reduce
     montgomery
     lift    result
-    .endm
-
-; x = x - y mod q, for x in [0, q) and y in [0, q].
-    .macro  subtract_mod x, y
-    sub     \x, \y
-    sbc     \x + 1, \y + 1
-    sbc     scratch, scratch
-    lift    \x, scratch
-    .endm
-
-; x = x + y mod q, as (x - q) + y, which carries unless it is negative.
-    .macro  add_mod x, y
-    subi    \x, lo8(Q)
-    sbci    \x + 1, hi8(Q)
-    sbc     scratch, scratch
-    add     \x, \y
-    adc     \x + 1, \y + 1
-    adc     scratch, zero
-    lift    \x, scratch
     .endm
 
 ; Packing. These macros are unrolled over a period, so that every shift is a constant.

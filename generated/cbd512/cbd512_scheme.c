@@ -489,39 +489,3 @@ SECTION(sample_uniform) void cbd512_sample_uniform(
     WIPE_STACK(NEED_sample_uniform);
 #endif
 }
-
-SECTION(poly_unpack_body) NOINLINE static int poly_unpack_body(
-    cbd512_poly *a, const uint8_t in[CBD512_POLYBYTES])
-{
-    uint8_t flags = cbd512_read_poly(a, in);
-    DECLASSIFY(key_validity, flags);
-    return result(a, sizeof *a, flags);
-}
-
-SECTION(poly_unpack) int cbd512_poly_unpack(
-    cbd512_poly *a, const uint8_t in[CBD512_POLYBYTES])
-{
-    int result;
-    int8_t refusal = REFUSAL(NEED_poly_unpack);
-    if (refusal) {
-        return refuse(a, sizeof(cbd512_poly), refusal);
-    }
-    result = poly_unpack_body(a, in);
-    CLEAR_REGISTERS_BUT(result);
-#if !CBD512_ASSEMBLY /* which wipes what it has used */
-    WIPE_STACK(NEED_poly_unpack);
-#endif
-    return result;
-}
-
-SECTION(poly_set) void cbd512_poly_set(cbd512_poly *a, uint16_t i, uint16_t value)
-{
-    a->words[i] = value;
-    value = 0; /* for -O0, which keeps it in the frame */
-    CLEAR_REGISTERS();
-}
-
-SECTION(poly_get) uint16_t cbd512_poly_get(const cbd512_poly *a, uint16_t i)
-{
-    return a->words[i];
-}

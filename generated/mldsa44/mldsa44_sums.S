@@ -172,11 +172,6 @@ lifted.\value\().\@:
     .global mldsa44_poly_set
     .type   mldsa44_poly_set, @function ; sets one coefficient
 mldsa44_poly_set:
-#ifdef __AVR_HAVE_ELPM__
-    ldi     r26, hh8(__trampolines_start) ; the tables end there, and lpm reaches only 64 KiB
-    cpse    r26, r1
-    jmp     abort
-#endif
     movw    XL, r24
     skip_values X, 22
     store_next factor, X

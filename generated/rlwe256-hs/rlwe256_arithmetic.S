@@ -682,6 +682,7 @@ rlwe256_stash:
     brne    1b
     leave
     .size   rlwe256_store, . - rlwe256_store
+
 /* ---- Products of transformed polynomials ----------------------------------------------------- */
 
 /*

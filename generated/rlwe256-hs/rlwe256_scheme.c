@@ -373,39 +373,3 @@ SECTION(sample_uniform) void rlwe256_sample_uniform(
     WIPE_STACK(NEED_sample_uniform);
 #endif
 }
-
-SECTION(poly_unpack_body) NOINLINE static int poly_unpack_body(
-    rlwe256_poly *a, const uint8_t in[RLWE256_POLYBYTES])
-{
-    uint8_t flags = rlwe256_read_poly(a, in);
-    DECLASSIFY(key_validity, flags);
-    return result(a, sizeof *a, flags);
-}
-
-SECTION(poly_unpack) int rlwe256_poly_unpack(
-    rlwe256_poly *a, const uint8_t in[RLWE256_POLYBYTES])
-{
-    int result;
-    int8_t refusal = REFUSAL(NEED_poly_unpack);
-    if (refusal) {
-        return refuse(a, sizeof(rlwe256_poly), refusal);
-    }
-    result = poly_unpack_body(a, in);
-    CLEAR_REGISTERS_BUT(result);
-#if !RLWE256_ASSEMBLY /* which wipes what it has used */
-    WIPE_STACK(NEED_poly_unpack);
-#endif
-    return result;
-}
-
-SECTION(poly_set) void rlwe256_poly_set(rlwe256_poly *a, uint16_t i, uint16_t value)
-{
-    a->words[i] = value;
-    value = 0; /* for -O0, which keeps it in the frame */
-    CLEAR_REGISTERS();
-}
-
-SECTION(poly_get) uint16_t rlwe256_poly_get(const rlwe256_poly *a, uint16_t i)
-{
-    return a->words[i];
-}

@@ -141,6 +141,8 @@ RLWE_MUST_CHECK int rlwe256_decrypt_P(
  * The remaining calls are the kernels, for a scheme of your own. Values go in and come out in
  * [0, q), and r may be a or b. A polynomial's layout is private.
  */
+typedef uint16_t rlwe256_value;
+typedef int16_t rlwe256_signed;
 typedef struct {
     uint16_t words[RLWE256_N];
 } rlwe256_poly;
@@ -151,6 +153,36 @@ void rlwe256_poly_set(rlwe256_poly *a, uint16_t i, uint16_t value);
 /* Returns coefficient i of a. */
 uint16_t rlwe256_poly_get(const rlwe256_poly *a, uint16_t i);
 
+/* Sets a to N values of any size, modulo q. */
+void rlwe256_poly_load(rlwe256_poly *a, const rlwe256_signed *values);
+
+/* Writes a as N values in [-q/2, q/2). */
+void rlwe256_poly_store(rlwe256_signed *values, const rlwe256_poly *a);
+
+/* Sets r to a + b. */
+void rlwe256_poly_add(rlwe256_poly *r, const rlwe256_poly *a, const rlwe256_poly *b);
+
+/* Sets r to a - b. */
+void rlwe256_poly_sub(rlwe256_poly *r, const rlwe256_poly *a, const rlwe256_poly *b);
+
+/* Sets r to a times any number c. */
+void rlwe256_poly_scale(rlwe256_poly *r, const rlwe256_poly *a, uint16_t c);
+
+/* Writes a into out as one little-endian string, with 13 bits for each value. */
+void rlwe256_poly_pack(uint8_t out[RLWE256_POLYBYTES], const rlwe256_poly *a);
+
+/*
+ * Reads a from the bytes at in, as poly_pack wrote them.
+ * It returns RLWE_ERR_KEY if a value is not below q.
+ */
+RLWE_MUST_CHECK int rlwe256_poly_unpack(rlwe256_poly *a, const uint8_t in[RLWE256_POLYBYTES]);
+
+/*
+ * Sets r to the product of a and b, modulo x^N + 1. It has no result, so on AVR it calls abort
+ * if the stack has no room for it.
+ */
+void rlwe256_poly_mul(rlwe256_poly *r, const rlwe256_poly *a, const rlwe256_poly *b);
+
 /* Replaces a by its transform. */
 void rlwe256_ntt(rlwe256_poly *a);
 
@@ -160,23 +192,21 @@ void rlwe256_intt(rlwe256_poly *a);
 /* Sets r to the product of the transforms a and b. */
 void rlwe256_pointwise(rlwe256_poly *r, const rlwe256_poly *a, const rlwe256_poly *b);
 
-/* Sets r to a + b. */
-void rlwe256_poly_add(rlwe256_poly *r, const rlwe256_poly *a, const rlwe256_poly *b);
-
-/* Sets r to a - b. */
-void rlwe256_poly_sub(rlwe256_poly *r, const rlwe256_poly *a, const rlwe256_poly *b);
-
 /* Adds the product of the transforms a and b to r. */
 void rlwe256_pointwise_add(rlwe256_poly *r, const rlwe256_poly *a, const rlwe256_poly *b);
 
-/* Writes a into out, as in a key. */
-void rlwe256_poly_pack(uint8_t out[RLWE256_POLYBYTES], const rlwe256_poly *a);
+/*
+ * Sets r to the product of the transform a and one that is packed, in flash. On AVR it calls
+ * abort if that is NULL, or ends above 64 KiB.
+ */
+void rlwe256_pointwise_P(
+    rlwe256_poly *r, const rlwe256_poly *a, const uint8_t packed[RLWE256_POLYBYTES]);
 
 /*
- * Reads a from the bytes at in, as poly_pack wrote them.
- * It returns RLWE_ERR_KEY if a value is not below q.
+ * Sets r to the inverse of the transform a.
+ * It returns RLWE_ERR_USAGE if a value of a is 0, so that it has none.
  */
-RLWE_MUST_CHECK int rlwe256_poly_unpack(rlwe256_poly *a, const uint8_t in[RLWE256_POLYBYTES]);
+RLWE_MUST_CHECK int rlwe256_pointwise_invert(rlwe256_poly *r, const rlwe256_poly *a);
 
 /* Fills a with noise from one stream of a secret seed. The scheme uses streams 1 to 5. */
 void rlwe256_sample(rlwe256_poly *a, const uint8_t seed[RLWE256_SEEDBYTES], uint8_t stream);

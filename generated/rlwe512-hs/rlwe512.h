@@ -138,6 +138,8 @@ RLWE_MUST_CHECK int rlwe512_decrypt_P(
  * The remaining calls are the kernels, for a scheme of your own. Values go in and come out in
  * [0, q), and r may be a or b. A polynomial's layout is private.
  */
+typedef uint16_t rlwe512_value;
+typedef int16_t rlwe512_signed;
 typedef struct {
     uint16_t words[RLWE512_N];
 } rlwe512_poly;
@@ -148,6 +150,36 @@ void rlwe512_poly_set(rlwe512_poly *a, uint16_t i, uint16_t value);
 /* Returns coefficient i of a. */
 uint16_t rlwe512_poly_get(const rlwe512_poly *a, uint16_t i);
 
+/* Sets a to N values of any size, modulo q. */
+void rlwe512_poly_load(rlwe512_poly *a, const rlwe512_signed *values);
+
+/* Writes a as N values in [-q/2, q/2). */
+void rlwe512_poly_store(rlwe512_signed *values, const rlwe512_poly *a);
+
+/* Sets r to a + b. */
+void rlwe512_poly_add(rlwe512_poly *r, const rlwe512_poly *a, const rlwe512_poly *b);
+
+/* Sets r to a - b. */
+void rlwe512_poly_sub(rlwe512_poly *r, const rlwe512_poly *a, const rlwe512_poly *b);
+
+/* Sets r to a times any number c. */
+void rlwe512_poly_scale(rlwe512_poly *r, const rlwe512_poly *a, uint16_t c);
+
+/* Writes a into out as one little-endian string, with 14 bits for each value. */
+void rlwe512_poly_pack(uint8_t out[RLWE512_POLYBYTES], const rlwe512_poly *a);
+
+/*
+ * Reads a from the bytes at in, as poly_pack wrote them.
+ * It returns RLWE_ERR_KEY if a value is not below q.
+ */
+RLWE_MUST_CHECK int rlwe512_poly_unpack(rlwe512_poly *a, const uint8_t in[RLWE512_POLYBYTES]);
+
+/*
+ * Sets r to the product of a and b, modulo x^N + 1. It has no result, so on AVR it calls abort
+ * if the stack has no room for it.
+ */
+void rlwe512_poly_mul(rlwe512_poly *r, const rlwe512_poly *a, const rlwe512_poly *b);
+
 /* Replaces a by its transform. */
 void rlwe512_ntt(rlwe512_poly *a);
 
@@ -157,23 +189,21 @@ void rlwe512_intt(rlwe512_poly *a);
 /* Sets r to the product of the transforms a and b. */
 void rlwe512_pointwise(rlwe512_poly *r, const rlwe512_poly *a, const rlwe512_poly *b);
 
-/* Sets r to a + b. */
-void rlwe512_poly_add(rlwe512_poly *r, const rlwe512_poly *a, const rlwe512_poly *b);
-
-/* Sets r to a - b. */
-void rlwe512_poly_sub(rlwe512_poly *r, const rlwe512_poly *a, const rlwe512_poly *b);
-
 /* Adds the product of the transforms a and b to r. */
 void rlwe512_pointwise_add(rlwe512_poly *r, const rlwe512_poly *a, const rlwe512_poly *b);
 
-/* Writes a into out, as in a key. */
-void rlwe512_poly_pack(uint8_t out[RLWE512_POLYBYTES], const rlwe512_poly *a);
+/*
+ * Sets r to the product of the transform a and one that is packed, in flash. On AVR it calls
+ * abort if that is NULL, or ends above 64 KiB.
+ */
+void rlwe512_pointwise_P(
+    rlwe512_poly *r, const rlwe512_poly *a, const uint8_t packed[RLWE512_POLYBYTES]);
 
 /*
- * Reads a from the bytes at in, as poly_pack wrote them.
- * It returns RLWE_ERR_KEY if a value is not below q.
+ * Sets r to the inverse of the transform a.
+ * It returns RLWE_ERR_USAGE if a value of a is 0, so that it has none.
  */
-RLWE_MUST_CHECK int rlwe512_poly_unpack(rlwe512_poly *a, const uint8_t in[RLWE512_POLYBYTES]);
+RLWE_MUST_CHECK int rlwe512_pointwise_invert(rlwe512_poly *r, const rlwe512_poly *a);
 
 /* Fills a with noise from one stream of a secret seed. The scheme uses streams 1 to 5. */
 void rlwe512_sample(rlwe512_poly *a, const uint8_t seed[RLWE512_SEEDBYTES], uint8_t stream);

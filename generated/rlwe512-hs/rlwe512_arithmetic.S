@@ -740,6 +740,7 @@ rlwe512_stash:
     brne    1b
     leave
     .size   rlwe512_store, . - rlwe512_store
+
 /* ---- Products of transformed polynomials ----------------------------------------------------- */
 
 /*

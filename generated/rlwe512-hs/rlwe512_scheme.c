@@ -403,39 +403,3 @@ SECTION(sample_uniform) void rlwe512_sample_uniform(
     WIPE_STACK(NEED_sample_uniform);
 #endif
 }
-
-SECTION(poly_unpack_body) NOINLINE static int poly_unpack_body(
-    rlwe512_poly *a, const uint8_t in[RLWE512_POLYBYTES])
-{
-    uint8_t flags = rlwe512_read_poly(a, in);
-    DECLASSIFY(key_validity, flags);
-    return result(a, sizeof *a, flags);
-}
-
-SECTION(poly_unpack) int rlwe512_poly_unpack(
-    rlwe512_poly *a, const uint8_t in[RLWE512_POLYBYTES])
-{
-    int result;
-    int8_t refusal = REFUSAL(NEED_poly_unpack);
-    if (refusal) {
-        return refuse(a, sizeof(rlwe512_poly), refusal);
-    }
-    result = poly_unpack_body(a, in);
-    CLEAR_REGISTERS_BUT(result);
-#if !RLWE512_ASSEMBLY /* which wipes what it has used */
-    WIPE_STACK(NEED_poly_unpack);
-#endif
-    return result;
-}
-
-SECTION(poly_set) void rlwe512_poly_set(rlwe512_poly *a, uint16_t i, uint16_t value)
-{
-    a->words[i] = value;
-    value = 0; /* for -O0, which keeps it in the frame */
-    CLEAR_REGISTERS();
-}
-
-SECTION(poly_get) uint16_t rlwe512_poly_get(const rlwe512_poly *a, uint16_t i)
-{
-    return a->words[i];
-}

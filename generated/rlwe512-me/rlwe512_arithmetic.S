@@ -911,6 +911,7 @@ rlwe512_stash:
     brne    1b
     leave
     .size   rlwe512_store, . - rlwe512_store
+
 /* ---- Products of transformed polynomials ----------------------------------------------------- */
 
 /*

@@ -14,6 +14,7 @@ from pathlib import Path
 import typer.main
 
 from codegen.cli import build_app
+from codegen.emit.manifest import read_manifest
 from tests.command_line import run_cli
 
 PACKAGES = ("rlwe_ref", "rlwe_ref.mlkem", "rlwe_ref.hpke", "codegen")
@@ -23,7 +24,7 @@ TAUGHT = {
     "rlwe_ref.sampling": ["sample"],
     "rlwe_ref.scheme": ["global_polynomial"],
 }
-SETS = ("rlwe256", "binlwe2", "mlkem512", "mldsa44")
+SETS = ("rlwe256", "binlwe2", "mlkem512", "mldsa44", "--n 8 --q 17 --small 1 --shake")
 _TOY = "--n 8 --q 17 --sigma 1"
 _OPERATORS = "add sub mul rmul neg eq iter len getitem"
 
@@ -78,8 +79,11 @@ def c_declarations():
     found = set()
     for name in SETS:
         with tempfile.TemporaryDirectory() as folder:
-            assert run_cli("generate", name, "--eeprom-random", "--out", folder).status == 0
-            headers = (Path(folder, f"{name}{end}.h") for end in ("", "_guards", "_randombytes"))
+            assert (
+                run_cli("generate", *name.split(), "--eeprom-random", "--out", folder).status == 0
+            )
+            prefix = read_manifest(Path(folder)).prefix
+            headers = (Path(folder, f"{prefix}{end}.h") for end in ("", "_guards", "_randombytes"))
             text = re.sub(r"(?s)/\*.*?\*/", "", "".join(path.read_text() for path in headers))
         text = re.sub(r"(\w+)\[\w+\](?=[,)])", r"*\1", text)  # an array is passed as a pointer
         for result, function, listed in re.findall(r"(\w+) (\w*[^_\W])\(([^()]*)\)\s*[;{]", text):

@@ -7,8 +7,9 @@ import pytest
 import sympy
 
 from rlwe_ref import PRESETS, Binary, Binomial, Gaussian, ParameterError, Params, preset
-from rlwe_ref.params import _PRESET_PRIMES, DEGREES, supported_primes
+from rlwe_ref.params import DEGREES, supported_primes
 from rlwe_ref.presets import preset_name
+from rlwe_ref.rings import _PRESET_PRIMES
 
 NOISE = Binomial(2)
 

@@ -11,6 +11,7 @@ from codegen.survey.jobs import job_of, trimmed
 from rlwe_ref import Binomial, Params, preset
 from rlwe_ref.mlkem import LEVELS
 from rlwe_ref.params import supported_primes
+from tools.benchmarks.rings import RING_JOBS
 
 UNO = "atmega328p"
 STREAMED = "encaps_stream_P decaps_stream_P"
@@ -70,6 +71,9 @@ def _ml_kem() -> Iterator[tuple[Job, dict[str, int]]]:
 
 _OWN = {
     **dict(_ml_kem()),
+    RING_JOBS["Falcon"]: {"poly_mul": 385_000},
+    RING_JOBS["Saber"]: {"poly_mul": 600_000, "poly_mul_small": 370_000},
+    RING_JOBS["LAC"]: {"poly_mul_small": 820_000},
     RLWE256: figures(_FAST, 50_000, 56_000, 215_000, 317_000, 67_000, 900, 21_500),
     RLWE512: figures(_FAST, 126_000, 138_000, 500_000, 745_000, 157_000, 1_500, 25_500),
     job_of(KYBER_RING): figures(

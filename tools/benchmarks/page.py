@@ -24,7 +24,7 @@ from codegen.survey.command import avr_jobs
 from codegen.survey.jobs import preset_jobs
 from rlwe_ref import RlweError, mldsa
 from rlwe_ref.mlkem import LEVELS
-from tools.benchmarks import ceilings, summaries
+from tools.benchmarks import ceilings, rings, summaries
 from tools.benchmarks.toolchain import NEWER_AVR, toolchain_versions
 from tools.sketches import sensor_room
 
@@ -60,6 +60,7 @@ def page_jobs() -> list[Job]:
     """Lists the page's jobs, the slowest first, so that the workers finish together."""
     jobs = [*reversed(_KEMS), *_ON_ARM, *_encrypting(avr_jobs()), *_ON_UNO, *_ON_NEWER_AVR]
     jobs += ceilings.WIDE
+    jobs += rings.RING_JOBS.values()
     return [replace(job, by_function=job in _PROFILED) for job in (*jobs, *ceilings.PRIME_JOBS)]
 
 
@@ -100,6 +101,7 @@ def page_text(results: Results, toolchain: str, room: Mapping[str, int]) -> str:
         functions={job.set_name: summaries.functions_table(results, job) for job in _PROFILED},
         primes=summaries.primes_table(results),
         wide=comparisons.builds_table(results, ceilings.WIDE, "Wide", ceilings.WIDE_COLUMNS),
+        rings=rings.rings_table(results),
         prime_count=len(ratios),
     )
 

@@ -11,7 +11,7 @@ from codegen.emit.scheme import ParameterSet
 from codegen.kernels.stack import Frames
 from codegen.schemes import scheme_of
 from codegen.sim.compiler import Compiler, unpacked_avr_gcc
-from rlwe_ref import Binary, Binomial, Gaussian, Params, mldsa, preset
+from rlwe_ref import Binary, Binomial, Gaussian, Params, RingParams, mldsa, preset
 from rlwe_ref.mlkem import LEVELS, KemParams
 
 EEPROM_HOST = Params(8, 128, Binary())  # the generator is the same in any folder
@@ -40,6 +40,19 @@ SETS: dict[str, tuple[ParameterSet, ...]] = {
         Params(16, 509, Binary(), aes_bits=256),
         Params(8, 256, Binary()),
         Params(16, 256, Binary(), aes_bits=256),  # its streams take more stack than its product
+    ),
+    "ring": (
+        RingParams(64, 8192, small=4, shake=True),
+        RingParams(64, 251, small=1),
+        RingParams(16, 65535, small=127),
+        RingParams(64, 7681, small=2),
+        RingParams(16, 41, small=127),
+        RingParams(4, 10, small=1),
+        RingParams(4, 13, small=1),
+        RingParams(32, 8380417, small=2),
+        RingParams(16, 8388593, small=2),
+        RingParams(16, 8388607, small=2),
+        RingParams(4, 100000, small=1),
     ),
     "eeprom": (EEPROM_HOST,),
 }

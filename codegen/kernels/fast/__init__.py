@@ -33,7 +33,7 @@ from codegen.kernels.portable import RADIX
 from rlwe_ref.ntt import Transform
 
 # A transform saves every register and a table pointer. The decoder's frame comes on top.
-_KERNEL_STACK = RETURN_ADDRESS + len(CALL_SAVED) + 2
+KERNEL_STACK = RETURN_ADDRESS + len(CALL_SAVED) + 2
 _PRECISION_IN_REACH = 3  # up to which a branch reaches back over two decoded coefficients
 # What takes transformed noise, by the form in which the factor of the products waits.
 _PACKED_FACTOR_STEPS = ("store", "mul_add", "mul_add_global", "public_key")
@@ -46,6 +46,7 @@ class ExactPlan:
     montgomery: Montgomery
     twiddles: tuple[int, ...]  # times 2^16, like the next
     inverse_scale: int
+    has_steps: bool = False  # of a scheme, which knows the transform by a second name
 
     @property
     def ring(self) -> Ring:
@@ -119,7 +120,7 @@ def part(plan: FastPlan) -> Part:
     ]
     if not plan.products.is_fused:
         sources.append(Source("_groups.c", "kernels/fast/groups.c.j2", plan.products))
-    return Part(tuple(sources), _KERNEL_STACK, plan.contracts)
+    return Part(tuple(sources), KERNEL_STACK, plan.contracts)
 
 
 @cache
@@ -161,10 +162,15 @@ def _lazy(
     )
 
 
+def exact_plan(transform: Transform) -> ExactPlan:
+    q = transform.q
+    twiddles = tuple(RADIX * w % q for w in transform.twiddles)
+    scale = RADIX * pow(transform.blocks, -1, q) % q
+    return ExactPlan(transform, montgomery_of(transform), twiddles, scale)
+
+
 def _exact(transform: Transform, global_a: tuple[int, ...]) -> FastPlan:
     q = transform.q
-    owed = pow(transform.blocks, -1, q)
-    twiddles = tuple(RADIX * w % q for w in transform.twiddles)
-    exact = ExactPlan(transform, montgomery_of(transform), twiddles, RADIX * owed % q)
-    decoder = decoder_of(q, Range(0, q - 1), [owed])
+    decoder = decoder_of(q, Range(0, q - 1), [pow(transform.blocks, -1, q)])
+    exact = replace(exact_plan(transform), has_steps=True)
     return FastPlan(exact, product_plan(transform, global_a), decoder)

@@ -75,32 +75,66 @@ class LazyPlan:
         }
 
 
+@dataclass(frozen=True)
+class Transforms:
+    """The passes that read the table, from which each routine is made."""
+
+    transform: Transform
+    first: Shape  # of the pass whose twiddles are immediates
+    tables: Tables
+    forward_passes: tuple[Pass, ...]
+    inverse_passes: tuple[Pass, ...]
+
+    @property
+    def q_inverse(self) -> int:
+        return pow(self.transform.q, -1, 256)
+
+    @property
+    def barrett(self) -> Barrett:
+        return barrett_of(self.transform.q)
+
+    def forward(self, inputs: Range, output: Output, first: Pass | None = None) -> Routine:
+        first = first or network.first_forward_pass(self.transform, self.first, 1)
+        return routine_of([first, *self.forward_passes], inputs, output, self.transform.q)
+
+    def inverse(self, inputs: Range, output: Output, factor: int = 1) -> Routine:
+        transform = self.transform
+        unscaled, owed = network.last_inverse_pass(transform, self.first)
+        last = network.with_factors(transform, unscaled, [w * factor % transform.q for w in owed])
+        return routine_of([*self.inverse_passes, last], inputs, output, transform.q)
+
+
+def lazy_transforms(transform: Transform) -> Transforms:
+    first, *tabled = network.shapes_of(transform)
+    return Transforms(
+        transform,
+        first,
+        twiddle_tables(transform, tabled),
+        tuple(network.tabled_pass(transform, shape, Kind.FORWARD) for shape in tabled),
+        tuple(network.tabled_pass(transform, shape, Kind.INVERSE) for shape in reversed(tabled)),
+    )
+
+
 def lazy_plan(transform: Transform, noise: NoiseForm, unmasked: Range) -> LazyPlan:
     """Raises NoProofError if q leaves too little room in 16 bits."""
-    q, canonical = transform.q, Range(0, transform.q - 1)
-    first, *tabled = network.shapes_of(transform)
-    forward = [network.tabled_pass(transform, shape, Kind.FORWARD) for shape in tabled]
-    inverse = [network.tabled_pass(transform, shape, Kind.INVERSE) for shape in reversed(tabled)]
-
-    plain = network.first_forward_pass(transform, first, 1)
+    q, canonical, lazy = transform.q, Range(0, transform.q - 1), lazy_transforms(transform)
     if noise.byte_bound is None:
-        noisy, noise_range = network.first_forward_pass(transform, first, noise.scale), canonical
+        noisy = network.first_forward_pass(transform, lazy.first, noise.scale)
+        noise_range = canonical
     else:
-        noisy = network.byte_forward_pass(transform, first, noise.scale, noise.byte_bound)
+        noisy = network.byte_forward_pass(transform, lazy.first, noise.scale, noise.byte_bound)
         noise_range = Range(-noise.byte_bound, noise.byte_bound)
-    unscaled, owed = network.last_inverse_pass(transform, first)
-    scaled = network.with_factors(transform, unscaled, owed)
-
+    unscaled, owed = network.last_inverse_pass(transform, lazy.first)
     return LazyPlan(
         transform,
-        pow(q, -1, 256),
-        barrett_of(q),
-        twiddle_tables(transform, tabled),
-        ntt=routine_of([plain, *forward], canonical, Output.CANONICAL, q),
-        intt=routine_of([*inverse, scaled], canonical, Output.CANONICAL, q),
+        lazy.q_inverse,
+        lazy.barrett,
+        lazy.tables,
+        ntt=lazy.forward(canonical, Output.CANONICAL),
+        intt=lazy.inverse(canonical, Output.CANONICAL),
         noise_form=noise,
-        noise_ntt=routine_of([noisy, *forward], noise_range, noise.output, q),
-        unscaled_intt=routine_of([*inverse, unscaled], unmasked, Output.SIGNED, q),
+        noise_ntt=lazy.forward(noise_range, noise.output, noisy),
+        unscaled_intt=routine_of([*lazy.inverse_passes, unscaled], unmasked, Output.SIGNED, q),
         owed=tuple(owed),
     )
 

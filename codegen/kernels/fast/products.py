@@ -101,13 +101,17 @@ def unmasked_range(q: int, terms: int = 1) -> Range:
     return Range(-((reach + (q - 1) * (terms * (q - 1) + 1)) // RADIX), reach // RADIX)
 
 
+def period_of(ring: Ring) -> int:
+    return _LONGEST_PERIOD if ring.n > TIGHT_FLASH_N else 8 // math.gcd(ring.bits, 8)
+
+
 def product_plan(transform: Transform, global_a: Sequence[int]) -> ProductPlan:
     """Plans the products of unpacked factors in [0, q)."""
     q, ring = transform.q, Ring(transform.n, transform.q)
     return ProductPlan(
         transform,
         montgomery_of(transform),
-        period=_LONGEST_PERIOD if ring.n > TIGHT_FLASH_N else 8 // math.gcd(ring.bits, 8),
+        period=period_of(ring),
         roots=tuple(RADIX * root % q for root in transform.roots if transform.block_size > 1),
         global_a=tuple(global_a),
         keypair_a=tuple(-value % q for value in global_a),

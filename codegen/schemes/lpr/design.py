@@ -61,6 +61,7 @@ class LprDesign:
     assembly: Build | None
     portable: Build
     warnings: tuple[str, ...] = ()
+    shared: tuple[Source, ...] = ()  # further C that serves both builds
 
     @property
     def risks(self) -> Risks:
@@ -74,6 +75,7 @@ class LprDesign:
             Source(".h", f"{self.templates}/public.h.j2"),
             Source("_internal.h", f"{self.templates}/internal.h.j2"),
             Source("_scheme.c", f"{self.templates}/scheme.c.j2", plan),
+            *self.shared,
             *self.portable.sources,
             *self._assembly_sources,
         )

@@ -8,7 +8,8 @@ from codegen.interface import Interface
 from codegen.kernels.parts import Techniques
 from codegen.profiles import PROFILES, WITHOUT_HS, Profile, check_profile
 from codegen.schemes.lpr import Lpr
-from codegen.schemes.ringlwe.interface import kernels
+from codegen.schemes.ring.interface import kernels
+from codegen.schemes.ringlwe.interface import samplers
 from rlwe_ref.params import LARGEST_NARROW
 
 
@@ -19,11 +20,15 @@ class RingLwe(Lpr):
 
     @cached_property
     def interface(self) -> Interface:
-        return self.encryption + self.kernels
+        return self.encryption + self.kernels + self.samplers
 
     @cached_property
     def kernels(self) -> Interface:
-        return kernels(self.params)
+        return kernels(self.params.ring)
+
+    @cached_property
+    def samplers(self) -> Interface:
+        return samplers(self.params)
 
     @property
     def most_cycles(self) -> int:

@@ -1,6 +1,6 @@
 """States what each assembly kernel of a Ring-LWE folder computes, as claims for `prove`."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 
@@ -9,17 +9,17 @@ import numpy as np
 from codegen.emit.scheme import Design
 from codegen.kernels import liu
 from codegen.kernels.arithmetic import all_in
-from codegen.kernels.contract import Contract, Form, Range, Ring
+from codegen.kernels.contract import Form, Range, Ring
 from codegen.kernels.fast import FastPlan
 from codegen.kernels.parts import plan_among
 from codegen.kernels.wide import WidePlan
 from codegen.prove.arithmetic.bench import Claim
-from codegen.prove.arithmetic.kernels import ASSUMPTIONS, Kernel, Variants
+from codegen.prove.arithmetic.kernels import ASSUMPTIONS, Kernel
 from codegen.prove.arithmetic.specification import AnyTable, Factors, Input, Result
-from codegen.prove.arithmetic.storage import packed, storage_of, words
+from codegen.prove.arithmetic.storage import packed, words
 from codegen.prove.contract import Reach
 from codegen.prove.symbolic.addresses import Address
-from codegen.prove.wide.kernels import WideKernel
+from codegen.schemes.ring.kernel_claims import KernelClaims, remainder_claims
 from rlwe_ref import Params
 from rlwe_ref.ntt import Vector, transform_of
 from rlwe_ref.packing import pack
@@ -29,46 +29,45 @@ _OTHERS = (
     "all other code: the AES streams, the samplers, adding the message, copying and wiping, the "
     "checks of keys and of ranges, and the C between kernels"
 )
-_TRANSFORMS = {"ntt": False, "intt": True, "noise_transform": False, "intt_unscaled": True}
 
 
 def reach_of(params: Params, design: Design, runs_assembly: bool) -> Reach:
-    sources = design.sources if runs_assembly else ()
+    sources, transform = design.sources if runs_assembly else (), transform_of(params)
+    remainders = remainder_claims(sources)
     if fast := plan_among(sources, FastPlan):
-        claims = _Claims(params, fast.contracts, is_fused=fast.products.is_fused)
+        claims = _Claims(transform, fast.contracts, params=params, is_fused=fast.products.is_fused)
         in_words = fast.products.word_factor
         packing = claims.key_packing() if in_words else claims.stashing()
         steps = claims.word_factor() if in_words else claims.packed_factor()
-        kernels = [*claims.transforms(), *packing, *claims.elementwise(), *claims.products()]
-        return Reach([*kernels, *steps], [_OTHERS], ASSUMPTIONS)
+        kernels = [*claims.transforms(), *claims.decoding(), *packing, *claims.elementwise()]
+        kernels += [*claims.products(), *claims.unmasking()]
+        return Reach([*kernels, *steps, *remainders], [_OTHERS], ASSUMPTIONS)
     if plan := plan_among(sources, liu.LiuPlan):
-        claims = _Claims(params, liu.part(plan).contracts, is_fused=False)
+        claims = _Claims(transform, liu.part(plan).contracts, params=params, is_fused=False)
         products = "the products: pointwise, public_key, mul_add, unmask and their like"
-        kernels = [*claims.transforms(), *claims.stashing(), *claims.elementwise()]
-        return Reach(kernels, [products, _OTHERS], ASSUMPTIONS)
+        kernels = [
+            *claims.transforms(),
+            *claims.decoding(),
+            *claims.stashing(),
+            *claims.elementwise(),
+        ]
+        return Reach([*kernels, *remainders], [products, _OTHERS], ASSUMPTIONS)
     if plan_among(sources, WidePlan):
-        claims = _Claims(params, all_in(Ring(params.n, params.q).canonical), is_fused=False)
-        kernels = [*claims.transforms(), *claims.stashing(), *claims.elementwise()]
-        kernels += [*claims.products(), *claims.packed_factor()]
-        return Reach(kernels, [_OTHERS], ASSUMPTIONS)
+        contracts = all_in(Ring(params.n, params.q).canonical)
+        claims = _Claims(transform, contracts, params=params, is_fused=False)
+        kernels = [*claims.transforms(), *claims.decoding(), *claims.stashing()]
+        kernels += [*claims.elementwise(), *claims.products(), *claims.unmasking()]
+        return Reach([*kernels, *claims.packed_factor(), *remainders], [_OTHERS], ASSUMPTIONS)
     return Reach([], ["the portable C"])
 
 
-@dataclass(frozen=True)
-class _Claims:
+@dataclass(frozen=True, kw_only=True)
+class _Claims(KernelClaims):
     params: Params
-    contracts: Mapping[str, Contract]
     is_fused: bool  # if so, a stashed factor keeps its scale and only has to fit its bits
 
-    def transforms(self) -> Iterator[Claim]:
-        transform = transform_of(self.params)
-        for name, is_inverse in _TRANSFORMS.items():
-            if name in self.contracts:
-                model = transform.inverse if is_inverse else transform.forward
-                formula = "INTT(a)" if is_inverse else "NTT(a)"
-                yield self._kernel(
-                    name, formula, "a", [self._taken(name)], [self._given(name, "a")], model
-                )
+    def decoding(self) -> Iterator[Claim]:
+        transform = self.transform
         message = Result(
             "msg", packed(self.params.n, 1), encoded=partial(decoded_bits, self.params.q)
         )
@@ -85,29 +84,8 @@ class _Claims:
     def key_packing(self) -> Iterator[Claim]:
         yield self._packing("store_key", "sk")
 
-    def elementwise(self) -> Iterator[Claim]:
-        yield self._packing("poly_pack", "out")
-        unpacked = [self._given("read_poly", "r")]
-        yield self._kernel(
-            "read_poly", "a, unpacked", "r a", [self._packed("a")], unpacked, np.copy
-        )
-        yield Variants.of(self._of_two("poly_add", "a + b", np.add, output) for output in "rab")
-        yield Variants.of(
-            self._of_two("poly_sub", "a - b", np.subtract, output) for output in "rab"
-        )
-
-    def products(self) -> Iterator[Claim]:
-        transform = transform_of(self.params)
-        multiply, block = transform.multiply, transform.block_size
-        pointwise = (self._of_two("pointwise", "a * b", multiply, output) for output in "rab")
-        yield Variants.of(replace(kernel, factors=Factors("a", "b", block)) for kernel in pointwise)
-        inputs = [self._taken("pointwise_add", name) for name in "rab"]
-        sums = [self._given("pointwise_add", "r")]
-        kernel = self._kernel(
-            "pointwise_add", "r + a * b", "r a b", inputs, sums, lambda r, a, b: r + multiply(a, b)
-        )
-        yield replace(kernel, factors=Factors("a", "b", block))
-
+    def unmasking(self) -> Iterator[Claim]:
+        multiply, block = self.transform.multiply, self.transform.block_size
         c1, c2 = (replace(self._packed(name), buffer="ct") for name in ("c1", "c2"))
         inputs = [c1, replace(c2, offset=c2.storage.size), self._packed("key")]
         sums = [self._given("unmask", "x")]
@@ -190,54 +168,12 @@ class _Claims:
     def _plus_times_a(self, e: Vector, a: Vector, sign: int = 1) -> Vector:
         return a + sign * self._times_a(e)
 
-    def _packing(self, name: str, outputs: str, form: Form | None = None) -> Kernel:
-        copies = [self._packed_result(buffer, form) for buffer in outputs.split()]
-        return self._kernel(name, "a, packed", f"{outputs} a", [self._taken(name)], copies, np.copy)
-
-    def _of_two(self, name: str, formula: str, model: Callable[..., Vector], output: str) -> Kernel:
-        inputs, result = [self._taken(name, operand) for operand in "ab"], self._given(name, output)
-        return self._kernel(name, formula, f"{output} a b", inputs, [result], model)
-
-    @property
-    def _ring(self) -> Ring:
-        return Ring(self.params.n, self.params.q)
-
     @property
     def _stashed(self) -> Form:
         taken = self.contracts["stash"].takes
         assert taken
         fitting = Range(0, (1 << self.params.bits) - 1)
         return Form(fitting, taken.scales) if self.is_fused else self._ring.canonical
-
-    def _kernel(
-        self,
-        function: str,
-        formula: str,
-        arguments: str,
-        inputs: list[Input],
-        results: list[Result],
-        model: Callable[..., Vector],
-    ) -> Kernel:
-        names, kind = tuple(arguments.split()), WideKernel if self.params.is_wide else Kernel
-        return kind(function, formula, self.params.q, names, tuple(inputs), tuple(results), model)
-
-    def _taken(self, function: str, name: str = "a") -> Input:
-        form = self.contracts[function].takes
-        assert form
-        return Input(name, storage_of(form.layout, self._ring), form.values, form.scales[0])
-
-    def _given(self, function: str, buffer: str) -> Result:
-        form = self.contracts[function].gives
-        assert form
-        return Result(buffer, storage_of(form.layout, self._ring), form.values, form.scales)
-
-    def _packed(self, name: str, form: Form | None = None) -> Input:
-        form = form or self._ring.canonical
-        return Input(name, packed(self.params.n, self.params.bits), form.values, form.scales[0])
-
-    def _packed_result(self, buffer: str, form: Form | None = None) -> Result:
-        form = form or self._ring.canonical
-        return Result(buffer, packed(self.params.n, self.params.bits), form.values, form.scales)
 
 
 def _with_flash_twin(kernel: Kernel) -> Iterator[Kernel]:

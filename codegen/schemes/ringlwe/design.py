@@ -1,9 +1,12 @@
 """The arithmetic, storage and sampler that each profile picks."""
 
+from functools import partial
+
 from codegen.emit.scheme import Scheme
 from codegen.kernels import fast, key_checks, liu, portable, prg, sampler
 from codegen.kernels.contract import Layout, Ring, check_chain
 from codegen.kernels.parts import Techniques
+from codegen.kernels.ring.derived import DerivedPlan
 from codegen.kernels.stack import Counted
 from codegen.kernels.wide import WORD_BYTES
 from codegen.profiles import Profile
@@ -28,22 +31,28 @@ _STASHING_STEPS = ("store", "public_key", "stash", "mul_add", "mul_add_global")
 def design_of(
     scheme: Scheme, params: Params, profile: Profile, techniques: Techniques
 ) -> LprDesign:
-    assembly = _build(scheme, params, profile, techniques) if profile.has_assembly else None
-    fallback = _build(scheme, params, Profile.PORTABLE, techniques)
+    has_accessors = profile.saves_memory or (profile.has_assembly and params.is_wide)
+    derived = DerivedPlan(Ring(params.n, params.q), transform_of(params), profile, has_accessors)
+    build = partial(_build, scheme, params, derived, techniques)
+    assembly = build(profile) if profile.has_assembly else None
+    fallback = build(Profile.PORTABLE)
     leaks = isinstance(params.noise, Gaussian) and profile.follows_paper and not params.is_wide
     warning = (
         f"the profile {profile} has the paper's Gaussian sampler, whose time leaks the secret "
         "noise; fast and portable give the same bytes in fixed time"
     )
     warnings = (warning,) if leaks else ()
-    return LprDesign(scheme, params, profile, "schemes/ringlwe", assembly, fallback, warnings)
+    templates, shared = "schemes/ringlwe", (derived.source,)
+    return LprDesign(scheme, params, profile, templates, assembly, fallback, warnings, shared)
 
 
 def fast_plan(params: Params) -> fast.FastPlan:
     return fast.plan_of(transform_of(params), params.noise.bound, tuple(global_polynomial(params)))
 
 
-def _build(scheme: Scheme, params: Params, profile: Profile, techniques: Techniques) -> Build:
+def _build(
+    scheme: Scheme, params: Params, derived: DerivedPlan, techniques: Techniques, profile: Profile
+) -> Build:
     assert isinstance(params.noise, Gaussian | Binomial)
     transform, layout, poly_bytes = transform_of(params), Layout.WORDS, 2 * params.n
     spill_bytes, code = 0, f"ringlwe {profile}"
@@ -84,9 +93,11 @@ def _build(scheme: Scheme, params: Params, profile: Profile, techniques: Techniq
     counted["sample"] = Counted(prg_bytes, drawing)
     for_c = prg.part(params.seed_bytes, profile, called_from_c=True)
     counted["sample_uniform"] = Counted(prg_bytes, for_c.stack_bytes)
-    in_c = ("poly_unpack", *(() if profile.has_assembly else portable.PUBLIC))
+    in_c = () if profile.has_assembly else portable.PUBLIC
     counted |= dict.fromkeys(in_c, Counted(0, arithmetic.stack_bytes))
-    sources = (*streams.sources, *noise.sources, *arithmetic.sources, *keys.sources)
+    counted |= derived.counted(profile, arithmetic, poly_bytes, code)
+    parts = (streams, noise, arithmetic, keys, *derived.parts(profile))
+    sources = tuple(source for part in parts for source in part.sources)
     return Build(
         scheme.interface,
         code,

@@ -7,6 +7,7 @@ from codegen.kernels.sampler import PAPER_PROFILES
 from codegen.prove.contract import Disclosure, Reach
 from codegen.prove.findings import ProofPart
 from codegen.schemes.lpr.proofs import LprProofs
+from codegen.schemes.ring import proofs as kernels
 from codegen.schemes.ringlwe.claims import reach_of
 from rlwe_ref import Gaussian
 
@@ -35,7 +36,7 @@ class RingLweProofs(LprProofs):
     @property
     def disclosures(self) -> Mapping[str, Disclosure]:
         walks = _WALKS if isinstance(self.scheme.params.noise, Gaussian) else {}
-        return {**super().disclosures, **walks}
+        return {**kernels.DISCLOSURES, **super().disclosures, **walks}
 
     def reaches(self, design: Design, runs_assembly: bool) -> Mapping[ProofPart, Reach]:
         return {ProofPart.ARITHMETIC: reach_of(self.scheme.params, design, runs_assembly)}

@@ -5,30 +5,22 @@ from itertools import islice
 
 from codegen.schemes.lpr.verification.distribution import ideal
 from codegen.schemes.lpr.verification.inputs import Inputs
-from codegen.verify.aligned import aligned
+from codegen.schemes.ring.verification.inputs import Inputs as KernelInputs
+from codegen.schemes.ring.verification.inputs import aimed_count
 from codegen.verify.cases import Case
-from codegen.verify.effort import Effort
 from codegen.verify.session import Session
 from rlwe_ref import NttPoly, Poly
-from rlwe_ref.ntt import transform_of
 from rlwe_ref.packing import unpack
 from rlwe_ref.scheme import encrypt_from_noise, global_polynomial
 
 
 def worst_ranges(session: Session) -> str:
     """Seeks overflows. The generated ranges are proven, so an edit gets the long search."""
-    inputs = Inputs(session)
-    transform = transform_of(inputs.params)
-    is_long = session.is_edited or session.effort is Effort.EXHAUSTIVE
-    count = session.effort.count(16, 512) if is_long else session.effort.count(1, 24)
-
-    def directed(inverse: bool) -> Iterator[tuple[int, ...]]:
-        vectors = aligned(transform, session.random, inverse=inverse)
-        return (tuple(vector.tolist()) for vector in islice(vectors, count))
-
-    aimed = session.against_model(session.case("ntt", a=a) for a in directed(False))
-    aimed += session.against_model(session.case("intt", a=a) for a in directed(True))
-    aimed += session.against_model(_unmasking_to(inputs, x) for x in directed(True))
+    inputs, count = Inputs(session), aimed_count(session)
+    kernels = KernelInputs(session, inputs.params.ring, None)
+    aimed = session.against_model(*(kernels.aimed(name, count) for name in ("ntt", "intt")))
+    sums = (case.inputs["a"] for case in kernels.aimed("intt", count))
+    aimed += session.against_model(_unmasking_to(inputs, x) for x in sums)
     honest = session.against_model(islice(_honest_ciphertexts(inputs), 4 * count))
     return f"{aimed:,} inputs aimed at large sums, and {honest:,} honest ciphertexts"
 

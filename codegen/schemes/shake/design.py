@@ -22,7 +22,7 @@ def source(profile: Profile) -> Source:
 
 
 def counted(profile: Profile) -> dict[str, Counted]:
-    """For the build of this profile."""
+    """Returns what each call takes in the build of this profile."""
     code = "shake" if profile.has_assembly else "shake portable"
     each = Counted(0, keccak.part(profile).stack_bytes, code)
     return {function.name: each for function in SHAKE.functions}

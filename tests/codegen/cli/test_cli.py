@@ -33,7 +33,7 @@ COMMANDS = ["params", "generate", "keygen", "encrypt", "decrypt"]
         ("rlwe256 --prefix 9lives", "not a C identifier"),
         ("rlwe256 --frobnicate", "--frobnicate"),
         ("--n 256 --binary", "lacks --q"),
-        ("--n 256 --q 7681", "lacks its noise"),
+        ("--n 256 --q 7681 --aes 256", "lacks its noise"),
         ("--n 256 --q 7681 --s 11.31 --sigma 4.5", "--s and --sigma conflict"),
         ("--n 256 --q 7681 --binomial 2 --binary", "--binomial and --binary conflict"),
         ("--n 256 --q 7680 --binomial 2", "not prime.*7297 or 7681"),

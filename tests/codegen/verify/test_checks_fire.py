@@ -182,8 +182,8 @@ FAULTS = {
     "a wrong accessor": (
         "poly_set, poly_get",
         "gives a",
-        r"\[i\] = value;",
-        "[i] = value | 1;",
+        r"SET\(a, i, value\);",
+        "SET(a, i, value | 1);",
         {},
     ),
     "static RAM": ("build", "static RAM", r"    workspace work;", "static workspace work;", {}),

@@ -59,7 +59,7 @@ def test_edited_assembly_voids_the_plans_proofs_and_crlf_does_not(tmp_path):
 
 
 def test_json_has_every_finding(toy):
-    edit(toy / "rlwe_scheme.c", "[i] = value;", "[i] = value | 1;")
+    edit(toy / "rlwe_kernels.c", "SET(a, i, value);", "SET(a, i, value | 1);")
     result = run_cli("verify", toy, "--json", "--cflags=-O1 -g", *QUICK)
     document = json.loads(result.out)
     failed = [check for check in document["checks"] if check["status"] == "failed"]
@@ -79,7 +79,7 @@ def test_right_code_passes_under_any_prefix_beside_the_users_files(prefix, tmp_p
 
 
 def test_a_function_that_was_moved_to_a_file_of_its_own_is_found(toy):
-    edit(toy / "rlwe_scheme.c", "uint16_t rlwe_poly_get(", "uint16_t rlwe_poly_got(")
+    edit(toy / "rlwe_kernels.c", "word rlwe_poly_get(", "word rlwe_poly_got(")
     body = "uint16_t rlwe_poly_get(const rlwe_poly *a, uint16_t i) { return a->words[i]; }"
     (toy / "rlwe_get.c").write_text(f'#include "rlwe.h"\n{body}\n')
     result = run_cli("verify", toy, *QUICK)
@@ -87,15 +87,15 @@ def test_a_function_that_was_moved_to_a_file_of_its_own_is_found(toy):
 
 
 def test_a_failure_shows_the_smallest_input_and_a_command_that_replays_it(toy):
-    right, wrong = "return a->words[i];", "return i == 5 && a->words[i] > 8 ? 0 : a->words[i];"
-    edit(toy / "rlwe_scheme.c", right, wrong)
+    right, wrong = "return GET(a, i);", "return i == 5 && GET(a, i) > 8 ? 0 : GET(a, i);"
+    edit(toy / "rlwe_kernels.c", right, wrong)
     result = run_cli("verify", toy, *QUICK)
     assert result.status == 1
     assert "rlwe_poly_set gives a[5] = 0, and the model 9" in result.out
     assert "a = zero but for [5] = 9\n" in result.out
     command = shlex.split(result.out.partition("replay: rlwe-avr ")[2].splitlines()[0])
     assert run_cli(*command).status == 1
-    edit(toy / "rlwe_scheme.c", wrong, right)
+    edit(toy / "rlwe_kernels.c", wrong, right)
     assert run_cli(*command).status == 0
 
 

@@ -5,8 +5,9 @@ from itertools import cycle, islice, product
 
 from codegen.schemes.lpr.verification.model import streams_read
 from codegen.schemes.lpr.verification.noises import further_bytes, steering_of
-from codegen.verify.cases import INTO, Case, Values, shapes
+from codegen.verify.cases import Case, Values, shapes
 from codegen.verify.effort import Effort
+from codegen.verify.patterns import extremes
 from codegen.verify.session import Session
 from rlwe_ref import NttPoly, Params, Poly
 from rlwe_ref.mistaken_keys import tells_keys_apart, text_bytes
@@ -14,7 +15,7 @@ from rlwe_ref.packing import unpack
 from rlwe_ref.scheme import noise_centre
 from rlwe_ref.streams import Stream
 
-_POLYNOMIALS = ("a", "b", "r", "pk", "sk", "ct", "in")
+_POLYNOMIALS = ("a", "b", "pk", "sk", "ct")
 _ALIGNMENTS = 16  # a coefficient's place within bytes, blocks and packed groups repeats after this
 
 
@@ -37,15 +38,7 @@ class Inputs:
         return self.session.case(function, **(inputs | chosen))
 
     def extremes(self, length: int, low: int, high: int) -> Iterator[Values]:
-        """Yields patterns of two values, which line up with each layer's butterflies in turn."""
-        yield (high,) * length
-        yield tuple(self.random.choices((low, high), k=length))
-        yield (low,) * length
-        for bit in self.random.sample(range(length.bit_length() - 1), length.bit_length() - 1):
-            yield tuple(high if i >> bit & 1 else low for i in range(length))
-            yield tuple(low if i >> bit & 1 else high for i in range(length))
-        while True:
-            yield tuple(self.random.choices((low, high), k=length))
+        return extremes(self.random, length, low, high)
 
     def valid(self, function: str, count: int) -> Iterator[Case]:
         """Yields random inputs, in turn with inputs that are all at their limits."""
@@ -59,9 +52,6 @@ class Inputs:
             chosen = {name: next(values) for name, values in patterns.items() if index % 2}
             if "pk" in chosen:  # a key of equal bytes would be refused
                 chosen["pk"] = (1, *chosen["pk"][1:])
-            if INTO in limits:
-                ways = limits[INTO][1]
-                chosen[INTO] = ((index + index // ways) % ways,)
             yield self.case(function, **chosen)
 
     def _valid_shapes(self, function: str) -> dict[str, tuple[int, int]]:

@@ -1,0 +1,1 @@
+"""The kernels of a ring, with no scheme around them."""
