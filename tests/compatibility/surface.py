@@ -24,7 +24,14 @@ TAUGHT = {
     "rlwe_ref.sampling": ["sample"],
     "rlwe_ref.scheme": ["global_polynomial"],
 }
-SETS = ("rlwe256", "binlwe2", "mlkem512", "mldsa44", "--n 8 --q 17 --small 1 --shake")
+SETS = (
+    "rlwe256",
+    "binlwe2",
+    "mlkem512",
+    "mldsa44",
+    "--n 8 --q 17 --small 1 --shake",
+    "--n 8 --q 65537 --binomial 1",
+)
 _TOY = "--n 8 --q 17 --sigma 1"
 _OPERATORS = "add sub mul rmul neg eq iter len getitem"
 
@@ -90,7 +97,7 @@ def c_declarations():
             if result != "return":
                 types = (re.sub(r"\s*\w+$", "", one.strip()) for one in listed.split(","))
                 found.add(f"{result} {function}({', '.join(types)})")
-        names = re.findall(r"#define (\w*[^_\W])\b", text) + re.findall(r"\} (\w+);", text)
+        names = re.findall(r"#define (\w*[^_\W])\b", text) + re.findall(r"\} (\w*[^_\W]);", text)
         found |= {name for name in names if not name.endswith("_INCLUDED")}
     return sorted(found)
 
