@@ -1,6 +1,5 @@
 """What a key holds, the checks of FIPS 203 (Sections 7.2 and 7.3) and ours, and prepared keys."""
 
-from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from rlwe_ref.errors import InvalidKeyError, check_length
@@ -18,23 +17,6 @@ class SecretKeyParts(NamedTuple):
     ek: bytes
     h: bytes
     z: bytes
-
-
-@dataclass(frozen=True)
-class Contents:
-    """Holds what a key's file holds. Nothing is checked yet, not even the sizes."""
-
-    params: KemParams
-    public: bytes | None = None
-    seed: bytes | None = field(default=None, repr=False)
-    expanded: bytes | None = field(default=None, repr=False)
-
-    @property
-    def is_secret(self) -> bool:
-        return self.seed is not None or self.expanded is not None
-
-    def __str__(self) -> str:
-        return f"a {'secret' if self.is_secret else 'public'} key of {self.params.name}"
 
 
 def check_public_key(params: KemParams, public_key: bytes, what: str = "public key") -> None:

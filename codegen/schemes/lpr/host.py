@@ -5,11 +5,15 @@ from dataclasses import dataclass
 import rlwe_ref
 from codegen.host.contract import Definition, Item
 from codegen.schemes.lpr import Lpr, key_files
-from rlwe_ref import InvalidKeyError
+from rlwe_ref import InvalidKeyError, pkix
 from rlwe_ref.mistaken_keys import tells_keys_apart
-from rlwe_ref.mlkem import pkix
 from rlwe_ref.params import DEFAULT_LABEL
 from rlwe_ref.scheme import read_ciphertext, read_public_key, read_secret_key
+
+_COMMANDS = {  # that take a standard's public key, and its secret key
+    pkix.KEM: ("`encaps` or `seal`", "`decaps` or `open`"),
+    pkix.DSA: ("`check`", "`sign`"),
+}
 
 
 @dataclass(frozen=True)
@@ -42,7 +46,7 @@ class LprHost:
             self.check(item, key)
             return key
         if other := pkix.unwrap(data, secret=item is Item.SECRET_KEY):
-            commands = "`decaps` or `open`" if other.is_secret else "`encaps` or `seal`"
+            commands = _COMMANDS[other.standard][other.is_secret]
             raise InvalidKeyError(f"this is {other}; use {commands} with that set")
         return None
 

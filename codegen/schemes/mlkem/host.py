@@ -10,9 +10,8 @@ from dataclasses import dataclass
 from codegen.errors import GeneratorError
 from codegen.host.contract import Definition, Item, Options
 from codegen.schemes.mlkem import MlKem
-from rlwe_ref import hpke, mlkem
+from rlwe_ref import hpke, mlkem, pkix
 from rlwe_ref.hpke.schedule import TAG_BYTES
-from rlwe_ref.mlkem import pkix
 from rlwe_ref.mlkem.keys import check_public_key
 from rlwe_ref.mlkem.stored import load_public_key, load_secret_key
 
