@@ -30,7 +30,7 @@ def _root(
         typer.Option("--version", help="Print the version.", callback=_print_version),
     ] = False,
 ) -> None:
-    """ML-KEM and Ring-LWE for 8-bit AVR: generate them, check them in a simulator, and use them."""
+    """ML-KEM, ML-DSA and Ring-LWE for 8-bit AVR: generate, check in a simulator, and use them."""
 
 
 def build_app(wanted: str = "") -> typer.Typer:

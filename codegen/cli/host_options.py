@@ -38,6 +38,13 @@ Line = Annotated[
     int | None,
     typer.Option("--line", metavar="N", min=1, help="If --in is a log, the line to take."),
 ]
+Message = Annotated[
+    str, typer.Option("--in", metavar="FILE", help="The message: any bytes, of any size, or -.")
+]
+Context = Annotated[
+    str,
+    typer.Option("--context", metavar="TEXT", help="What the signature is for, at both ends."),
+]
 KeyLine = Annotated[
     int | None,
     typer.Option("--key-line", metavar="N", min=1, help="If the key is in a log, its line."),

@@ -12,7 +12,7 @@ from typing import BinaryIO
 
 from codegen.console import STANDARD_STREAM, warn
 from codegen.errors import GeneratorError
-from codegen.files.reading import Source, regular_file
+from codegen.files.reading import Origin, regular_file
 from codegen.files.staging import (
     HIDDEN_PREFIX,
     Change,
@@ -53,7 +53,7 @@ def write_new(outputs: Sequence[Output]) -> None:
     _write(outputs, _check_absent)
 
 
-def write_result(*outputs: Output, inputs: Sequence[Source] = (), force: bool = False) -> None:
+def write_result(*outputs: Output, inputs: Sequence[Origin] = (), force: bool = False) -> None:
     """Replaces a file that holds something only if `force` is set, and an input never."""
     stdout = regular_file(sys.stdout) if any(o.name in _STANDARD_OUTPUT for o in outputs) else None
     if stdout and any(source.is_file(stdout) for source in inputs):
@@ -121,7 +121,7 @@ def _check_absent(output: Output) -> None:
         )
 
 
-def _check_replaceable(output: Output, inputs: Sequence[Source], force: bool) -> None:
+def _check_replaceable(output: Output, inputs: Sequence[Origin], force: bool) -> None:
     if output.path.is_file():
         if any(source.may_come_from(output.path) for source in inputs):
             raise GeneratorError(f"{output.name} is also an input; write to another file")

@@ -12,6 +12,7 @@ class Item(Enum):
     SECRET_KEY = "secret key"
     CIPHERTEXT = "ciphertext"
     MESSAGE = "message"
+    SIGNATURE = "signature"
 
     @property
     def is_key(self) -> bool:
@@ -62,10 +63,30 @@ class Kem(Protocol):
         """Raises AuthenticationError."""
 
 
+class Signer(Protocol):
+    """Takes one message in pieces, and then signs it or verifies its signature."""
+
+    def add(self, piece: bytes) -> None: ...
+
+    def sign(self) -> bytes: ...
+
+    def verify(self, signature: bytes) -> None:
+        """Raises AuthenticationError."""
+
+
+@runtime_checkable
+class Signatures(Protocol):
+    """A host of this kind signs messages of any size."""
+
+    def signer(self, item: Item, key: bytes, context: bytes) -> Signer:
+        """Starts a message. With a public key, the result can only verify."""
+
+
 # What a host may do with its keys, and the commands that need it to.
 OPERATIONS: Mapping[type, tuple[str, ...]] = {
     Encryption: ("encrypt", "decrypt"),
     Kem: ("seal", "open", "encaps", "decaps"),
+    Signatures: ("sign", "check"),
 }
 
 

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from codegen.errors import GeneratorError
-from codegen.files.reading import Source
+from codegen.files.reading import SizeError, Source
 from codegen.host.contract import Host, Item
 from codegen.host.hex_text import NotHexError, is_text, parse_hex
 from codegen.host.logs import Log
@@ -19,7 +18,7 @@ _NOT_HEX = re.compile(r"[G-Zg-z]")  # five in eight of base64's characters
 
 def wrong_size(
     source: Source, item: Item, host: Host, presets: Iterable[Host], wanted: str
-) -> GeneratorError:
+) -> SizeError:
     contents = source.contents
     length, found = _text_found(contents) if is_text(contents) else (len(contents), "")
     if len(contents.removesuffix(b"\n").removesuffix(b"\r")) in host.sizes[item]:
@@ -33,7 +32,7 @@ def wrong_size(
     else:
         remedy = _remedy_for_length(length or len(contents), item, host, presets)
     found = found or f"{len(contents)} bytes"
-    return GeneratorError(f"{source.shown} has {found}, but {wanted}; {remedy}")
+    return SizeError(f"{source.shown} has {found}, but {wanted}; {remedy}")
 
 
 def remedy_for_text(text: str) -> str:

@@ -1,11 +1,18 @@
-"""Reads a command's keys, messages and ciphertexts: raw, as DER or PEM, as hex, or from a log."""
+"""Reads a command's keys and other values: raw, as DER or PEM, as hex, or from a log."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
 from codegen.console import STANDARD_STREAM, say, warn
 from codegen.errors import GeneratorError
-from codegen.files.reading import MAX_FILE_BYTES, Source, read_source
+from codegen.files.reading import (
+    MAX_FILE_BYTES,
+    Origin,
+    SizeError,
+    Source,
+    read_pieces,
+    read_source,
+)
 from codegen.host.contract import Host, Item
 from codegen.host.diagnosis import wrong_size
 from codegen.host.hex_text import hex_or_none, is_text
@@ -32,7 +39,7 @@ class Inputs:
                 "only one input can be standard input (-); give the other as a file"
             )
         self.host, self._presets = host, presets
-        self.sources: list[Source] = []
+        self.sources: list[Origin] = []
 
     def source(
         self,
@@ -42,8 +49,12 @@ class Inputs:
         limit: int = MAX_FILE_BYTES,
         prompt: str = "as hex",
     ) -> Source:
-        self.sources.append(read_source(name, what, too_long, limit, prompt))
-        return self.sources[-1]
+        self.sources.append(source := read_source(name, what, too_long, limit, prompt))
+        return source
+
+    def pieces(self, name: str, what: str, take: Callable[[bytes], object]) -> None:
+        """Passes on an input of any size as it is, in constant memory."""
+        self.sources.append(read_pieces(name, what, take))
 
     def read(self, name: str, item: Item, line: int | None = None) -> bytes:
         """Returns the valid bytes that an input holds. `line` picks from a log."""
@@ -81,7 +92,7 @@ class Inputs:
         picked = [v for v in values if line is None or v.first_line <= line <= v.last_line]
         if line is not None and not picked:
             remedy = f"pick from {_places(values)}" if values else f"leave out {flag}"
-            raise GeneratorError(f"line {line} of {source.shown} holds no {what} as hex; {remedy}")
+            raise SizeError(f"line {line} of {source.shown} holds no {what} as hex; {remedy}")
         if len(picked) > 1:
             remedy = f"pick one with {flag} N" if flag else "keep only one"
             if flag and len({value.first_line for value in picked}) == 1:

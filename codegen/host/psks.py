@@ -21,7 +21,7 @@ _AS_HEX = "if you mean every byte of it, give it as hex, as `xxd -p` prints it"
 
 def read_psk_file(inputs: Inputs, name: str) -> Source:
     """Refuses an empty file, and the keys, which are either no secret or not for the sender."""
-    earlier = [source.contents for source in inputs.sources]
+    earlier = [source.contents for source in inputs.sources if isinstance(source, Source)]
     source = inputs.source(name, "PSK", "which no PSK has; is it the right file?")
     if not source.contents:
         raise GeneratorError(f"{source.shown} is empty; check what should have written the PSK")

@@ -75,8 +75,12 @@ def representative(tr: bytes, message: bytes, context: bytes) -> bytes:
 def digest_input(tr: bytes, message: bytes, context: bytes) -> bytes:
     """Line 10 of Algorithm 2 follows tr. Its 0 says that the message itself is signed."""
     check_bytes("message", message)
+    check_context(context)
+    return tr + bytes([0, len(context)]) + context + message
+
+
+def check_context(context: bytes) -> None:
     check_bytes("context", context)
     if len(context) > DsaParams.longest_context:
         most = DsaParams.longest_context
         raise UsageError(f"the context has {len(context)} bytes, but may have at most {most}")
-    return tr + bytes([0, len(context)]) + context + message

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from codegen import generate
-from rlwe_ref import mlkem, preset
+from rlwe_ref import mldsa, mlkem, preset
 from tests.command_line import run_cli
 
 STORED, HEADERS = (Path(__file__).with_name(name) for name in ("mlkem_1", "key_headers"))
@@ -69,6 +69,24 @@ def test_stored_ciphertexts(level, monkeypatch):
     assert run_cli("decaps", level, *files, "--hex").out == Path("shared.hex").read_text()
 
 
+SIGNING = STORED.with_name("mldsa_1")
+SIGNING_PAIRS = {
+    **{level: (level, "public.pem", "secret.pem") for level in mldsa.LEVELS},
+    **dict.fromkeys(("raw", "hex"), ("mldsa44", "public.key", "secret.key")),
+}
+
+
+@pytest.mark.parametrize("name", SIGNING_PAIRS)
+def test_stored_pairs_check_what_was_signed_then_and_what_is_signed_today(name, monkeypatch):
+    level, public, secret = SIGNING_PAIRS[name]
+    monkeypatch.chdir(SIGNING / name)
+    signed = (level, "--in", SIGNING / "message.bin", "--context", "Zähler")
+    fresh = run_cli("sign", *signed, "--secret", secret, "--out", "-").data
+    for signature in (Path("message.sig").read_bytes(), fresh):
+        checked = run_cli("check", *signed, "--public", public, "--signature", "-", stdin=signature)
+        assert checked == (0, b"", "")
+
+
 def build(folder, headers, source):
     """For this computer, where a key in flash is an ordinary array."""
     includes = "".join(f'#include "{header}"\n' for header in headers)
@@ -93,6 +111,14 @@ int main(void)
         || memcmp(sent, streamed, 32);
 }
 """
+SIGNING_PROGRAM = """
+static uint8_t sig[MLDSA44_SIGNATUREBYTES], seed[32] = {1}, msg[5] = {1};
+int main(void)
+{
+    return mldsa44_sign_derand_P(sig, msg, 5, 0, 0, mldsa44_secret_key, seed)
+        || mldsa44_verify_P(sig, msg, 5, 0, 0, mldsa44_public_key);
+}
+"""
 RING_PROGRAM = """
 static uint8_t ct[RLWE_CIPHERTEXTBYTES], seed[16] = {1}, sent[32] = "hello", got[32];
 int main(void)
@@ -107,6 +133,13 @@ def test_stored_ml_kem_headers_work_with_todays_sources(tmp_path):
     generate(mlkem.LEVELS["mlkem512"], tmp_path, profile="portable")
     headers = [STORED / "mlkem512" / f"{kind}_key.h" for kind in ("public", "secret")]
     assert build(tmp_path, ["mlkem512.h", *headers], KEM_PROGRAM).stderr == ""
+    assert subprocess.run(tmp_path / "app").returncode == 0
+
+
+def test_stored_ml_dsa_headers_work_with_todays_sources(tmp_path):
+    generate(mldsa.LEVELS["mldsa44"], tmp_path, profile="portable")
+    headers = [SIGNING / "mldsa44" / f"{kind}_key.h" for kind in ("public", "secret")]
+    assert build(tmp_path, ["mldsa44.h", *headers], SIGNING_PROGRAM).stderr == ""
     assert subprocess.run(tmp_path / "app").returncode == 0
 
 
