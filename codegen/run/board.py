@@ -7,6 +7,7 @@ from pathlib import Path
 
 from codegen.console import FAILED_CHECK, say, warn
 from codegen.run.eeprom_file import EepromFile
+from codegen.run.hex_files import with_data
 from codegen.run.lines import MOST_QUEUED, Line, PseudoTerminal, StandardStreams
 from codegen.run.program import read_program
 from codegen.sim.errors import SimulationError
@@ -18,10 +19,18 @@ _MOST_LAG_SECONDS = 0.1  # that it makes up for by running faster
 
 
 def run_board(
-    program: Path, mcu: str | None, eeprom: str | None, seconds: float, clock: int, has_pty: bool
+    program: Path,
+    mcu: str | None,
+    eeprom: str | None,
+    seconds: float,
+    clock: int,
+    has_pty: bool,
+    data: Path | None = None,
 ) -> int:
     """Returns the exit status."""
     image, device = read_program(program, mcu)
+    if data is not None:
+        image = with_data(image, data, device)
     with ExitStack() as stack:
         file = None if eeprom is None else stack.enter_context(closing(EepromFile(eeprom, device)))
         contents = file.over(image.eeprom) if file else image.eeprom

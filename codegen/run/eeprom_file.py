@@ -1,20 +1,19 @@
 """A simulated device's EEPROM, kept in an Intel HEX file from one run to the next."""
 
 import fcntl
-import io
 import os
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import BinaryIO
 
-from intelhex import IntelHex, IntelHexError
+from intelhex import IntelHex
 
 from codegen.chips.devices import Device
 from codegen.errors import GeneratorError
 from codegen.files.outputs import Output, check_writable, write_result
 from codegen.files.reading import read_source
 from codegen.kernels.eeprom import Region, hex_text
-from rlwe_ref.text import decoded_text
+from codegen.run.hex_files import parsed_hex
 
 _REMEDY = (
     "make one with `rlwe-avr provision --out FILE`, or give an empty file for an erased EEPROM"
@@ -73,14 +72,7 @@ class EepromFile:
                 "give the same seeds again; delete all names but one"
             )
         source = read_source(Path(self._name), "image", f"so it is no image; {_REMEDY}")
-        lines = decoded_text(source.contents).split()
-        try:
-            image = IntelHex(io.StringIO("\n".join(lines)))
-        except (IntelHexError, ValueError):
-            raise GeneratorError(f"{self._name} is not Intel HEX; {_REMEDY}") from None
-        # The parser would stop without a word at the first end record, or at the lack of one.
-        if lines and [line for line in lines if line[7:9] == "01"] != lines[-1:]:
-            raise GeneratorError(f"{self._name} is cut short, or holds two images; {_REMEDY}")
+        image = parsed_hex(self._name, source.contents, _REMEDY)
         if _is_program(image):
             raise GeneratorError(f"{self._name} holds a program, not an EEPROM's image; {_REMEDY}")
         if len(image) and image.maxaddr() >= device.eeprom_bytes:

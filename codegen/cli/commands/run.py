@@ -31,6 +31,10 @@ def run(
         typer.Option("--pty", help="Put the serial port on a pseudo-terminal, and print its path."),
     ] = False,
     clock: Annotated[int, typer.Option(metavar="HZ", help="The program's F_CPU.")] = 16_000_000,
+    flash: Annotated[
+        Path | None,
+        typer.Option(metavar="FILE", help="Intel HEX with data for the flash behind the program."),
+    ] = None,
 ) -> None:
     """Run your own firmware in the simulator, with its serial port on standard input and output."""
     if os.name != "posix":
@@ -41,4 +45,4 @@ def run(
         raise GeneratorError("--seconds must be a positive number; leave it out to run for ever")
     if clock not in _CLOCKS:
         raise GeneratorError(f"--clock must be from {_CLOCKS[0]} to {_CLOCKS[-1]}, in hertz")
-    raise typer.Exit(run_board(firmware, mcu, eeprom, seconds or math.inf, clock, pty))
+    raise typer.Exit(run_board(firmware, mcu, eeprom, seconds or math.inf, clock, pty, flash))
