@@ -18,7 +18,7 @@ class CiphertextError(RlweError):
 
 
 class AuthenticationError(RlweError):
-    """A wrong signature, or a message that is forged, damaged or replayed: RLWE_ERR_AUTH in C."""
+    """Reports a wrong signature, or a forged, damaged or replayed message: RLWE_ERR_AUTH in C."""
 
 
 class UsageError(RlweError):

@@ -16,7 +16,7 @@ from codegen.profiles import Profile
 
 _TEMPLATES = "kernels/signature"
 _VALUE_BITS = 24
-_TABLE_BIAS = 1 << 15
+ENTRY_BIAS = 1 << 15  # a small coefficient is held with this added, so that none is negative
 
 
 @dataclass(frozen=True)
@@ -36,7 +36,7 @@ class SignaturePlan:
     def __post_init__(self) -> None:
         if max(self.mask_offsets) % 8 + self.mask_bits > _VALUE_BITS:
             raise ValueError(f"a field of {self.mask_bits} bits may span more than three bytes")
-        if self.largest_small >= _TABLE_BIAS or self.tau * self.largest_small >= self.q:
+        if self.largest_small >= ENTRY_BIAS or self.tau * self.largest_small >= self.q:
             raise ValueError("a product with the challenge needs more than one addition of q")
         if 2 * self.gamma2 % 256 or (self.q - 1) % (2 * self.gamma2):
             raise ValueError(f"2 gamma2 = {2 * self.gamma2} must divide q - 1, and 256 divide it")

@@ -74,6 +74,7 @@ class WidePlan:
     transform: Transform
     is_unrolled: bool  # products are in line, and the table has both halves of each factor
     inverse_factor: int = 1  # by which the inverse transform also multiplies
+    has_looped_inverse: bool = False  # beside the unrolled one, on the same table
 
     registers = REGISTERS
 
@@ -200,9 +201,13 @@ def sums_part(ring: Ring, profile: Profile) -> Part:
     return Part((source,), 2 * RETURN_ADDRESS + len(CALL_SAVED), plan.contracts)
 
 
-def part(transform: Transform, profile: Profile, *, inverse_factor: int = 1) -> Part:
+def part(
+    transform: Transform, profile: Profile, *, inverse_factor: int = 1, looped_too: bool = False
+) -> Part:
     """Those, the transforms and the products."""
-    plan = WidePlan(transform, profile.spends_flash, inverse_factor)
+    plan = WidePlan(
+        transform, profile.spends_flash, inverse_factor, looped_too and profile.spends_flash
+    )
     sources = (
         *sums_part(plan.ring, profile).sources,
         Source("_ntt.S", "kernels/wide/ntt.S.j2", plan),

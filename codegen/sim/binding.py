@@ -33,7 +33,7 @@ from codegen.sim.harness import CHANNEL, Channel, other_end
 
 Value = Sequence[int] | int | None
 STATUS, FAIL_AT = "status", "fail_at"  # inputs that steer rlwe_randombytes and a callback
-FLIP_AT, FLIP_IN = "flip_at", "flip_in"  # these make one that seeks lie; see `Channel`
+FLIP_AT, FLIP_FROM = "flip_at", "flip_from"  # these make one that seeks lie; see `Channel`
 NULL = 0
 _WIDTHS = {"uint8_t": 1, "uint16_t": 2, "uint32_t": 4}
 
@@ -75,7 +75,7 @@ class Binder:
 
     def _check_names(self) -> None:
         function = self.function
-        known = {arg.name for arg in function.flat_args} | {STATUS, FAIL_AT, FLIP_AT, FLIP_IN}
+        known = {arg.name for arg in function.flat_args} | {STATUS, FAIL_AT, FLIP_AT, FLIP_FROM}
         known |= {function.draws.buffer.name} if function.draws else set()
         if unknown := self.inputs.keys() - known:
             raise ValueError(f"{function.name} has no argument {', '.join(sorted(unknown))}")
@@ -124,7 +124,7 @@ class Binder:
     def _channel(self, arg: Callback) -> bytes:
         size = self._size(arg)
         data = self._bytes(arg.name) if arg.access is Access.READ else bytes(size)
-        steering = map(self._steering, (FAIL_AT, FLIP_AT, FLIP_IN))
+        steering = map(self._steering, (FAIL_AT, FLIP_AT, FLIP_FROM))
         return CHANNEL.pack(*Channel(size, *steering)) + data
 
     def _buffer(self, arg: Buffer) -> Memory | int:

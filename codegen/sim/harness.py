@@ -15,7 +15,7 @@ class Channel(NamedTuple):
     size: int
     fail_at: int  # counts pieces from 1, so 0 is never
     flip_at: int = 0  # a callback that seeks flips the low bit of the byte at this offset,
-    flip_in: int = 0  # in this reading of it alone, counted from 1
+    flip_from: int = 0  # from this reading of it on, counted from 1
     pieces: int = 0
     passed: int = 0
     longest: int = 0

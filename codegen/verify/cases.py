@@ -18,7 +18,7 @@ from codegen.interface import (
     Record,
     Result,
 )
-from codegen.sim.binding import FAIL_AT, FLIP_AT, FLIP_IN, STATUS
+from codegen.sim.binding import FAIL_AT, FLIP_AT, FLIP_FROM, STATUS
 from rlwe_ref.packing import pack
 
 Values = tuple[int, ...]
@@ -139,7 +139,7 @@ def _shapes(scheme: Scheme, arg: Arg) -> Iterator[tuple[str, Shape]]:
     elif isinstance(arg, Buffer) and arg.may_be_null:
         yield NULL + arg.name, Shape(1, 2, is_optional=True)
     if isinstance(arg, Callback):
-        for name in (FAIL_AT, FLIP_AT, FLIP_IN) if arg.seeks else (FAIL_AT,):
+        for name in (FAIL_AT, FLIP_AT, FLIP_FROM) if arg.seeks else (FAIL_AT,):
             yield name, Shape(1, 1 << 16, is_optional=True)
 
 

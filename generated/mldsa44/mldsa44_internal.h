@@ -188,21 +188,21 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #if MLDSA44_ASSEMBLY
 #define NEED_digest_start             STACK_NEED(160, 2, 17)
 #define NEED_digest_start_sign        STACK_NEED(197, 0, 35)
-#define NEED_sign_derand              STACK_NEED(4566, 0, 25)
-#define NEED_sign_digest_derand       STACK_NEED(4500, 0, 12)
+#define NEED_sign_derand              STACK_NEED(4587, 0, 4)
+#define NEED_sign_digest_derand       STACK_NEED(4516, 0, 0)
 #define NEED_verify                   STACK_NEED(4718, 6, 25)
 #define NEED_verify_digest            STACK_NEED(4714, 8, 18)
 #define NEED_digest_start_P           STACK_NEED(160, 2, 17)
 #define NEED_digest_start_sign_P      STACK_NEED(197, 0, 35)
-#define NEED_sign_derand_P            STACK_NEED(4566, 0, 25)
-#define NEED_sign_digest_derand_P     STACK_NEED(4500, 0, 12)
+#define NEED_sign_derand_P            STACK_NEED(4582, 0, 9)
+#define NEED_sign_digest_derand_P     STACK_NEED(4516, 0, 0)
 #define NEED_verify_P                 STACK_NEED(4718, 6, 25)
 #define NEED_verify_digest_P          STACK_NEED(4714, 8, 18)
-#define NEED_keypair_derand           STACK_NEED(4219, 5, 0)
+#define NEED_keypair_derand           STACK_NEED(4229, 0, 0)
 #define NEED_digest_add               STACK_NEED(52, 0, 12)
 #define NEED_digest_end               STACK_NEED(67, 0, 9)
 #define NEED_verify_PF                STACK_NEED(1655, 3, 23)
-#define NEED_verify_stream_derand_P   STACK_NEED(1763, 1, 2)
+#define NEED_verify_stream_derand_P   STACK_NEED(1774, 0, 0)
 #define NEED_shake128_start           STACK_NEED(52, 0, 0)
 #define NEED_shake256_start           STACK_NEED(52, 0, 0)
 #define NEED_shake_absorb             STACK_NEED(65, 0, 2)
@@ -282,6 +282,13 @@ void mldsa44_pack_run(uint8_t *packed, const mldsa44_word_ *values, uint16_t cou
 /* They return 0xff if a value is not below q, and else 0. */
 uint8_t mldsa44_unpack_run(mldsa44_word_ *values, const uint8_t *packed, uint16_t count);
 uint8_t mldsa44_unpack_run_P(mldsa44_word_ *values, const uint8_t *packed, uint16_t count);
+#endif
+
+/* The same as the inverse, in the least flash. */
+#if MLDSA44_ASSEMBLY
+void mldsa44_looped_inverse(mldsa44_word_ *a);
+#else
+#define mldsa44_looped_inverse mldsa44_inverse
 #endif
 
 /* A polynomial of 0, 1 and -1, as the places of its -1s and then those of its 1s. */

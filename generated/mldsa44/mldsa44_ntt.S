@@ -12,13 +12,15 @@
 /*
  * The functions of this file, which follow the macros that they are made of:
  *
- *   mldsa44_descend    the layers below one node
- *   mldsa44_ascend     the same backwards
- *   mldsa44_forward    the transform, for the folder's own C
- *   mldsa44_inverse    its inverse, likewise
- *   mldsa44_ntt_below  the layers that a half or a quarter has to itself
- *   mldsa44_ntt        the transform
- *   mldsa44_intt       its inverse
+ *   mldsa44_descend         the layers below one node
+ *   mldsa44_ascend          the same backwards
+ *   mldsa44_forward         the transform, for the folder's own C
+ *   mldsa44_inverse         its inverse, likewise
+ *   mldsa44_looped_ascend   the same backwards
+ *   mldsa44_looped_inverse  its inverse, likewise
+ *   mldsa44_ntt_below       the layers that a half or a quarter has to itself
+ *   mldsa44_ntt             the transform
+ *   mldsa44_intt            its inverse
  */
 #include "mldsa44_internal.h"
 
@@ -720,9 +722,7 @@ mldsa44_ascend:
     lsl     size
     rol     size + 1
     rjmp    1b
-    .size   mldsa44_ascend, . - mldsa44_ascend
-
-; void forward(word *a)
+    .size   mldsa44_ascend, . - mldsa44_ascend; void forward(word *a)
     .section .text.mldsa44_forward, "ax", @progbits
     .global mldsa44_forward
     .type   mldsa44_forward, @function ; the transform, for the folder's own C
@@ -842,6 +842,81 @@ mldsa44_inverse:
     clr     r1
     ret
     .size   mldsa44_inverse, . - mldsa44_inverse
+; The inverse once more, with no merged layers: a program that links only this one is far smaller.
+    .set    LEAF, 1
+
+; Undoes that, but for a factor of 2 in each layer. Z is at the last twiddle of the mirror image
+; of the node, and `left` is twice the number of values.
+    .section .text.mldsa44_looped_ascend, "ax", @progbits
+    .global mldsa44_looped_ascend
+    .type   mldsa44_looped_ascend, @function ; the same backwards
+mldsa44_looped_ascend:
+0:  subi    left, LEAF
+    sbci    left + 1, 0
+    adiw    YL, 3 * LEAF
+    set_pair size, LEAF
+1:  movw    acc, left           ; the part that ends here is a second half if this bit is clear
+    and     acc, size
+    and     acc + 1, size + 1
+    or      acc, acc + 1
+    breq    2f
+    cp      left, size
+    cpc     left + 1, size + 1
+    breq    4f
+    rjmp    0b
+4:  ret
+2:  push    left
+    push    left + 1
+    read_twiddle
+    sbiw    ZL, 2 * ENTRY
+    back_by_size
+    back_by_size
+    begin_layer
+3:  load    x1, Y
+    load    x3, Z
+    gather  x1, x3
+    store_next x1, Y
+    FAR_CALL mldsa44_multiply_x3
+    store_next term, Z
+    until_stop Y, 3b
+    movw    YL, ZL
+    movw    ZL, table
+    pop     size + 1
+    pop     size
+    pop     left + 1
+    pop     left
+    lsl     size
+    rol     size + 1
+    rjmp    1b
+    .size   mldsa44_looped_ascend, . - mldsa44_looped_ascend
+
+; void looped_inverse(word *a), which also multiplies by 16777216
+    .section .text.mldsa44_looped_inverse, "ax", @progbits
+    .global mldsa44_looped_inverse
+    .type   mldsa44_looped_inverse, @function ; its inverse, likewise
+mldsa44_looped_inverse:
+    .irp    saved, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 28, 29
+    push    r\saved
+    .endr
+    movw    YL, r24
+    set_constants
+    set_pair 30, (mldsa44_twiddles + ENTRY * 254)
+    set_pair left, 2 * 256
+    FAR_CALL mldsa44_looped_ascend
+    mov     stop, YL
+    mov     stop_high, YH
+    advance Y, -3 * N
+    set_factor 4193792, 917376 ; divides by 256
+1:  load    x3, Y
+    FAR_CALL mldsa44_multiply_x3
+    store_next term, Y
+    until_stop Y, 1b
+    .irp    saved, 29, 28, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2
+    pop     r\saved
+    .endr
+    clr     r1
+    ret
+    .size   mldsa44_looped_inverse, . - mldsa44_looped_inverse
 
 ; For the whole, each half and each quarter: its first twiddle, and how many values it has.
     .section .progmem.gcc_mldsa44_parts, "a", @progbits

@@ -1075,11 +1075,10 @@ SECTION(fold_piece) NOINLINE static uint8_t fold_piece(
     return checks_norm && mldsa44_exceeds(z, GAMMA1 - BETA, CHUNK);
 }
 
-/* The rest of line 9: from row i of A z, transformed, to that of A z - c t1 2^d. */
+/* The rest of line 9: from row i of A z to that of A z - c t1 2^d. */
 SECTION(subtract_ct1) NOINLINE static void subtract_ct1(verifier *v, uint8_t i)
 {
     key_factor minus_t1;
-    mldsa44_inverse(v->work.row);
     read_factor(&minus_t1, &v->pk, T1_AT(i), T1_BITS, 0);
     for (uint16_t first = 0; first < N; first += GROUP) {
         mldsa44_challenge_product(minus_t1.product, &minus_t1.small, &v->c, (uint8_t)first);
@@ -1110,8 +1109,8 @@ SECTION(begin_stored) static void begin_stored(verifier *v)
 }
 
 /*
- * Row i of A z, transformed, with only a quarter of one polynomial of z in RAM. Each quarter of a
- * transform is that of the polynomial modulo x^64 - root, so it takes a reading of all of it.
+ * Row i of A z, with only a quarter of one polynomial of z in RAM. Each quarter of a transform
+ * is that of the polynomial modulo x^64 - root, so it takes a reading of all of it.
  */
 SECTION(row_by_quarters_stored) NOINLINE static void row_by_quarters_stored(verifier *v, uint8_t i)
 {
@@ -1132,6 +1131,7 @@ SECTION(row_by_quarters_stored) NOINLINE static void row_by_quarters_stored(veri
         mldsa44_ntt_below(quarter, 4 + which);
         add_entry(v->work.row + which * (N / 4), &a, quarter, N / 4 / CHUNK);
     }
+    mldsa44_looped_inverse(v->work.row);
 }
 
 SECTION(byte_of_stored) NOINLINE static uint8_t byte_of_stored(verifier *v, uint8_t at)
@@ -1150,7 +1150,7 @@ SECTION(hash_row_stored) NOINLINE static void hash_row_stored(verifier *v, uint8
         return;
     }
     mldsa44_decompose(high, v->work.row);
-    for (uint16_t least = 0; v->hints != end; v->hints++) {
+    for (uint16_t least = 0; v->hints < end; v->hints++) {
         uint8_t at = byte_of_stored(v, v->hints);
         if (at < least)
             refuse_signature(v);
@@ -1163,7 +1163,7 @@ SECTION(hash_row_stored) NOINLINE static void hash_row_stored(verifier *v, uint8
 SECTION(end_stored) static int8_t end_stored(verifier *v)
 {
     uint8_t difference = 0;
-    while (v->hints != OMEGA)
+    while (v->hints < OMEGA)
         difference |= byte_of_stored(v, v->hints++);
     end_h(&v->h, v->work.spare.bytes, C_TILDE_BYTES);
     read_c_tilde_stored(v);
@@ -1172,7 +1172,7 @@ SECTION(end_stored) static int8_t end_stored(verifier *v)
     return v->result;
 }
 
-/* Row i of A z, transformed. */
+/* Row i of A z. */
 SECTION(whole_row) NOINLINE static void whole_row(verifier *v, word (*kept)[N], uint8_t i)
 {
     matrix_entry a;
@@ -1190,6 +1190,7 @@ SECTION(whole_row) NOINLINE static void whole_row(verifier *v, word (*kept)[N], 
         start_entry(&a, &v->pk, i, j);
         add_entry(v->work.row, &a, z, N / CHUNK);
     }
+    mldsa44_inverse(v->work.row);
 }
 
 SECTION(verify_whole) NOINLINE static int8_t verify_whole(verifier *v, const uint8_t *sig)
@@ -1484,8 +1485,8 @@ SECTION(begin_streamed) static void begin_streamed(verifier *v)
 }
 
 /*
- * Row i of A z, transformed, with only a quarter of one polynomial of z in RAM. Each quarter of a
- * transform is that of the polynomial modulo x^64 - root, so it takes a reading of all of it.
+ * Row i of A z, with only a quarter of one polynomial of z in RAM. Each quarter of a transform
+ * is that of the polynomial modulo x^64 - root, so it takes a reading of all of it.
  */
 SECTION(row_by_quarters_streamed) NOINLINE static void row_by_quarters_streamed(verifier *v, uint8_t i)
 {
@@ -1509,6 +1510,7 @@ SECTION(row_by_quarters_streamed) NOINLINE static void row_by_quarters_streamed(
         mldsa44_ntt_below(quarter, 4 + which);
         add_entry(v->work.row + which * (N / 4), &a, quarter, N / 4 / CHUNK);
     }
+    mldsa44_inverse(v->work.row);
 }
 
 SECTION(byte_of_streamed) NOINLINE static uint8_t byte_of_streamed(verifier *v, uint8_t at)
@@ -1527,7 +1529,7 @@ SECTION(hash_row_streamed) NOINLINE static void hash_row_streamed(verifier *v, u
         return;
     }
     mldsa44_decompose(high, v->work.row);
-    for (uint16_t least = 0; v->hints != end; v->hints++) {
+    for (uint16_t least = 0; v->hints < end; v->hints++) {
         uint8_t at = byte_of_streamed(v, v->hints);
         if (at < least)
             refuse_signature(v);
@@ -1540,7 +1542,7 @@ SECTION(hash_row_streamed) NOINLINE static void hash_row_streamed(verifier *v, u
 SECTION(end_streamed) static int8_t end_streamed(verifier *v)
 {
     uint8_t difference = 0;
-    while (v->hints != OMEGA)
+    while (v->hints < OMEGA)
         difference |= byte_of_streamed(v, v->hints++);
     end_h(&v->h, v->work.spare.bytes, C_TILDE_BYTES);
     read_c_tilde_streamed(v, 0);

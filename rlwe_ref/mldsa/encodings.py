@@ -42,7 +42,7 @@ def bit_pack(vector: Iterable[Poly], b: int, bits: int) -> bytes:
 
 
 def bit_unpack(v: bytes, b: int, bits: int) -> Poly:
-    """Algorithm 19."""
+    """Undoes `bit_pack` for one polynomial (Algorithm 19)."""
     return Poly(RING, (b - value for value in unpack(v, bits)))
 
 
@@ -66,12 +66,12 @@ def hint_bit_unpack(params: DsaParams, y: bytes) -> Hints:
 
 
 def pk_encode(params: DsaParams, pk: PublicKey) -> bytes:
-    """Algorithm 22."""
+    """Returns a public key's bytes (Algorithm 22)."""
     return pk.rho + b"".join(pack(row, params.t1_bits) for row in pk.t1)
 
 
 def pk_decode(params: DsaParams, pk: bytes) -> PublicKey:
-    """Algorithm 23."""
+    """Returns a public key's parts (Algorithm 23)."""
     read, bits = BytesIO(pk).read, params.t1_bits
     rho = read(RHO_BYTES)
     t1 = [Poly(RING, unpack(read(packed_bytes(bits)), bits)) for _ in range(params.k)]
@@ -79,13 +79,13 @@ def pk_decode(params: DsaParams, pk: bytes) -> PublicKey:
 
 
 def sk_encode(params: DsaParams, sk: SecretKey) -> bytes:
-    """Algorithm 24."""
+    """Returns a secret key's bytes (Algorithm 24)."""
     small = bit_pack(sk.s1 + sk.s2, params.eta, params.s_bits)
     return sk.rho + sk.key + sk.tr + small + bit_pack(sk.t0, 2 ** (D - 1), D)
 
 
 def sk_decode(params: DsaParams, sk: bytes) -> SecretKey:
-    """Algorithm 25."""
+    """Returns a secret key's parts (Algorithm 25)."""
     source = BytesIO(sk)
     rho, key, tr = map(source.read, (RHO_BYTES, KEY_BYTES, TR_BYTES))
     s1 = _read_vector(source, params.ell, params.eta, params.s_bits)
@@ -94,13 +94,13 @@ def sk_decode(params: DsaParams, sk: bytes) -> SecretKey:
 
 
 def sig_encode(params: DsaParams, sigma: Signature) -> bytes:
-    """Algorithm 26."""
+    """Returns a signature's bytes (Algorithm 26)."""
     z = bit_pack(sigma.z, params.gamma1, params.z_bits)
     return sigma.c_tilde + z + hint_bit_pack(params, sigma.h)
 
 
 def sig_decode(params: DsaParams, sigma: bytes) -> Signature:
-    """Algorithm 27."""
+    """Returns a signature's parts, or raises AuthenticationError for bad hints (Algorithm 27)."""
     source = BytesIO(sigma)
     c_tilde = source.read(params.challenge_bytes)
     z = _read_vector(source, params.ell, params.gamma1, params.z_bits)
@@ -108,7 +108,7 @@ def sig_decode(params: DsaParams, sigma: bytes) -> Signature:
 
 
 def w1_encode(params: DsaParams, w1: Iterable[Iterable[int]]) -> bytes:
-    """Algorithm 28."""
+    """Returns the high bits as they are hashed (Algorithm 28)."""
     return b"".join(pack(row, params.w1_bits) for row in w1)
 
 

@@ -19,7 +19,7 @@ from rlwe_ref.ring import Poly
 
 @dataclass(frozen=True)
 class Attempt:
-    """One turn of the loop of Algorithm 7, computed to its end even if it is rejected."""
+    """Holds one turn of the loop of Algorithm 7, computed to its end even if it is rejected."""
 
     params: DsaParams
     y: list[Poly]
@@ -43,7 +43,7 @@ class Attempt:
 
 
 def keygen_internal(params: DsaParams, xi: bytes) -> tuple[PublicKey, SecretKey]:
-    """Algorithm 6."""
+    """Returns the key pair of the seed ξ (Algorithm 6)."""
     seeds = h(xi + bytes([params.k, params.ell]), 128)
     rho, rho_prime, key = seeds[:32], seeds[32:96], seeds[96:]
     return key_from(params, rho, key, *expand_s(params, rho_prime))
@@ -52,7 +52,7 @@ def keygen_internal(params: DsaParams, xi: bytes) -> tuple[PublicKey, SecretKey]
 def key_from(
     params: DsaParams, rho: bytes, key: bytes, s1: list[Poly], s2: list[Poly]
 ) -> tuple[PublicKey, SecretKey]:
-    """Lines 5 to 10 of Algorithm 6."""
+    """Completes a key pair from its seeds and small vectors (lines 5 to 10 of Algorithm 6)."""
     t = map(add, times_a(params, rho, s1), s2)
     parts = [[power2round(value) for value in row] for row in t]
     t1, t0 = ([Poly(RING, (pair[i] for pair in row)) for row in parts] for i in (0, 1))
@@ -61,7 +61,7 @@ def key_from(
 
 
 def sign_internal(params: DsaParams, sk: SecretKey, mu: bytes, rnd: bytes) -> Signature:
-    """Algorithm 7. With a damaged t0 nearly every attempt has too many hints, so it gives up."""
+    """Returns the first attempt that passes (Algorithm 7). With a damaged t0 there may be none."""
     for each in islice(attempts(params, sk, mu, rnd), params.most_attempts):
         if not each.rejection:
             return each.signature
@@ -69,14 +69,14 @@ def sign_internal(params: DsaParams, sk: SecretKey, mu: bytes, rnd: bytes) -> Si
 
 
 def attempts(params: DsaParams, sk: SecretKey, mu: bytes, rnd: bytes) -> Iterator[Attempt]:
-    """Lines 7 to 11 and 31 of Algorithm 7. The first that is not rejected is the signature."""
+    """Yields attempts without end (lines 7 to 11 and 31 of Algorithm 7)."""
     rho_second = h(sk.key + rnd + mu, 64)
     for kappa in count(0, params.ell):
         yield attempt(params, sk, mu, expand_mask(params, rho_second, kappa))
 
 
 def attempt(params: DsaParams, sk: SecretKey, mu: bytes, y: list[Poly]) -> Attempt:
-    """Lines 12 to 26 of Algorithm 7, for the mask y."""
+    """Returns the attempt with the mask y (lines 12 to 26 of Algorithm 7)."""
     w = times_a(params, sk.rho, y)
     c_tilde = challenge_hash(params, mu, [[high_bits(params, v) for v in row] for row in w])
     c = sample_in_ball(params, c_tilde)
@@ -92,7 +92,7 @@ def attempt(params: DsaParams, sk: SecretKey, mu: bytes, y: list[Poly]) -> Attem
 
 
 def verify_internal(params: DsaParams, pk: PublicKey, mu: bytes, sigma: Signature) -> None:
-    """Algorithm 8."""
+    """Raises AuthenticationError for a wrong signature (Algorithm 8)."""
     if norm(sigma.z) >= params.gamma1 - params.beta:
         raise AuthenticationError("the signature's z is too large")
     w1 = use_hints(params, sigma.h, w_approx(params, pk, sigma))
@@ -101,13 +101,13 @@ def verify_internal(params: DsaParams, pk: PublicKey, mu: bytes, sigma: Signatur
 
 
 def w_approx(params: DsaParams, pk: PublicKey, sigma: Signature) -> list[Poly]:
-    """Lines 8 and 9 of Algorithm 8."""
+    """Returns the verifier's estimate of w (lines 8 and 9 of Algorithm 8)."""
     c, az = sample_in_ball(params, sigma.c_tilde), times_a(params, pk.rho, sigma.z)
     return [row - c * t * 2**D for row, t in zip(az, pk.t1, strict=True)]
 
 
 def use_hints(params: DsaParams, hints: Hints, w: list[Poly]) -> list[list[int]]:
-    """Line 10 of Algorithm 8."""
+    """Recovers w1 from that estimate (line 10 of Algorithm 8)."""
     return [
         [use_hint(params, j in places, value) for j, value in enumerate(row)]
         for places, row in zip(hints, w, strict=True)
@@ -115,7 +115,7 @@ def use_hints(params: DsaParams, hints: Hints, w: list[Poly]) -> list[list[int]]
 
 
 def challenge_hash(params: DsaParams, mu: bytes, w1: Sequence[Sequence[int]]) -> bytes:
-    """Line 15 of Algorithm 7, and line 12 of Algorithm 8."""
+    """Returns c̃ (line 15 of Algorithm 7, and line 12 of Algorithm 8)."""
     return h(mu + w1_encode(params, w1), params.challenge_bytes)
 
 

@@ -18,7 +18,7 @@ TR_BYTES = 64
 
 @dataclass(frozen=True)
 class DsaParams:
-    """A column of Table 1. `strength` is its λ, and `ell` its ℓ."""
+    """Holds a column of Table 1. `strength` is its λ, and `ell` its ℓ."""
 
     k: int
     ell: int

@@ -32,12 +32,12 @@ def decompose(params: DsaParams, r: int) -> tuple[int, int]:
 
 
 def high_bits(params: DsaParams, r: int) -> int:
-    """Algorithm 37."""
+    """Returns r1 (Algorithm 37)."""
     return decompose(params, r)[0]
 
 
 def low_bits(params: DsaParams, r: int) -> int:
-    """Algorithm 38."""
+    """Returns r0 (Algorithm 38)."""
     return decompose(params, r)[1]
 
 

@@ -29,7 +29,7 @@ def g_stream(data: bytes) -> Iterator[int]:
 
 
 def coeff_from_three_bytes(b0: int, b1: int, b2: int) -> int | None:
-    """Algorithm 14."""
+    """Returns a value below q, or None for a rejected candidate (Algorithm 14)."""
     z = (b2 & 0x7F) << 16 | b1 << 8 | b0
     return z if z < Q else None
 
@@ -46,7 +46,7 @@ def sample_in_ball(params: DsaParams, rho: bytes) -> Poly:
 
 
 def ball_from(params: DsaParams, stream: Iterator[int]) -> Poly:
-    """Lines 4 to 13 of Algorithm 29."""
+    """Draws the challenge from any bytes (lines 4 to 13 of Algorithm 29)."""
     c = [0] * N
     signs = int.from_bytes(bytes(islice(stream, 8)), "little")
     for i in range(N - params.tau, N):
@@ -58,37 +58,37 @@ def ball_from(params: DsaParams, stream: Iterator[int]) -> Poly:
 
 
 def rej_ntt_poly(rho: bytes) -> NttPoly:
-    """Algorithm 30."""
+    """Returns a uniform transformed polynomial (Algorithm 30)."""
     return uniform_from(g_stream(rho))
 
 
 def uniform_from(stream: Iterator[int]) -> NttPoly:
-    """Lines 4 to 10 of Algorithm 30."""
+    """Draws that polynomial from any bytes (lines 4 to 10 of Algorithm 30)."""
     return NttPoly(RING, _accepted(map(coeff_from_three_bytes, stream, stream, stream)))
 
 
 def rej_bounded_poly(eta: int, rho: bytes) -> Poly:
-    """Algorithm 31."""
+    """Returns a polynomial with coefficients from −η to η (Algorithm 31)."""
     halves = (half for z in h_stream(rho) for half in (z % 16, z // 16))
     return Poly(RING, _accepted(coeff_from_half_byte(eta, half) for half in halves))
 
 
 @lru_cache(maxsize=8)
 def expand_a(params: DsaParams, rho: bytes) -> Matrix:
-    """Algorithm 32."""
+    """Returns the public matrix, transformed (Algorithm 32)."""
     return tuple(
         tuple(rej_ntt_poly(rho + bytes([s, r])) for s in range(params.ell)) for r in range(params.k)
     )
 
 
 def expand_s(params: DsaParams, rho: bytes) -> tuple[list[Poly], list[Poly]]:
-    """Algorithm 33."""
+    """Returns the secret vectors s1 and s2 (Algorithm 33)."""
     s = [rej_bounded_poly(params.eta, rho + _two_bytes(r)) for r in range(params.ell + params.k)]
     return s[: params.ell], s[params.ell :]
 
 
 def expand_mask(params: DsaParams, rho: bytes, mu: int) -> list[Poly]:
-    """Algorithm 34."""
+    """Returns one attempt's mask y (Algorithm 34)."""
     bits = params.z_bits
     streams = (h(rho + _two_bytes(mu + r), packed_bytes(bits)) for r in range(params.ell))
     return [bit_unpack(v, params.gamma1, bits) for v in streams]

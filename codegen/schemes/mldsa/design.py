@@ -78,7 +78,7 @@ def _arithmetic(profile: Profile) -> Part:
     """Returns the transforms, whose inverse cancels the factor that a product leaves."""
     transform = transform_of(RING)
     if profile.has_assembly:
-        return wide.part(transform, profile, inverse_factor=wide.RADIX)
+        return wide.part(transform, profile, inverse_factor=wide.RADIX, looped_too=True)
     plan = portable.plan_of(transform)
     plan = replace(plan, inverse_scale=plan.inverse_scale * wide.RADIX % transform.q)
     return Part((Source("_portable.c", f"{_TEMPLATES}/arithmetic.c.j2", plan),))

@@ -22,7 +22,7 @@ from codegen.schemes.mldsa.verification.signers import (
 from codegen.schemes.shake.interface import DESCRIPTION_BYTES
 from codegen.schemes.shake.verification import Phase
 from codegen.sim import DoesNotFitError, Library
-from codegen.sim.binding import FAIL_AT, FLIP_AT, FLIP_IN
+from codegen.sim.binding import FAIL_AT, FLIP_AT, FLIP_FROM
 from codegen.verify.cases import Case, Outcome, shapes
 from codegen.verify.effort import Effort
 from codegen.verify.outcomes import simulated
@@ -167,7 +167,7 @@ class SignatureVerification:
         if session.effort is not Effort.QUICK:
             signings = at_the_bounds(self._params, self._secret_key, session.random)
             cases += (self._signing_case(session, signing) for signing in signings)
-            said = "with attempts on both sides of each check's bound"
+            said = "on both sides of each check's bound and of each hint's"
         return f"{session.against_model(cases)} signatures equal the model's, {said}"
 
     def _signing_path(self, session: Session) -> str:
@@ -231,13 +231,15 @@ class SignatureVerification:
         forger = Forger(self._params, session.random)
         changes = list(forger.changed_readings())
         cases = [
-            self._given(session, _STREAM, forger, mu, sig).having({FLIP_AT: at, FLIP_IN: reading})
+            self._given(session, _STREAM, forger, mu, sig).having({FLIP_AT: at, FLIP_FROM: reading})
             for mu, sig, at, reading in (
-                changes[::4] if session.effort is Effort.QUICK else changes
+                changes[::3] if session.effort is Effort.QUICK else changes
             )
         ]
         count = session.against_model(cases)
-        return f"{count} callbacks are refused that change one bit in one reading, to suit the hash"
+        return (
+            f"{count} callbacks are refused that change one bit between readings, to suit the hash"
+        )
 
     def _refusals(self, session: Session) -> str:
         cases = [*self.refused(session), *self._bad_inputs(session)]

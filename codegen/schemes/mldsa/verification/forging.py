@@ -26,7 +26,7 @@ class Forgery(NamedTuple):
 
 
 class Changed(NamedTuple):
-    """The signature would pass if the byte at `offset` had its low bit flipped in one reading."""
+    """Holds a signature that suits a flip of the low bit at `offset`, from one reading on."""
 
     mu: bytes
     sig: bytes
@@ -88,27 +88,24 @@ class Forger:
             yield Forgery(f"a challenge hash that differs at {places}", False, mu, changed)
 
     def changed_readings(self) -> Iterator[Changed]:
-        """Yields signatures that pass unless the verifier notices that two readings differ."""
-        params = self._params
-        for j, reading in (
-            (params.ell - 1, QUARTERS * params.k),
-            (0, 1),
-            (1, 2),
-            (0, QUARTERS + 1),
-        ):
-            z, (row, quarter) = self._z(), divmod(reading - 1, QUARTERS)
-            place = N - 4 if j else 0  # its field starts a byte
+        """Yields signatures that pass unless the verifier notices that two readings differ.
+
+        The first changes z between two rows, which is how a callback could really forge.
+        """
+        params, last = self._params, QUARTERS * self._params.k
+        for j, reading in ((0, QUARTERS + 1), (params.ell - 1, last), (1, 2)):
+            z, place = self._z(), N - 4 if j else 0  # its field starts a byte
             z[j] = _with(z[j], place, 0)  # so the flip turns 0 into -1
-            change = (
-                _with(Poly(RING, [0] * N), place, -1).ntt() * expand_a(params, self._rho)[row][j]
-            )
-            kept = (v * (i * QUARTERS // N == quarter) for i, v in enumerate(change))
-            w = times_a(params, self._rho, z)
-            w[row] += NttPoly(RING, kept).intt()
+            w, change = times_a(params, self._rho, z), _with(Poly(RING, [0] * N), place, -1).ntt()
+            for i, row in enumerate(expand_a(params, self._rho)):
+                first = (reading - 1 - QUARTERS * i) * N // QUARTERS
+                changed = (value * (at >= first) for at, value in enumerate(change * row[j]))
+                w[i] += NttPoly(RING, changed).intt()
             offset = j * packed_bytes(params.z_bits) + place * params.z_bits // 8
             mu, sig = self._signed(self._no_hints(), z, w=w)
             yield Changed(mu, sig, params.challenge_bytes + offset, reading)
-        yield Changed(*self._signed(self._no_hints()), params.challenge_bytes - 1, 1)
+        mu, sig = self._signed(self._no_hints())
+        yield Changed(mu, bytes([sig[0] ^ 1]) + sig[1:], 0, 2)
 
     def _no_hints(self) -> list[list[int]]:
         return [[] for _ in range(self._params.k)]

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from codegen.kernels import keccak
 from codegen.kernels.keccak.standard import LANE_BYTES, STATE_BYTES
-from codegen.kernels.signature import SignaturePlan
+from codegen.kernels.signature import ENTRY_BIAS, SignaturePlan
 from codegen.profiles import Profile
 from codegen.schemes.mldsa.design import word_bytes
 from codegen.sim import Byte, In, InOut, Out
@@ -22,7 +22,6 @@ from rlwe_ref.ring import Poly
 _SHAKE128_RATE, _SHAKE256_RATE, _SHAKE_SUFFIX = 168, 136, 0x1F
 _ENOUGH = 8 * _SHAKE128_RATE
 _SIGN_BYTES = 8
-_ENTRY_BIAS = 1 << 15
 
 
 @dataclass(frozen=True)
@@ -87,7 +86,7 @@ class Kernels:
             signs = {place: -1 if i < negatives else 1 for i, place in enumerate(places)}
             wanted = Poly(RING, (signs.get(i, 0) for i in range(N))) * Poly(RING, small)
             entries = [
-                _ENTRY_BIAS + v for v in small + [-v for v in small[: SignaturePlan.block - 1]]
+                ENTRY_BIAS + v for v in small + [-v for v in small[: SignaturePlan.block - 1]]
             ]
             table, c = (
                 In(struct.pack(f"<{len(entries)}H", *entries)),

@@ -6,7 +6,7 @@ from codegen.interface import Result
 from codegen.schemes.mldsa import MlDsa
 from codegen.schemes.mldsa.workspace import Workspace
 from codegen.schemes.shake.verification import Phase, State
-from codegen.sim.binding import FAIL_AT, FLIP_AT, FLIP_IN
+from codegen.sim.binding import FAIL_AT, FLIP_AT, FLIP_FROM
 from codegen.verify.cases import Case, Outcome
 from codegen.verify.outcomes import zeroed
 from rlwe_ref import InvalidKeyError, mldsa
@@ -100,8 +100,8 @@ def _streamed(params: DsaParams, case: Case) -> Outcome:
     if is_blank(case.data("seed")):
         return Outcome.of(Result.ERR_USAGE)
     sig, offset = bytearray(case.data("sig")), case.number(FLIP_AT)
-    if 0 < case.number(FLIP_IN) <= readings(params, offset):
-        if readings(params, offset) > 1:
+    if 0 < case.number(FLIP_FROM) <= readings(params, offset):
+        if case.number(FLIP_FROM) > 1:
             return Outcome.of(Result.ERR_AUTH)
         sig[offset] ^= 1
     mldsa.verify_digest(params, bytes(sig), case.data("mu"), case.data("pk"))

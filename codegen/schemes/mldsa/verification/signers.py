@@ -9,7 +9,7 @@ from rlwe_ref.mldsa import DsaParams
 from rlwe_ref.mldsa.encodings import SecretKey
 from rlwe_ref.mldsa.internal import Attempt, attempt, attempts
 from rlwe_ref.mldsa.params import KEY_BYTES, RING, D, N
-from rlwe_ref.mldsa.rounding import norm
+from rlwe_ref.mldsa.rounding import decompose, norm
 from rlwe_ref.ring import Poly
 
 _ZERO = Poly(RING, [0] * N)
@@ -58,7 +58,10 @@ def with_same_course(params: DsaParams, signing: Signing, random: Random) -> Sec
 
 
 def at_the_bounds(params: DsaParams, sk: SecretKey, random: Random) -> Iterator[Signing]:
-    """Yields calls whose first attempt is just rejected by each check, and just passes it."""
+    """Yields calls whose first attempt is just rejected by each check, and just passes it.
+
+    The last two have values on either side of those that need a hint.
+    """
     zeros = sk._replace(s1=[_ZERO] * params.ell, s2=[_ZERO] * params.k, t0=[_ZERO] * params.k)
     reachable = ["z", "r0", "hints"] + ["ct0"] * (params.tau * _LARGEST_T0 >= params.gamma2)
     for check in reachable:
@@ -66,6 +69,36 @@ def at_the_bounds(params: DsaParams, sk: SecretKey, random: Random) -> Iterator[
             while not (found := _at_bound(params, zeros, random, check, short)):
                 pass
             yield found
+    gamma2 = params.gamma2
+    yield _with_sums(params, zeros, random, (-gamma2, True), (-gamma2, False), (gamma2, False))
+    yield _with_sums(
+        params, zeros, random, (-gamma2 - 1, True), (1 - gamma2, False), (gamma2 + 1, False)
+    )
+
+
+def _with_sums(
+    params: DsaParams, zeros: SecretKey, random: Random, *sums: tuple[int, bool]
+) -> Signing:
+    """Returns a call in which r0 + c·t0 takes each value, where w1 is 0 or where it is not.
+
+    These decide a hint. Each has a row of its own, and takes the place that is nearest already.
+    """
+    while True:
+        mu = random.randbytes(params.digest_bytes)
+        seed = seed_for(params, zeros, mu, random)
+        first, t0, missed = next(attempts(params, zeros, mu, seed)), list(zeros.t0), 0
+        for row, (value, is_zero) in enumerate(sums):
+            gaps = {
+                place: value - r0
+                for place, (r1, r0) in enumerate(decompose(params, w) for w in first.w[row])
+                if (r1 == 0) == is_zero
+            }
+            place = min(gaps, key=lambda at: abs(gaps[at]), default=0)
+            t0[row] = _giving(first.c, place, gaps.get(place, 0), _LARGEST_T0)
+            missed += (first.c * t0[row]).centred()[place] != gaps.get(place)
+        sk = zeros._replace(t0=t0)
+        if not missed and not attempt(params, sk, mu, first.y).rejection:
+            return Signing(sk, mu, seed)
 
 
 def _at_bound(
@@ -74,7 +107,7 @@ def _at_bound(
     """The challenge does not depend on s1, s2 or t0, so they can be made to suit it."""
     mu, seed = random.randbytes(params.digest_bytes), random.randbytes(params.sign_seed_bytes)
     first = next(attempts(params, zeros, mu, seed))
-    if first.rejection not in (None, check):
+    if _failed(first) - {check}:
         return None
     wanted, sk = _bounds(params)[check] - short, zeros
     if check == "hints":
@@ -92,7 +125,7 @@ def _at_bound(
         sk = sk._replace(s1=small) if check == "z" else sk._replace(s2=small)
     made = attempts(params, sk, mu, seed)
     first = next(made)
-    if _sizes(first)[check] != wanted or first.rejection != (None if short else check):
+    if _sizes(first)[check] != wanted or _failed(first) != (set() if short else {check}):
         return None
     is_soon_over = short or any(not later.rejection for later in islice(made, 2))
     return Signing(sk, mu, seed) if is_soon_over else None
@@ -127,6 +160,11 @@ def _sizes(made: Attempt) -> dict[str, int]:
     _, z, hints = made.signature
     sizes = norm(z), norm(made.r0), norm(made.ct0), sum(map(len, hints))
     return dict(zip(_bounds(made.params), sizes, strict=True))
+
+
+def _failed(made: Attempt) -> set[str]:
+    """Returns every check that it fails, for one that another hides would not be tested."""
+    return {check for check, size in _sizes(made).items() if size >= _bounds(made.params)[check]}
 
 
 def _giving(c: Poly, place: int, value: int, largest: int) -> Poly:
