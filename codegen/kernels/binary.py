@@ -1,13 +1,17 @@
-"""Products with a binary polynomial: the comb in assembly, and paired coefficients in C."""
+"""Products with a binary polynomial: the comb or helper primes, and paired coefficients in C."""
 
 from dataclasses import dataclass
 
 from codegen.kernels.comb import Comb
 from codegen.kernels.contract import Ring
 from codegen.kernels.parts import Part, Source
+from codegen.kernels.ring.crt import Cover, CrtPlan
+from codegen.kernels.ring.derived import remainders_part
+from codegen.kernels.ring.primes import with_transform
 from codegen.profiles import Profile
 
 COMB_MODULI = (128, 256)  # byte arithmetic reduces modulo these by itself
+LEAST_N_FOR_PRIMES = 64  # below this, paired coefficients are as quick
 _MANY_LANES, _FEW_LANES = 16, 4
 _WORD_BITS = 32
 UNROLLED_RUN = 16  # -O3 writes out a loop of this many rows, and then spills more
@@ -47,6 +51,37 @@ class CombPlan:
     decoder: Decoder
     comb: Comb
     unrolled: bool  # whether the passes before and after the product handle a byte of bits in line
+
+
+@dataclass(frozen=True)
+class PrimesPlan:
+    ring: Ring
+    decoder: Decoder
+    crt: CrtPlan
+
+    @classmethod
+    def of(cls, ring: Ring, decoder: Decoder, profile: Profile) -> "PrimesPlan":
+        """Its primes are above q, so that a key needs no reducing."""
+        cover = Cover.of(ring, 1, tuple(p for p in with_transform(ring.n) if p > ring.q))
+        return cls(ring, decoder, CrtPlan("recombine", cover, profile))
+
+    @property
+    def buffer_bytes(self) -> int:
+        """Counts the residues, the transform of the secret, and a copy of the secret or noise."""
+        return 2 * self.ring.n * (len(self.crt.helpers) + 1) + self.ring.bit_bytes
+
+
+def takes_primes(ring: Ring, profile: Profile) -> bool:
+    """Helper primes are quicker than paired coefficients, but take more RAM and far more flash."""
+    return profile.spends_flash and ring.n >= LEAST_N_FOR_PRIMES and ring.q not in COMB_MODULI
+
+
+def primes_part(plan: PrimesPlan) -> Part:
+    parts = [each.part for each in plan.crt.helpers]
+    parts.append(remainders_part(plan.crt.remainders, plan.crt.profile))
+    sources = [source for part in parts for source in part.sources]
+    own = Source("_binary.c", "kernels/binary/primes.c.j2", plan)
+    return Part((own, *sources), plan.buffer_bytes + max(part.stack_bytes for part in parts))
 
 
 def comb_part(ring: Ring, decoder: Decoder, profile: Profile) -> Part:

@@ -5,9 +5,11 @@ The costs are rounded from `rlwe-avr bench`, and a test holds the sums to the si
 
 import math
 
-from codegen.kernels.binary import COMB_MODULI
+from codegen.kernels.binary import COMB_MODULI, takes_primes
+from codegen.kernels.contract import Ring
 from codegen.kernels.walk_budget import blocks_for
 from codegen.kernels.walk_tables import pages_of
+from codegen.profiles import Profile
 from rlwe_ref import Gaussian, Params
 from rlwe_ref.streams import BLOCK_BYTES
 
@@ -22,6 +24,7 @@ _FUSED_PRODUCTS = {1: 80, 2: 165}  # for each coefficient, with packing, by the 
 _OTHER_PRODUCTS = {1: 420, 2: 550, 4: 620}
 _PER_PAIR = {"comb": 2, "portable": 36}  # of coefficients, in both of the binary products
 _PER_BINARY_COEFFICIENT = 150
+_PER_HELPER_LAYER = 360  # for each coefficient, in both products and with two helper primes
 
 
 def with_binomial_noise(params: Params) -> int:
@@ -36,6 +39,9 @@ def with_gaussian_noise(params: Params) -> int:
 
 
 def with_binary_noise(params: Params) -> int:
+    if takes_primes(Ring(params.n, params.q), Profile.FAST):
+        layers = params.n.bit_length() - 1
+        return _PER_CALL + params.n * (_PER_HELPER_LAYER * layers + 2 * _PER_BINARY_COEFFICIENT)
     per_pair = _PER_PAIR["comb" if params.q in COMB_MODULI else "portable"]
     return _PER_CALL + params.n * (per_pair * params.n + _PER_BINARY_COEFFICIENT)
 

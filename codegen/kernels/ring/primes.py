@@ -17,11 +17,12 @@ _CANDIDATES = 12
 @cache
 def helper_primes(n: int, q: int, bound: int, among: tuple[int, ...] = ()) -> tuple[int, ...]:
     """Returns the cheapest primes that tell all integers of at most `bound` in size apart."""
-    ranked = sorted(among or _with_transform(n), key=lambda prime: _cost(n, q, prime))
+    ranked = sorted(among or with_transform(n), key=lambda prime: _cost(n, q, prime))
     return _cheapest(n, q, bound, sorted({*ranked[:_CANDIDATES], max(ranked)}))
 
 
-def _with_transform(n: int) -> list[int]:
+def with_transform(n: int) -> list[int]:
+    """Lists the primes that may be helpers at this degree."""
     step = max(_SPECIAL, n // 2)
     return [p for p in range(step + 1, LARGEST_NARROW + 1, step) if is_prime(p)]
 

@@ -12,10 +12,16 @@ from rlwe_ref.scheme import noise_centre
 
 def design_of(scheme: Scheme, params: Params, profile: Profile) -> LprDesign:
     assembly, warnings = None, []
-    if profile.has_assembly and params.q in binary.COMB_MODULI:
+    takes_primes = binary.takes_primes(Ring(params.n, params.q), profile)
+    if takes_primes or (profile.has_assembly and params.q in binary.COMB_MODULI):
         assembly = _build(scheme, params, profile)
     elif profile.has_assembly:
-        warnings.append(f"binary noise has no assembly for q = {params.q}, so this is portable C")
+        where = (
+            f"below n = {binary.LEAST_N_FOR_PRIMES}" if profile.spends_flash else f"in {profile}"
+        )
+        warnings.append(
+            f"{where}, binary noise has no assembly for q = {params.q}, so this is portable C"
+        )
     fallback = _build(scheme, params, Profile.PORTABLE)
     return LprDesign(scheme, params, profile, "schemes/binary", assembly, fallback, tuple(warnings))
 
@@ -23,21 +29,22 @@ def design_of(scheme: Scheme, params: Params, profile: Profile) -> LprDesign:
 def _build(scheme: Scheme, params: Params, profile: Profile) -> Build:
     ring, decoder = Ring(params.n, params.q), binary.Decoder.of(params.q, noise_centre(params, 0))
     is_portable = not profile.has_assembly
-    product = (
-        binary.paired_part(ring, decoder)
-        if is_portable
-        else binary.comb_part(ring, decoder, profile)
-    )
+    buffers, code = 0, f"binary {profile}"
+    if is_portable:
+        product, buffers = binary.paired_part(ring, decoder), binary.window_bytes(ring)
+        code += " with short runs" * (binary.run_of(ring) <= binary.UNROLLED_RUN)
+    elif binary.takes_primes(ring, profile):
+        plan = binary.PrimesPlan.of(ring, decoder, profile)
+        product, buffers, code = binary.primes_part(plan), plan.buffer_bytes, "binary with primes"
+    else:
+        product = binary.comb_part(ring, decoder, profile)
     streams = prg.part(params.seed_bytes, profile, called_from_c=True)
     prg_bytes = prg.state_bytes(params.seed_bytes, profile)
     # The streams have left the stack when a product starts, so it reuses their share.
-    buffers = binary.window_bytes(ring) if is_portable else 0
     deepest = max(product.stack_bytes, prg_bytes + streams.stack_bytes)
     counted = scheme_stack(
         Counted(buffers, deepest - buffers), Counted(buffers, product.stack_bytes - buffers)
     )
-    is_unrolled = is_portable and binary.run_of(ring) <= binary.UNROLLED_RUN
-    code = f"binary {profile}" + " with short runs" * is_unrolled
     keys = key_checks.part(key_checks_of(params, profile), portable=is_portable)
     sources = (*streams.sources, *product.sources, *keys.sources)
     return Build(scheme.interface, code, counted, sources, 0, prg_bytes)

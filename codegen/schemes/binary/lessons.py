@@ -8,9 +8,11 @@ from codegen.explain.contract import Lesson
 from codegen.explain.exercise import Exercise
 from codegen.explain.layout import SHOWN, page
 from codegen.explain.sams2 import subtractions
-from codegen.kernels.binary import COMB_MODULI, CombPlan
+from codegen.kernels.binary import COMB_MODULI, CombPlan, takes_primes
 from codegen.kernels.comb import Comb
+from codegen.kernels.contract import Ring
 from codegen.kernels.parts import plan_among
+from codegen.profiles import Profile
 from codegen.schemes.binary import BinaryLwe
 from codegen.schemes.lpr import example
 from codegen.schemes.lpr.lessons import exchange, noise_stream
@@ -85,6 +87,7 @@ def _product(params: Params, exercise: Exercise) -> dict[str, object]:
         "row": sum(s[i] << i for i in teeth),
         "share": formulas.products((a[i], s[teeth[-1 - i]]) for i in teeth),
         "comb": comb,
+        "takes_primes": takes_primes(Ring(params.n, params.q), Profile.FAST),
         "add_row": excerpts.macro(BinaryLwe(params), "fast", "add_row") if comb else None,
         "words": [
             {"name": "word 0", "low": a[0], "high": a[half]},

@@ -10,6 +10,9 @@ from matplotlib.patches import Patch
 
 from codegen.bench.papers import BUCHMANN
 from codegen.bench.published import Published
+from codegen.kernels.binary import takes_primes
+from codegen.kernels.contract import Ring
+from codegen.profiles import Profile
 from codegen.report import decryption, drawing, sampler
 from codegen.report.bits import stream_bits
 from codegen.report.drawing import BLUE, ORANGE, Picture
@@ -33,6 +36,7 @@ class Noise:
 @dataclass(frozen=True)
 class Product:
     matrix: Picture
+    takes_primes: bool
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,9 @@ class BinaryLweReport:
         histogram = sampler.histogram(sampled, exact)
         return {
             "noise": Noise(bits, histogram, (sampled.variance, exact.variance)),
-            "product": Product(_product_matrix(params)),
+            "product": Product(
+                _product_matrix(params), takes_primes(Ring(params.n, params.q), Profile.FAST)
+            ),
             "decryption": decryption.section(params.q, mean_noise(params), trials_of(params)),
         }
 

@@ -14,7 +14,7 @@ from codegen.prove.arithmetic.kernels import ASSUMPTIONS
 from codegen.prove.contract import Reach
 from codegen.schemes.ring.design import Build, RingDesign
 from codegen.schemes.ring.karatsuba_claims import karatsuba_claims
-from codegen.schemes.ring.kernel_claims import KernelClaims, remainder_claims
+from codegen.schemes.ring.kernel_claims import KernelClaims, convolver_claims, remainder_claims
 from rlwe_ref.ntt import transform_of
 
 _OTHERS = "the C that strings these kernels together, copying, and the check of packed values"
@@ -25,9 +25,7 @@ def reach_of(design: RingDesign, runs_assembly: bool) -> Reach:
     if not (build and runs_assembly):
         return Reach([], ["the portable C"])
     claims, left_out = _own_kernels(design, build)
-    for each in _convolvers(design):
-        prime = KernelClaims(each.transform, each.part.contracts, each.infix)
-        claims += [*prime.transforms(), *prime.products()]
+    claims += convolver_claims(_convolvers(design))
     if halving := plan_among(build.sources, KaratsubaPlan):
         claims += karatsuba_claims(halving)
     claims += remainder_claims(build.sources)

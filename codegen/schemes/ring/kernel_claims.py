@@ -8,6 +8,7 @@ import numpy as np
 from codegen.kernels.contract import Contract, Form, Ring
 from codegen.kernels.parts import Source, plan_among
 from codegen.kernels.ring.derived import RemaindersPlan
+from codegen.kernels.ring.transforms import Convolver
 from codegen.prove.arithmetic.bench import Claim
 from codegen.prove.arithmetic.kernels import Kernel, Variants
 from codegen.prove.arithmetic.specification import Factors, Input, Result
@@ -22,6 +23,12 @@ _TRANSFORMS = {"ntt": False, "intt": True, "noise_transform": False, "intt_unsca
 def remainder_claims(sources: Iterable[Source]) -> list[Claim]:
     plan = plan_among((s for s in sources if s.suffix.endswith(".S")), RemaindersPlan)
     return [RemainderClaim(each) for each in plan.remainders] if plan else []
+
+
+def convolver_claims(convolvers: Iterable[Convolver]) -> Iterator[Claim]:
+    for each in convolvers:
+        prime = KernelClaims(each.transform, each.part.contracts, each.infix)
+        yield from (*prime.transforms(), *prime.products())
 
 
 @dataclass(frozen=True)
