@@ -518,7 +518,7 @@ SECTION(keypair_derand) int mlkem512_keypair_derand(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_keypair_derand);
-    if (pk == sk || pk == seed || sk == seed)
+    if (pk == sk || pk == seed)
         refusal = RLWE_ERR_USAGE;
     if (refusal) {
         refusal = (int8_t)refuse(pk, MLKEM512_PUBLICKEYBYTES, refusal);

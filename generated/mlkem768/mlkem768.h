@@ -119,7 +119,7 @@ typedef struct {
 /*
  * Makes a key pair.
  *   pk    receives the public key.
- *   sk    receives the secret key.
+ *   sk    receives the secret key. It may start where seed does.
  *   seed  is a secret that is never used again.
  */
 RLWE_MUST_CHECK int mlkem768_keypair_derand(

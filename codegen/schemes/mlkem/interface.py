@@ -41,7 +41,7 @@ def kem(params: KemParams) -> Interface:
 
     keypair = Function(
         "keypair_derand",
-        (pk.written, sk.written, _KEYPAIR_SEED),
+        (pk.written, replace(sk.written, may_be=("seed",)), _KEYPAIR_SEED),
         label="keypair",
         comment="Makes a key pair.",
     )
@@ -67,15 +67,17 @@ def kem(params: KemParams) -> Interface:
         "each key that the device did not make itself.",
         errors=((Result.ERR_KEY, "the key is damaged"),),
     )
-    seeded = (keypair, encaps, encaps.with_key_in_flash())
+    seeded = (encaps, encaps.with_key_in_flash())
     buffers = (pk, sk, ct, SS, _KEYPAIR_SEED, _ENCAPS_SEED)
     return Interface(
         (*(arg.size for arg in buffers if isinstance(arg.size, Constant)), STACK_BYTES),
         types=(),
         functions=(
+            keypair,
             *seeded,
             *(decaps, decaps.with_key_in_flash()),
             *(check, check.with_key_in_flash()),
+            keypair.randomised(args=(pk.written, sk.written)),
             *(function.randomised() for function in seeded),
         ),
     )

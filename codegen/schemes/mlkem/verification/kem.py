@@ -12,7 +12,7 @@ from codegen.schemes.mlkem.verification.inputs import CHECKS, DECAPS, ENCAPS, ST
 from codegen.schemes.mlkem.verification.kernels import Kernels
 from codegen.schemes.mlkem.verification.model import outcome_of
 from codegen.sim import Library
-from codegen.verify.cases import Case, Outcome, without_secrets
+from codegen.verify.cases import INTO, Case, Outcome, without_secrets
 from codegen.verify.effort import Effort
 from codegen.verify.outcomes import simulated
 from codegen.verify.session import Check, CheckFailed, Session
@@ -86,9 +86,9 @@ class KemVerification:
 
     def _keypair(self, session: Session) -> str:
         cases = list(self.examples(session, _KEYPAIR, session.effort.count(2, 8)))
-        count = session.against_model(cases)
+        count = session.against_model(cases, [cases[0].having({INTO: 1})])
         require_same_dead_stack(session, *cases[:2])
-        return f"{count} seeds, and two of them leave the same dead stack"
+        return f"{count} calls, one of them in place, and two seeds leave the same dead stack"
 
     def _valid(self, session: Session, functions: tuple[str, ...]) -> str:
         inputs, count = self._inputs(session), session.effort.count

@@ -89,7 +89,7 @@ def test_each_lesson_speaks_of_this_set(topic):
 
 @pytest.mark.slow
 def test_bench_and_report_serve_a_set_that_mostly_fails(tmp_path):
-    assert "decaps" in run_cli("bench", *OF_TINY).out
+    assert "decaps" in run_cli("bench", *OF_TINY, "--seeds", 1).out
     assert run_cli("report", *OF_TINY, "--out", tmp_path / "page.html").status == 0
     assert "<h1>A module KEM of rank 1" in (tmp_path / "page.html").read_text()
 
