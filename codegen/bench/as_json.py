@@ -44,5 +44,6 @@ def _cost(cost: Cost) -> Json:
         "stack_bytes": cost.stack_bytes,
         "ram_bytes": cost.ram_bytes,
         "flash_bytes": cost.flash_bytes,
+        **({"attempts": cost.attempts} if cost.attempts else {}),
         **({"functions": cost.functions} if cost.functions else {}),
     }

@@ -26,6 +26,7 @@ class Call:
     function: Function | None = None  # set if it has a place in the fit table
     most_seeds: int | None = None  # for a slow call on which more would tell nothing new
     needs_avr: bool = False  # it passes a private type, whose layout is known only there
+    attempts: Callable[[int], int] | None = None  # on each seed, if it repeats its work until lucky
 
 
 def calls_of(

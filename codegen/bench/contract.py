@@ -20,6 +20,7 @@ SOFTWARE_AES = "-DRLWE_SOFTWARE_AES"
 PUBLISHED = (
     *peers.KEMS,
     *peers.PERMUTATIONS,
+    *peers.SIGNATURES,
     *papers.LIU,
     *papers.BUCHMANN,
     *papers.OTHERS,

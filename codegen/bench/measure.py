@@ -55,7 +55,8 @@ def _cost(library: Library, call: Call, index: int) -> Cost:
     functions: Counter[str] = Counter()
     for symbol, cycles in run.profile.items():
         functions[symbol.removeprefix(library.symbol(""))] += cycles
-    return Cost([run.cycles], run.stack_bytes, function_cycles=functions)
+    attempts = call.attempts(index) if call.attempts else 0
+    return Cost([run.cycles], run.stack_bytes, function_cycles=functions, attempts=attempts)
 
 
 def _add_sizes(cost: Cost, call: Call, library: Library) -> None:

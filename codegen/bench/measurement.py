@@ -16,10 +16,15 @@ class Cost:
     buffer_bytes: int | None = None  # key, ciphertext, message and seed; None for a kernel
     flash_bytes: int | None = None  # linked by itself, and with its key if that is in flash
     function_cycles: Counter[str] = field(default_factory=Counter)  # summed over the seeds
+    attempts: int = 0  # likewise, for a call that makes them
 
     @property
     def mean(self) -> int:
         return round(sum(self.cycles) / len(self.cycles))
+
+    @property
+    def per_attempt(self) -> int | None:
+        return round(sum(self.cycles) / self.attempts) if self.attempts else None
 
     @property
     def ram_bytes(self) -> int | None:
@@ -37,6 +42,7 @@ class Cost:
         self.buffer_bytes = self.buffer_bytes or other.buffer_bytes
         self.flash_bytes = self.flash_bytes or other.flash_bytes
         self.function_cycles += other.function_cycles
+        self.attempts += other.attempts
 
 
 @dataclass
@@ -50,6 +56,7 @@ class Measurement:
     def figures(self) -> dict[str, int]:
         """The figures by name: a call's mean cycles, "CALL.stack", "CALL.ram" and "CALL.flash".
 
+        A call that makes attempts also has "CALL.attempt", the mean cycles of one.
         For the whole build there are "stack", "ram", "flash" and the scheme's other bundles.
         """
         return {name: value for name, value in self._figures() if value is not None}
@@ -67,6 +74,7 @@ class Measurement:
         for call, cost in self.costs.items():
             yield from ((call, cost.mean), (f"{call}.ram", cost.ram_bytes))
             yield from ((f"{call}.stack", cost.stack_bytes), (f"{call}.flash", cost.flash_bytes))
+            yield f"{call}.attempt", cost.per_attempt
         yield from self.flash.items()
         if not self.misfits:  # or the deepest call may be the one that is missing
             stack = max(cost.stack_bytes for cost in self.costs.values())

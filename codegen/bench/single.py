@@ -10,7 +10,7 @@ from codegen.sim.compiler import USUAL
 
 _COMPARED = (
     "ntt intt sample keypair encrypt decrypt encrypt_P decrypt_P encaps decaps permutation "
-    "encrypt_P.flash decrypt_P.flash stack ram flash"
+    "sign.attempt verify verify.stack encrypt_P.flash decrypt_P.flash stack ram flash"
 )
 
 

@@ -64,7 +64,7 @@ class MlDsaBenchmark:
 
     main_calls = ("keypair", "sign", "verify")
     overviews = (
-        Overview("ML-DSA", "keypair sign verify stack ram flash"),
+        Overview("ML-DSA", "keypair sign sign.attempt verify stack ram flash"),
         Overview(
             "ML-DSA, in 2 KiB", "verify_PF verify_stream_P verify_PF.stack verify_stream_P.stack"
         ),
@@ -81,15 +81,17 @@ class MlDsaBenchmark:
             return case_of(self.scheme.params, index).trial(function)
 
         trials = {name: partial(trial, name) for name in _TRIALS}
-        most = {"sign": SIGNING_SEEDS, "sign_P": 1}
         return {
-            name: replace(call, most_seeds=most.get(name, FEW_SEEDS))
+            name: replace(
+                call,
+                most_seeds=SIGNING_SEEDS if name == "sign" else FEW_SEEDS,
+                attempts=self._attempts if name in ("sign", "sign_P") else None,
+            )
             for name, call in calls_of(self.scheme.interface.external, trials).items()
         }
 
-    def attempts(self, seeds: int) -> int:
-        """Returns how many attempts the row `sign` makes in all, on so many seeds."""
-        return sum(case_of(self.scheme.params, index).attempts for index in range(seeds))
+    def _attempts(self, index: int) -> int:
+        return case_of(self.scheme.params, index).attempts
 
     def needs_all_seeds(self, profile: str) -> bool:
         return False
