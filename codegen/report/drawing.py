@@ -2,10 +2,11 @@
 
 import base64
 import io
-from collections.abc import Callable
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 
 import matplotlib.style
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
@@ -83,3 +84,18 @@ def legend_above(axes: Axes, columns: int = 4) -> None:
         handlelength=1.3,
         handletextpad=0.5,
     )
+
+
+def stacked_counts(
+    axes: Axes, parts: Mapping[str, Sequence[int]], bars: Sequence[str], unit: str
+) -> None:
+    """Draws a bar for each name, out of up to five parts that each have a count for every bar."""
+    left, colours = np.zeros(len(bars)), (BLUE, GREEN, GREY, ORANGE, RED)[: len(parts)]
+    for (name, counts), colour in zip(parts.items(), colours, strict=True):
+        drawn = axes.barh(bars, counts, 0.6, left, color=colour, label=name)
+        labels = [str(count or "") for count in counts]
+        axes.bar_label(drawn, labels, label_type="center", color="white")
+        left += counts
+    axes.invert_yaxis()
+    axes.set_xlabel(unit)
+    legend_above(axes, len(parts))

@@ -22,7 +22,7 @@ def run(
     ] = None,
     message: Annotated[
         str | None,
-        typer.Option(metavar="TEXT", help="What the topic scheme encrypts: up to n/8 bytes."),
+        typer.Option(metavar="TEXT", help="What the topic scheme signs, or encrypts (n/8 bytes)."),
     ] = None,
 ) -> None:
     """Work through an example, down to the assembly and its cycles.

@@ -11,17 +11,12 @@ from matplotlib.axes import Axes
 from codegen.explain.exercise import STANDARD
 from codegen.report import decryption, network, sampler
 from codegen.report.drawing import (
-    BLUE,
-    GREEN,
-    GREY,
     HALF,
     LIGHT_BLUE,
-    ORANGE,
-    RED,
     WIDE,
     Picture,
     chart,
-    legend_above,
+    stacked_counts,
 )
 from codegen.schemes.mlkem import MlKem
 from codegen.schemes.mlkem.lessons.exchange import Exchange
@@ -37,8 +32,6 @@ from rlwe_ref.mlkem.params import RING
 from rlwe_ref.ntt import transform_of
 from rlwe_ref.packing import unpack
 from rlwe_ref.sampling import draws
-
-_USE_COLOURS = (BLUE, GREEN, GREY, ORANGE, RED)
 
 
 @dataclass(frozen=True)
@@ -96,15 +89,7 @@ def _permutations(params: KemParams) -> Picture:
     uses, calls = permutations(params), ("keypair", "encaps", "decaps")
 
     def draw(axes: Axes) -> None:
-        left = np.zeros(len(calls))
-        for (name, counts), colour in zip(uses.items(), _USE_COLOURS, strict=True):
-            bars = axes.barh(calls, counts, 0.6, left, color=colour, label=name)
-            labels = [str(count or "") for count in counts]
-            axes.bar_label(bars, labels, label_type="center", color="white")
-            left += counts
-        axes.invert_yaxis()
-        axes.set_xlabel("permutations")
-        legend_above(axes, len(uses))
+        stacked_counts(axes, uses, calls, "permutations")
 
     return chart("The permutations of each call, by what they are for", (WIDE, 2.3), draw)
 
