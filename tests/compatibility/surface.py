@@ -28,6 +28,7 @@ SETS = (
     "rlwe256",
     "binlwe2",
     "mlkem512",
+    "--rank 1 --eta1 1 --eta2 1 --du 10 --dv 4",
     "mldsa44",
     "--n 8 --q 17 --small 1 --shake",
     "--n 8 --q 65537 --binomial 1",

@@ -85,3 +85,15 @@ def test_seal_and_open_where_f_gives_a_plain_string(book, tmp_path, monkeypatch)
     opener = Monitor(build(book, "Open", mcu, MEGAAVR), mcu, b"")
     assert opener.ask(b"0123\n").startswith(b"That line is not a sealed message")
     assert opener.ask(book.to_board("seal", b"hello")) == b"hello"
+
+
+def test_a_small_eeprom_holds_a_key_or_a_psk_and_loses_neither(book, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    mcu, identity = "attiny3216", slice(60, 96)
+    eeprom, image = bytearray(provision(book, mcu, TINY)), build(book, "GenerateKeys", mcu, TINY)
+    taken = Monitor(image, mcu, bytes(eeprom))
+    assert b"without --device" in taken.line() and not taken.firmware.eeprom_writes
+    eeprom[identity] = b"\xff" * 36
+    free = Monitor(image, mcu, bytes(eeprom))
+    public = bytes.fromhex(free.line().decode())
+    assert public == SecretKey(book.params, free.firmware.eeprom[:64]).public_key

@@ -81,7 +81,7 @@ def test_tight_ram_gives_the_compact_profile_and_no_estimate():
     [
         (
             "--bits 128 --failure 2^-64 --mcu atmega328p",
-            "RAM is in the way.* 2,048.*encaps_stream_P",
+            "RAM is in the way.* 2,048.*all but keypair, encaps,",
         ),
         ("--bits 128 --failure 2^-64 --ram 500", "RAM is in the way.*none of its calls fits"),
         ("--bits 5000 --failure 2^-64", "--bits is in the way.*No level of ML-KEM"),

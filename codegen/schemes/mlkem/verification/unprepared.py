@@ -96,7 +96,7 @@ class UnpreparedVerification:
         wholes += [inputs.zero_secret_vector(_WHOLE), inputs.secret_for_public(_WHOLE)]
         places = session.random.sample(range(length), session.effort.count(1, 8))
         wholes += [inputs.out_of_range(_WHOLE, index) for index in places]
-        keys = [case.data("pk") for case in wholes]
+        keys = [*(case.data("pk") for case in wholes), *_odd_in_one_byte(params)]
         cases = [calls.given(SUMMARIZE, pk) for pk in keys]
         cases += [calls.given(ENCAPS, pk) for pk in keys[: session.effort.count(1, len(keys))]]
         return f"{session.against_model(cases)} keys: out of range, blank, text, secret, or nearly"
@@ -127,6 +127,15 @@ class UnpreparedVerification:
             places = sorted(some) if session.effort is Effort.QUICK else range(1, last + 1)
             cases += [case.having({FAIL_AT: piece}) for piece in places]
         return f"{session.against_model(cases)} calls with no prepared key, stopped at one piece"
+
+
+def _odd_in_one_byte(params: KemParams) -> Iterator[bytes]:
+    """Yields keys that are blank or text but for one place, in each way in which t is read."""
+    size = params.public_key_bytes
+    text = (b"AB " * size)[:size]
+    for place in (0, params.poly_bytes - 1, size - RHO_BYTES - 1):
+        yield from (flipped(key, place, bit=7) for key in (bytes(size), b"\x91" * size, text))
+    yield from (text[:place] + b"\0" + text[place + 1 :] for place in (0, 3, 4))
 
 
 @dataclass(frozen=True)
