@@ -19,6 +19,7 @@ class DoesNotFitError(GeneratorError):
     """The device has too little RAM or flash."""
 
     def __init__(self, what: str, memory: str, needed: int, mcu: str, available: int) -> None:
+        self.needed = needed
         self.summary = f"{what} needs {needed:,} bytes of {memory}, and {mcu} has {available:,}"
         super().__init__(
             f"{self.summary}; use a larger device or a smaller set (see `rlwe-avr params`)"

@@ -137,7 +137,9 @@ class Session:
         try:
             run = rule(self.library, case)
         except DoesNotFitError as error:
-            self.too_large[case.function] = error
+            # A call that is refused early needs less than the function does.
+            known = self.too_large.get(case.function, error)
+            self.too_large[case.function] = max(known, error, key=lambda each: each.needed)
             return False
         except SimulationError as error:
             raise self._smallest_failure(rule, case, str(error)) from None

@@ -294,6 +294,9 @@ RLWE_MUST_CHECK int mldsa44_verify_digest_P(
 /*
  * With the assembly, the next calls fit 2 KiB of RAM. Act on the very bytes that were hashed: a
  * message that is read again, from a radio or a memory card, may be another one.
+ *
+ * Unlike other folders, this one may be linked above 64 KiB, as in a boot section, if its tables
+ * lie in the page of 64 KiB where the program starts. An XMEGA with external RAM is the exception.
  */
 /*
  * Verifies a message that lies anywhere in flash, as its signature and the key do. The addresses

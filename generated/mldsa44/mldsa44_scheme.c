@@ -54,6 +54,7 @@
 #define TIMES_MINUS_ONE (Q - TIMES_ONE)
 #define TIMES_2_TO_D UINT32_C(114672)
 
+#define KEPT L /* transforms of s1 or z; any other is made again for each row */
 #define CHUNK 16 /* values of the matrix or of z that are held at a time */
 #define GROUP 8 /* those of a product with the challenge, or of s */
 
@@ -597,7 +598,6 @@ SECTION(digest_end) int mldsa44_digest_end(
 }
 /* ---- Key generation (Algorithm 6) ---- */
 
-#define KEPT L /* transforms of s1 or z; any other is made again for each row */
 #define S_VALUES (2 * ETA + 1)
 #define HALF_BYTES_KEPT (16 / S_VALUES * S_VALUES)
 
@@ -1361,7 +1361,7 @@ SECTION(verify_PF_body) NOINLINE static int verify_PF_body(
         (len && !IS_IN_REACH(msg, len)))
         return RLWE_ERR_USAGE;
     v.pk = (place)pk;
-    v.sig = (place)msg; /* for the time being */
+    v.sig = (place)msg; /* until the message has been hashed */
     result = start_with_pk(&v.h, SPARE(v), &v.pk, context, context_len);
     if (result != RLWE_OK)
         return result;

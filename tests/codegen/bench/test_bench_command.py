@@ -14,7 +14,7 @@ from codegen.bench.papers import KYBER_RING
 from codegen.bench.runner import run_jobs
 from codegen.checking import load
 from codegen.emit import generator
-from codegen.schemes import scheme_of
+from codegen.schemes import LISTED_PRESETS, scheme_of
 from codegen.schemes.lpr.benchmark import case_of
 from codegen.sim import SimulationError
 from codegen.survey.jobs import job_of
@@ -213,6 +213,11 @@ def _with_one_seed(monkeypatch):
         return run_jobs(replace(job, seeds=1) for job in jobs)
 
     monkeypatch.setattr(command, "run_jobs", hurried)
+    # ML-DSA's larger levels would take minutes, and tell nothing that its smallest does not.
+    kept = {
+        name: each for name, each in LISTED_PRESETS.items() if name not in ("mldsa65", "mldsa87")
+    }
+    monkeypatch.setattr("codegen.survey.jobs.LISTED_PRESETS", kept)
 
 
 @pytest.mark.slow

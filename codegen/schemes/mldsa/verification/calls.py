@@ -35,7 +35,8 @@ from rlwe_ref.mldsa.encodings import SecretKey, sk_decode, sk_encode
 from rlwe_ref.mldsa.keys import checked_secret_key
 from rlwe_ref.mldsa.params import RHO_BYTES, TR_BYTES, packed_bytes
 
-_STREAM = "verify_stream_derand_P"
+_WHOLE, _STREAM = "verify_digest_P", "verify_stream_derand_P"
+_SMALL = ("verify_PF", _STREAM)
 _LONG = 300  # its high byte counts
 _Forgeries = Callable[[Forger], Iterator[Forgery]]
 
@@ -77,7 +78,7 @@ class SignatureVerification:
             "signing's path": self._signing_path,
             "verify": self._verifying,
             "hint encodings": partial(self._forged, Forger.hints, None),
-            "bound of z": partial(self._forged, Forger.norms, 4),
+            "bound of z": partial(self._forged, Forger.norms, 6),
             "wrap of Decompose": partial(self._forged, Forger.roundings, 4),
             "challenge hashes": partial(self._forged, Forger.hashes, 2),
             "changed readings": self._changed_readings,
@@ -139,13 +140,14 @@ class SignatureVerification:
         )
 
     def _of_every_length(self, session: Session, *names: str) -> Iterator[Case]:
-        longest = self._params.longest_context
-        for name, is_first in zip(names, cycle((True, False)), strict=False):
-            if "digest" not in name.removeprefix("digest_add").removeprefix("digest_start"):
-                yield replace(self._example(session, name, _LONG, longest), all_ram=True)
-                if session.effort is Effort.QUICK and not is_first:
-                    continue
-            yield self._example(session, name, 0, 0)
+        """Yields a call of each with the longest inputs, and one with none if it is not costly."""
+        for name in names:
+            has_lengths = bool({"len", "context_len"} & shapes(self._scheme, name).keys())
+            if has_lengths:
+                longest = self._example(session, name, _LONG, self._params.longest_context)
+                yield replace(longest, all_ram=True)
+            if not (has_lengths and name.endswith("_P") and session.effort is Effort.QUICK):
+                yield self._example(session, name, 0, 0)
 
     def _names(self, start: str) -> list[str]:
         return [f.name for f in self._scheme.signatures.external if f.name.startswith(start)]
@@ -195,44 +197,49 @@ class SignatureVerification:
         return f"{session.against_model(cases)} calls accept a signature only for its own message"
 
     def _verifiers(self, session: Session) -> list[str]:
-        """Lists those that take a digest and fit. The others differ only in how they start."""
-        names = ["verify_digest_P", _STREAM]
-        for name in names[:-1]:
-            try:
-                blank = self._example(session, name, 0, 0).having(
-                    {"pk": self._with_blank_row(0, 0)}
-                )
-                simulated(session.library, blank)
-            except DoesNotFitError:
-                names.remove(name)
-        return names
+        """Lists one function for each way of verifying that fits."""
+        call = self._example(session, _WHOLE, 0, 0).having({"pk": self._with_blank_row(0, 0)})
+        try:
+            simulated(session.library, call)
+        except DoesNotFitError:
+            return [*_SMALL]
+        return [_WHOLE, *_SMALL]
 
     def _forged(self, kind: _Forgeries, when_quick: int | None, session: Session) -> str:
         forger, is_quick = Forger(self._params, session.random), session.effort is Effort.QUICK
         forgeries = list(islice(kind(forger), when_quick if is_quick else None))
         names, cases = self._verifiers(session), []
         for turn, forgery in enumerate(forgeries):
-            # The quick run takes the slower verifier for one in three.
-            for name in [names[-(turn % 3 == 2)]] if is_quick else names:
-                case = self._given(session, name, forger, forgery.mu, forgery.sig)
+            for name in [names[turn % len(names)]] if is_quick else names:
+                case = self._given(session, name, forger, forgery.msg, forgery.sig)
                 if (self.expected(case).result == Result.OK) != forgery.is_valid:
                     raise CheckFailed(f"the model misjudges a signature with {forgery.about}")
                 cases.append(case)
         valid = sum(forgery.is_valid for forgery in forgeries)
         session.against_model(cases)
         refused = len(forgeries) - valid
-        return f"{valid} signatures at the edge pass, and {refused} with one fault each do not"
+        said = (
+            f"{valid} signatures at the edge pass",
+            f"{refused} with one fault each are refused",
+        )
+        if not valid:
+            return f"{refused} signatures with one fault each are refused"
+        return ", and ".join(said) if refused else said[0]
 
-    def _given(self, session: Session, name: str, forger: Forger, mu: bytes, sig: bytes) -> Case:
-        case = session.case(name, sig=sig, mu=mu, pk=forger.public_key)
-        return case.having({"seed": session.random.randbytes(32)} if name == _STREAM else {})
+    def _given(self, session: Session, name: str, forger: Forger, msg: bytes, sig: bytes) -> Case:
+        pk, wanted = forger.public_key, shapes(self._scheme, name)
+        inputs = {"sig": sig, "pk": pk, "msg": msg, "mu": mldsa.digest(self._params, msg, pk)}
+        inputs["seed"] = session.random.randbytes(32)
+        return session.case(name, **{key: value for key, value in inputs.items() if key in wanted})
 
     def _changed_readings(self, session: Session) -> str:
         forger = Forger(self._params, session.random)
         changes = list(forger.changed_readings())
         cases = [
-            self._given(session, _STREAM, forger, mu, sig).having({FLIP_AT: at, FLIP_FROM: reading})
-            for mu, sig, at, reading in (
+            self._given(session, _STREAM, forger, msg, sig).having(
+                {FLIP_AT: at, FLIP_FROM: reading}
+            )
+            for msg, sig, at, reading in (
                 changes[::3] if session.effort is Effort.QUICK else changes
             )
         ]

@@ -10,25 +10,27 @@ from random import Random
 from typing import NamedTuple
 
 from codegen.schemes.mldsa.verification.model import QUARTERS
-from rlwe_ref.mldsa import DsaParams
+from rlwe_ref.mldsa import DsaParams, digest
 from rlwe_ref.mldsa.encodings import Hints, PublicKey, Signature, pk_encode, sig_encode
 from rlwe_ref.mldsa.internal import challenge_hash, times_a, use_hints
 from rlwe_ref.mldsa.params import RHO_BYTES, RING, D, N, Q, packed_bytes
 from rlwe_ref.mldsa.sampling import expand_a, sample_in_ball
 from rlwe_ref.ring import NttPoly, Poly
 
+_MESSAGE_BYTES = 8
+
 
 class Forgery(NamedTuple):
     about: str
     is_valid: bool
-    mu: bytes
+    msg: bytes
     sig: bytes
 
 
 class Changed(NamedTuple):
     """Holds a signature that suits a flip of the low bit at `offset`, from one reading on."""
 
-    mu: bytes
+    msg: bytes
     sig: bytes
     offset: int
     reading: int  # counted from 1
@@ -83,9 +85,9 @@ class Forger:
     def hashes(self) -> Iterator[Forgery]:
         last = self._params.challenge_bytes - 1
         for places, change in (((last,), 1), ((3, last - 1), 0x80), ((0,), 0x10)):
-            mu, sig = self._signed(self._no_hints())
+            msg, sig = self._signed(self._no_hints())
             changed = bytes(b ^ change * (i in places) for i, b in enumerate(sig))
-            yield Forgery(f"a challenge hash that differs at {places}", False, mu, changed)
+            yield Forgery(f"a challenge hash that differs at {places}", False, msg, changed)
 
     def changed_readings(self) -> Iterator[Changed]:
         """Yields signatures that pass unless the verifier notices that two readings differ.
@@ -102,10 +104,10 @@ class Forger:
                 changed = (value * (at >= first) for at, value in enumerate(change * row[j]))
                 w[i] += NttPoly(RING, changed).intt()
             offset = j * packed_bytes(params.z_bits) + place * params.z_bits // 8
-            mu, sig = self._signed(self._no_hints(), z, w=w)
-            yield Changed(mu, sig, params.challenge_bytes + offset, reading)
-        mu, sig = self._signed(self._no_hints())
-        yield Changed(mu, bytes([sig[0] ^ 1]) + sig[1:], 0, 2)
+            msg, sig = self._signed(self._no_hints(), z, w=w)
+            yield Changed(msg, sig, params.challenge_bytes + offset, reading)
+        msg, sig = self._signed(self._no_hints())
+        yield Changed(msg, bytes([sig[0] ^ 1]) + sig[1:], 0, 2)
 
     def _no_hints(self) -> list[list[int]]:
         return [[] for _ in range(self._params.k)]
@@ -135,29 +137,29 @@ class Forger:
         untouched: int | None = None,
         w: list[Poly] | None = None,
     ) -> tuple[bytes, bytes]:
-        """Finds a digest whose challenge changes no high bits, and is 0 at `untouched`."""
+        """Finds a message whose challenge changes no high bits, and is 0 at `untouched`."""
         params, z = self._params, z or self._z()
         w = w or times_a(params, self._rho, z)
         w1 = use_hints(params, hints, w)
         while True:
-            mu = self._random.randbytes(params.digest_bytes)
-            c_tilde = challenge_hash(params, mu, w1)
+            msg = self._random.randbytes(_MESSAGE_BYTES)
+            c_tilde = challenge_hash(params, digest(params, msg, self.public_key), w1)
             c = sample_in_ball(params, c_tilde)
             if untouched is not None and c[untouched]:
                 continue
             if use_hints(params, hints, [row + c for row in w]) == w1:
                 fitting = hints if sum(map(len, hints)) <= params.omega else self._no_hints()
-                return mu, sig_encode(params, Signature(c_tilde, z, fitting))
+                return msg, sig_encode(params, Signature(c_tilde, z, fitting))
 
     def _tail(
         self, about: str, meant: Hints, written: Sequence[Sequence[int]], at: int = -1, by: int = 0
     ) -> Forgery:
         """Signs with the hints `meant`, but writes others, and adds `by` to the byte `at`."""
         params = self._params
-        mu, sig = self._signed(meant)
+        msg, sig = self._signed(meant)
         tail = bytearray(sig_encode(params, Signature(b"", [], written)))
         tail[at] += by
-        return Forgery(about, False, mu, sig[: -len(tail)] + tail)
+        return Forgery(about, False, msg, sig[: -len(tail)] + tail)
 
 
 def _with(poly: Poly, place: int, value: int) -> Poly:
