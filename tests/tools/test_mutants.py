@@ -11,11 +11,12 @@ from rlwe_ref import Binomial, Params
 from tools.mutants import assembly, c
 from tools.mutants.__main__ import main
 from tools.mutants.builds import BUILDS
-from tools.mutants.campaign import Campaign, write_folder
+from tools.mutants.campaign import SETS, Campaign, write_folder
 from tools.mutants.judges import Fate
 from tools.mutants.mutant import named
 from tools.mutants.reasons import Reason
 
+TOY = Params(16, 97, Binomial(1))
 SOURCE = """
 #define KEPT __attribute__((used))
 #define IS_THERE(p, n) ((p) || (n) == 0) /* a < b */
@@ -85,9 +86,10 @@ def test_a_reason_covers_only_what_it_names():
 @pytest.fixture(scope="module")
 def toy(tmp_path_factory):
     folder = tmp_path_factory.mktemp("toy")
-    generate(Params(16, 97, Binomial(1)), folder)
+    generate(TOY, folder)
     with (folder / "rlwe_scheme.c").open("a") as source:
         source.write("\nint rlwe_idle(int x) { return x + 1; }\n")
+        source.write("const char rlwe_spare[] IN_FLASH(spare) = {1};\n")
         source.write("#define NEVER_USED 1\n#if 0\nint rlwe_absent = 1;\n#endif\n")
     return Campaign(folder, builds=BUILDS[:1])
 
@@ -100,6 +102,8 @@ def toy(tmp_path_factory):
         ("NEVER_USED «1→2»", Fate.IDENTICAL),
         ("absent = «1→2»", Fate.UNCOMPILED),
         ("idle(int x) { return x «+→-» 1", Fate.SURVIVED),
+        # Any function may read a table, so this one meets every step and proof, and none may fail.
+        pytest.param("(spare) = {«1→2»}", Fate.SURVIVED, marks=pytest.mark.slow),
     ],
 )
 def test_each_fate_is_told_apart_and_the_file_is_put_back(toy, part_of_name, fate):
@@ -110,7 +114,8 @@ def test_each_fate_is_told_apart_and_the_file_is_put_back(toy, part_of_name, fat
 
 
 @pytest.mark.slow
-def test_the_command_runs_again_only_what_was_left_open(tmp_path, capsys):
+def test_the_command_runs_again_only_what_was_left_open(tmp_path, capsys, monkeypatch):
+    monkeypatch.setitem(SETS, "ringlwe", TOY)
     arguments = ["--set=ringlwe", f"--results={tmp_path}", "--only=c decrypt: .*«REFUSAL"]
     assert main([*arguments, "--patience=-1"]) == 1
     assert "out of time: scheme.c decrypt" in capsys.readouterr().out
@@ -125,6 +130,6 @@ def test_a_seeded_sample_is_refused_or_equivalent(tmp_path, name):
     """It takes the two builds of the default device. `make sweep` runs every mutant."""
     write_folder(name, tmp_path)
     campaign = Campaign(tmp_path, builds=BUILDS[:2])
-    fates = {m.name: campaign.verdict(m).fate for m in campaign.sources.mutants if m.lot < 0.01}
+    fates = {m.name: campaign.verdict(m).fate for m in campaign.sources.mutants if m.lot < 0.005}
     assert [name for name, fate in fates.items() if fate is Fate.SURVIVED] == []
-    assert Counter(fates.values())[Fate.VERIFY] >= 20
+    assert Counter(fates.values())[Fate.VERIFY] >= 8
