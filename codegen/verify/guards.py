@@ -34,6 +34,10 @@ def _check_arguments(case: Case, library: Library) -> None:
         # What lies at such an address is seldom a key, so the result alone would prove nothing.
         if result is Result.ERR_KEY and not call.function.draws and 2 * run.stack_bytes > taken():
             raise CheckFailed(f"given {mistake}, {call.symbol} goes on to read it")
+        # One byte lower, a key that was out of reach ends at 64 KiB exactly, and must be read.
+        lower: Swaps = {key: at - 1 for key, at in swaps.items() if isinstance(at, int) and at}
+        if lower and call.run(lower, USUAL).cycles == run.cycles:
+            raise CheckFailed(f"{call.symbol} refuses a key that ends at 64 KiB")
     for arg in call.function.flat_args:
         if isinstance(arg, Buffer) and isinstance(arg.size, Counted):
             for size in (1, 256):
