@@ -39,6 +39,7 @@ lint: $(READY)
 sweep: all-tools $(READY)
 	$(PYTEST) -m sweep
 	$(BIN)/python -m tools.sweep
+	$(BIN)/python -m tools.mutants
 
 generated: $(READY)
 	$(BIN)/python -m tools.checked_in
