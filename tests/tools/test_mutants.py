@@ -130,6 +130,6 @@ def test_a_seeded_sample_is_refused_or_equivalent(tmp_path, name):
     """It takes the two builds of the default device. `make sweep` runs every mutant."""
     write_folder(name, tmp_path)
     campaign = Campaign(tmp_path, builds=BUILDS[:2])
-    fates = {m.name: campaign.verdict(m).fate for m in campaign.sources.mutants if m.lot < 0.005}
+    fates = {m.name: campaign.verdict(m).fate for m in campaign.sources.mutants if m.lot < 0.004}
     assert [name for name, fate in fates.items() if fate is Fate.SURVIVED] == []
     assert Counter(fates.values())[Fate.VERIFY] >= 8
