@@ -171,12 +171,6 @@ void cbd1024_poly_pack(uint8_t out[CBD1024_POLYBYTES], const cbd1024_poly *a);
  */
 RLWE_MUST_CHECK int cbd1024_poly_unpack(cbd1024_poly *a, const uint8_t in[CBD1024_POLYBYTES]);
 
-/*
- * Sets r to the product of a and b, modulo x^N + 1. It has no result, so on AVR it calls abort
- * if the stack has no room for it.
- */
-void cbd1024_poly_mul(cbd1024_poly *r, const cbd1024_poly *a, const cbd1024_poly *b);
-
 /* Replaces a by its transform. */
 void cbd1024_ntt(cbd1024_poly *a);
 
@@ -201,6 +195,12 @@ void cbd1024_pointwise_P(
  * It returns RLWE_ERR_USAGE if a value of a is 0, so that it has none.
  */
 RLWE_MUST_CHECK int cbd1024_pointwise_invert(cbd1024_poly *r, const cbd1024_poly *a);
+
+/*
+ * Sets r to the product of a and b, modulo x^N + 1. It has no result, so on AVR it calls abort
+ * if the stack has no room for it.
+ */
+void cbd1024_poly_mul(cbd1024_poly *r, const cbd1024_poly *a, const cbd1024_poly *b);
 
 /* Fills a with noise from one stream of a secret seed. The scheme uses streams 1 to 5. */
 void cbd1024_sample(cbd1024_poly *a, const uint8_t seed[CBD1024_SEEDBYTES], uint8_t stream);

@@ -114,7 +114,7 @@ GUARD(wipe_stack)
 /* Overwrites the frames of the calls that have returned, which grow with the machine's width. */
 NOINLINE static void wipe_stack(void)
 {
-    enum { BUFFER_BYTES = 2048, FRAME_WORDS = 176 };
+    enum { BUFFER_BYTES = 2048, FRAME_WORDS = 100 };
     uintptr_t dead[(BUFFER_BYTES / sizeof(uintptr_t) + FRAME_WORDS + 3) / 4 * 4];
     for (volatile uintptr_t *next = dead; next != dead + sizeof dead / sizeof *dead; next += 4) {
         next[0] = 0;
@@ -227,6 +227,7 @@ SECTION(poly_scale) void cbd1024_poly_scale(
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
     poly_scale_body(r, a, c);
+    c = 0; /* for -O0, which keeps it in the frame */
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_poly_scale);
 }
@@ -356,15 +357,21 @@ SECTION(pointwise_invert) int cbd1024_pointwise_invert(
     return result;
 }
 
+void cbd1024_convolve(word *a, word *b); /* of the portable C */
+
 /* r = a b. It destroys b. */
 SECTION(times_spare) static void times_spare(cbd1024_poly *r, const cbd1024_poly *a, cbd1024_poly *b)
 {
     if (r != a)
         memcpy(r, a, sizeof *r);
+#if CBD1024_ASSEMBLY
     cbd1024_ntt(r);
     cbd1024_ntt(b);
     cbd1024_pointwise(r, r, b);
     cbd1024_intt(r);
+#else
+    cbd1024_convolve(r->words, b->words);
+#endif
 }
 
 /* By the ring's own transform. */

@@ -171,12 +171,6 @@ void cbd512_poly_pack(uint8_t out[CBD512_POLYBYTES], const cbd512_poly *a);
  */
 RLWE_MUST_CHECK int cbd512_poly_unpack(cbd512_poly *a, const uint8_t in[CBD512_POLYBYTES]);
 
-/*
- * Sets r to the product of a and b, modulo x^N + 1. It has no result, so on AVR it calls abort
- * if the stack has no room for it.
- */
-void cbd512_poly_mul(cbd512_poly *r, const cbd512_poly *a, const cbd512_poly *b);
-
 /* Replaces a by its transform. */
 void cbd512_ntt(cbd512_poly *a);
 
@@ -201,6 +195,12 @@ void cbd512_pointwise_P(
  * It returns RLWE_ERR_USAGE if a value of a is 0, so that it has none.
  */
 RLWE_MUST_CHECK int cbd512_pointwise_invert(cbd512_poly *r, const cbd512_poly *a);
+
+/*
+ * Sets r to the product of a and b, modulo x^N + 1. It has no result, so on AVR it calls abort
+ * if the stack has no room for it.
+ */
+void cbd512_poly_mul(cbd512_poly *r, const cbd512_poly *a, const cbd512_poly *b);
 
 /* Fills a with noise from one stream of a secret seed. The scheme uses streams 1 to 5. */
 void cbd512_sample(cbd512_poly *a, const uint8_t seed[CBD512_SEEDBYTES], uint8_t stream);

@@ -206,7 +206,7 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define NEED_poly_scale               STACK_NEED(113, 28, 28)
 #define NEED_pointwise_P              STACK_NEED(168, 32, 32)
 #define NEED_pointwise_invert         STACK_NEED(186, 35, 35)
-#define NEED_poly_mul                 STACK_NEED(1359, 17, 17)
+#define NEED_poly_mul                 STACK_NEED(1186, 17, 17)
 #define NEED_poly_unpack              STACK_NEED(30, 14, 46)
 #endif
 

@@ -27,7 +27,7 @@ SECTION(below) static word below(word a, word b)
 {
     uint8_t top = (uint8_t)((a - b) >> 24);
     HIDE(top);
-    return (word)top << 24 | (word)top << 16 | (word)top << 8 | top;
+    return (word)(int32_t)(int8_t)top; /* shifted copies of it may become a product, which branches */
 }
 
 SECTION(subtract) static word subtract(word a, word b)

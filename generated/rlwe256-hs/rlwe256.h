@@ -177,12 +177,6 @@ void rlwe256_poly_pack(uint8_t out[RLWE256_POLYBYTES], const rlwe256_poly *a);
  */
 RLWE_MUST_CHECK int rlwe256_poly_unpack(rlwe256_poly *a, const uint8_t in[RLWE256_POLYBYTES]);
 
-/*
- * Sets r to the product of a and b, modulo x^N + 1. It has no result, so on AVR it calls abort
- * if the stack has no room for it.
- */
-void rlwe256_poly_mul(rlwe256_poly *r, const rlwe256_poly *a, const rlwe256_poly *b);
-
 /* Replaces a by its transform. */
 void rlwe256_ntt(rlwe256_poly *a);
 
@@ -207,6 +201,12 @@ void rlwe256_pointwise_P(
  * It returns RLWE_ERR_USAGE if a value of a is 0, so that it has none.
  */
 RLWE_MUST_CHECK int rlwe256_pointwise_invert(rlwe256_poly *r, const rlwe256_poly *a);
+
+/*
+ * Sets r to the product of a and b, modulo x^N + 1. It has no result, so on AVR it calls abort
+ * if the stack has no room for it.
+ */
+void rlwe256_poly_mul(rlwe256_poly *r, const rlwe256_poly *a, const rlwe256_poly *b);
 
 /* Fills a with noise from one stream of a secret seed. The scheme uses streams 1 to 5. */
 void rlwe256_sample(rlwe256_poly *a, const uint8_t seed[RLWE256_SEEDBYTES], uint8_t stream);

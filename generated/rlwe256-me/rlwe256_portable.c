@@ -262,6 +262,17 @@ SECTION(pointwise) void rlwe256_pointwise(
     WIPE_STACK(NEED_pointwise);
 }
 
+/* a = a b in the ring, for poly_mul, which has guards of its own. It destroys b. */
+SECTION(convolve) NOINLINE void rlwe256_convolve(word *a, word *b)
+{
+    forward(a, N, 1);
+    forward(b, N, 1);
+    for (uint16_t i = 0; i < N; i += BLOCK)
+        multiply_block(a + i, a + i, b + i, i);
+    inverse(a);
+}
+
+
 #define BITS 13u /* of a packed coefficient */
 #define PACKED_BYTES 416u
 

@@ -178,12 +178,6 @@ void rlwe512_poly_pack(uint8_t out[RLWE512_POLYBYTES], const rlwe512_poly *a);
  */
 RLWE_MUST_CHECK int rlwe512_poly_unpack(rlwe512_poly *a, const uint8_t in[RLWE512_POLYBYTES]);
 
-/*
- * Sets r to the product of a and b, modulo x^N + 1. It has no result, so on AVR it calls abort
- * if the stack has no room for it.
- */
-void rlwe512_poly_mul(rlwe512_poly *r, const rlwe512_poly *a, const rlwe512_poly *b);
-
 /* Replaces a by its transform. */
 void rlwe512_ntt(rlwe512_poly *a);
 
@@ -208,6 +202,12 @@ void rlwe512_pointwise_P(
  * It returns RLWE_ERR_USAGE if a value of a is 0, so that it has none.
  */
 RLWE_MUST_CHECK int rlwe512_pointwise_invert(rlwe512_poly *r, const rlwe512_poly *a);
+
+/*
+ * Sets r to the product of a and b, modulo x^N + 1. It has no result, so on AVR it calls abort
+ * if the stack has no room for it.
+ */
+void rlwe512_poly_mul(rlwe512_poly *r, const rlwe512_poly *a, const rlwe512_poly *b);
 
 /* Fills a with noise from one stream of a secret seed. The scheme uses streams 1 to 5. */
 void rlwe512_sample(rlwe512_poly *a, const uint8_t seed[RLWE512_SEEDBYTES], uint8_t stream);

@@ -114,7 +114,7 @@ GUARD(wipe_stack)
 /* Overwrites the frames of the calls that have returned, which grow with the machine's width. */
 NOINLINE static void wipe_stack(void)
 {
-    enum { BUFFER_BYTES = 1024, FRAME_WORDS = 176 };
+    enum { BUFFER_BYTES = 1024, FRAME_WORDS = 100 };
     uintptr_t dead[(BUFFER_BYTES / sizeof(uintptr_t) + FRAME_WORDS + 3) / 4 * 4];
     for (volatile uintptr_t *next = dead; next != dead + sizeof dead / sizeof *dead; next += 4) {
         next[0] = 0;
@@ -232,6 +232,7 @@ SECTION(poly_scale) void rlwe512_poly_scale(
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
     poly_scale_body(r, a, c);
+    c = 0; /* for -O0, which keeps it in the frame */
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_poly_scale);
 }
@@ -361,15 +362,21 @@ SECTION(pointwise_invert) int rlwe512_pointwise_invert(
     return result;
 }
 
+void rlwe512_convolve(word *a, word *b); /* of the portable C */
+
 /* r = a b. It destroys b. */
 SECTION(times_spare) static void times_spare(rlwe512_poly *r, const rlwe512_poly *a, rlwe512_poly *b)
 {
     if (r != a)
         memcpy(r, a, sizeof *r);
+#if RLWE512_ASSEMBLY
     rlwe512_ntt(r);
     rlwe512_ntt(b);
     rlwe512_pointwise(r, r, b);
     rlwe512_intt(r);
+#else
+    rlwe512_convolve(r->words, b->words);
+#endif
 }
 
 /* By the ring's own transform. */

@@ -4,20 +4,19 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from codegen.kernels import portable, remainders
+from codegen.kernels import remainders
 from codegen.kernels.contract import Range, Ring
 from codegen.kernels.fast.finish import Output
 from codegen.kernels.parts import Part, Source
 from codegen.kernels.remainders import Remainder, of_number
 from codegen.kernels.ring.methods import Method, OwnTransform, without_transform
 from codegen.kernels.ring.transforms import signed_convolver
-from codegen.kernels.stack import GUARD, Counted, frames_of
+from codegen.kernels.stack import Counted
 from codegen.profiles import Profile
 from rlwe_ref.ntt import Transform
 
 _TEMPLATES = "kernels/ring"
 _BATCH = 32  # values that share one inversion
-_WRAPPER = 8  # the return address of a public function in C, and what its wipe rounds up
 
 
 @dataclass(frozen=True)
@@ -100,10 +99,7 @@ class DerivedPlan:
         distinct = {(part.sources[0].infix, part.sources[0].suffix): part for part in parts}
         return (remainders_part(self.remainders(build), build), *distinct.values())
 
-    def counted(
-        self, build: Profile, arithmetic: Part, poly_bytes: int, code: str
-    ) -> dict[str, Counted]:
-        """`code` has the rows of the arithmetic's public functions, if those are in C."""
+    def counted(self, build: Profile, arithmetic: Part, poly_bytes: int) -> dict[str, Counted]:
         own_code = "kernels" if build.has_assembly else "portable kernels"
         kernels = max(part.stack_bytes for part in (arithmetic, *self.parts(build)))
         buffers = dict.fromkeys(("poly_load", "poly_store", "poly_scale"), 0)
@@ -112,9 +108,6 @@ class DerivedPlan:
         if self.transform and self.transform.block_size == 1:
             buffers["pointwise_invert"] = self.batch * self.value_bytes
         counted = {name: Counted(size, kernels, own_code) for name, size in buffers.items()}
-        if self.transform and not build.has_assembly:
-            rows = (max(frames_of(code, name)) for name in portable.PUBLIC)
-            kernels += max(rows) + max(frames_of(code, GUARD)) + _WRAPPER
         for name, method in self.methods.items():
             size = method.buffer_bytes(poly_bytes, is_small=name == "poly_mul_small")
             counted[name] = Counted(size, kernels, own_code)

@@ -96,7 +96,7 @@ def _build(
     scheme: Scheme, params: RingParams, derived: DerivedPlan, profile: Profile, basis: Arithmetic
 ) -> Build:
     code = "ring wide portable" if derived.ring.is_wide else "ring portable"
-    counted = derived.counted(profile, basis.part, basis.poly_bytes, code)
+    counted = derived.counted(profile, basis.part, basis.poly_bytes)
     if not profile.has_assembly:
         names = (function.name for function in scheme.interface.functions)
         counted |= {name: Counted(0, 0) for name in names if name in PUBLIC}

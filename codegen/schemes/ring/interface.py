@@ -39,18 +39,9 @@ def kernels(ring: Ring, small: int | None = None) -> Interface:
     size = Constant("POLYBYTES", ring.packed_bytes)
     packed = Buffer("in", Access.READ, size, SECRET, packs=Packed(ring.n, ring.bits))
     functions = [*_of_any_ring(ring, packed)]
-    if small:
-        s = Buffer("s", Access.READ, Constant("N", ring.n), SECRET, c_type="int8_t")
-        functions.append(
-            Function(
-                "poly_mul_small",
-                (_R_OF_ONE, _A, s),
-                comment="Sets r to the product of a and the N values at s.",
-                errors=((Result.ERR_USAGE, "one of them is not from -SMALL to SMALL"),),
-            )
-        )
     if ring.has_transform:
         functions += _of_transform(ring, replace(packed, name="packed", in_flash=True))
+    functions += _whole_products(ring, small)  # last, so that a check blames what they call first
     return Interface(
         constants=(size, *([Constant("SMALL", small)] if small else [])),
         types=("poly",),
@@ -84,12 +75,6 @@ def _of_any_ring(ring: Ring, packed: Buffer) -> list[Function]:
             comment="Reads a from the bytes at in, as poly_pack wrote them.",
             errors=((Result.ERR_KEY, "a value is not below q"),),
         ),
-        kernel(
-            "poly_mul",
-            "Sets r to the product of a and b, modulo x^N + 1. It has no result, so on AVR it "
-            "calls abort if the stack has no room for it.",
-            *(_R, _A, _B),
-        ),
     ]
 
 
@@ -118,3 +103,19 @@ def _of_transform(ring: Ring, packed: Buffer) -> list[Function]:
             )
         )
     return functions
+
+
+def _whole_products(ring: Ring, small: int | None) -> list[Function]:
+    whole = kernel(
+        "poly_mul",
+        "Sets r to the product of a and b, modulo x^N + 1. It has no result, so on AVR it calls "
+        "abort if the stack has no room for it.",
+        *(_R, _A, _B),
+    )
+    with_small = Function(
+        "poly_mul_small",
+        (_R_OF_ONE, _A, Buffer("s", Access.READ, Constant("N", ring.n), SECRET, c_type="int8_t")),
+        comment="Sets r to the product of a and the N values at s.",
+        errors=((Result.ERR_USAGE, "one of them is not from -SMALL to SMALL"),),
+    )
+    return [whole, with_small] if small else [whole]

@@ -95,7 +95,7 @@ def _build(
     counted["sample_uniform"] = Counted(prg_bytes, for_c.stack_bytes)
     in_c = () if profile.has_assembly else portable.PUBLIC
     counted |= dict.fromkeys(in_c, Counted(0, arithmetic.stack_bytes))
-    counted |= derived.counted(profile, arithmetic, poly_bytes, code)
+    counted |= derived.counted(profile, arithmetic, poly_bytes)
     parts = (streams, noise, arithmetic, keys, *derived.parts(profile))
     sources = tuple(source for part in parts for source in part.sources)
     return Build(

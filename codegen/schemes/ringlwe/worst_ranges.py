@@ -19,7 +19,7 @@ def worst_ranges(session: Session) -> str:
     inputs, count = Inputs(session), aimed_count(session)
     kernels = KernelInputs(session, inputs.params.ring, None)
     aimed = session.against_model(*(kernels.aimed(name, count) for name in ("ntt", "intt")))
-    sums = (case.inputs["a"] for case in kernels.aimed("intt", count))
+    sums = kernels.aimed_values("intt", count)
     aimed += session.against_model(_unmasking_to(inputs, x) for x in sums)
     honest = session.against_model(islice(_honest_ciphertexts(inputs), 4 * count))
     return f"{aimed:,} inputs aimed at large sums, and {honest:,} honest ciphertexts"

@@ -45,8 +45,9 @@ def test_a_leak_has_status_1_and_json_says_where(tmp_path):
         "-O2",
     )
     ((name, part),) = document["parts"].items()
-    (finding,) = (finding for finding in part["findings"] if not finding["proven"])
+    finding, caller = (finding for finding in part["findings"] if not finding["proven"])
     assert (name, finding["subject"], finding["secrets"]) == ("secrets", "ntt", ["a"])
+    assert (caller["subject"], caller["place"]) == ("poly_mul", finding["place"])
     place = finding["place"]
     assert (place["file"], place["line"]) == (
         "rlwe_ntt.S",

@@ -152,8 +152,8 @@ FAULTS = {
     "an output not zeroed": (
         "error results",
         "gives",
-        r"\*next\+\+ = 0;(?=\n    return error)",
-        "*next++ = 1;",
+        r"\*--end = 0;(?=\n    return error)",
+        "*--end = 1;",
         {},
     ),
     "errors in the wrong order": (

@@ -75,10 +75,13 @@ class Inputs:
             yield self.case(function, a=tuple(a))
 
     def aimed(self, function: str, count: int) -> Iterator[Case]:
+        return (self.session.case(function, a=a) for a in self.aimed_values(function, count))
+
+    def aimed_values(self, function: str, count: int) -> Iterator[Values]:
         """Yields inputs of a transform that drive its unreduced sums to their limits."""
         inverse, random = function == "intt", self.session.random
         for vector in islice(aligned(transform_of(self.ring), random, inverse=inverse), count):
-            yield self.case(function, a=vector.tolist())
+            yield tuple(vector.tolist())
 
     def invalid(self, function: str) -> Iterator[Case]:
         """Yields a bad value in one place after another, where the function has any."""

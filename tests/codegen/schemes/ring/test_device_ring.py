@@ -10,6 +10,7 @@ from codegen.checking import load, verify
 from codegen.prove.findings import ProofPart
 from codegen.schemes import scheme_of
 from codegen.sim import DoesNotFitError, In, Out
+from codegen.sim.compiler import Compiler, unpacked_avr_gcc
 from codegen.sim.errors import HangError
 from codegen.sim.target import Conditions
 from codegen.verify.effort import Effort
@@ -52,6 +53,20 @@ PROVEN = [("karatsuba", "fast"), ("above each prime", "fast"), ("helper primes",
 @pytest.mark.parametrize(("name", "profile"), tiered(BUILDS, slow=PROVEN))
 def test_it_is_proven(name, profile):
     assert sweep.unproven(RINGS[name], profile, MEGA) == {}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "profile", "mcu", "compiler"),
+    [
+        ("own transform", "me", XMEGA, Compiler(flags=("-O0",))),
+        ("wide prime", "portable", "at90usb162", Compiler(str(unpacked_avr_gcc()))),
+    ],
+    ids=["a number in the frame", "masks with no multiplier"],
+)
+def test_its_c_keeps_its_secrets(name, profile, mcu, compiler):
+    (proof,) = prove(folder_of(RINGS[name], profile), mcu, [ProofPart.SECRETS], compiler=compiler)
+    assert proof.failures == []
 
 
 @pytest.mark.slow
