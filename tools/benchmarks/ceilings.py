@@ -11,6 +11,7 @@ from codegen.survey.jobs import job_of, trimmed
 from rlwe_ref import Binomial, Params, preset
 from rlwe_ref.mlkem import LEVELS
 from rlwe_ref.params import supported_primes
+from tools.benchmarks import signatures
 from tools.benchmarks.rings import RING_JOBS
 
 UNO = "atmega328p"
@@ -71,6 +72,8 @@ def _ml_kem() -> Iterator[tuple[Job, dict[str, int]]]:
 
 _OWN = {
     **dict(_ml_kem()),
+    **signatures.WHOLE,
+    **signatures.SMALL,
     RING_JOBS["Falcon"]: {"poly_mul": 385_000},
     RING_JOBS["Saber"]: {"poly_mul": 600_000, "poly_mul_small": 370_000},
     RING_JOBS["LAC"]: {"poly_mul_small": 820_000},

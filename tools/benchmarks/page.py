@@ -24,7 +24,7 @@ from codegen.survey.command import avr_jobs
 from codegen.survey.jobs import preset_jobs
 from rlwe_ref import RlweError, mldsa
 from rlwe_ref.mlkem import LEVELS
-from tools.benchmarks import ceilings, rings, summaries
+from tools.benchmarks import ceilings, rings, signatures, summaries
 from tools.benchmarks.toolchain import NEWER_AVR, toolchain_versions
 from tools.sketches import sensor_room
 
@@ -40,13 +40,14 @@ _TEMPLATES = jinja2.Environment(
 
 
 def _encrypting(jobs: list[Job]) -> list[Job]:
+    """Leaves out ML-DSA, which is too slow to time in every profile and on every core."""
     return [job for job in jobs if job.set_name not in mldsa.LEVELS]
 
 
 _PRESETS = _encrypting(preset_jobs())
 _KEMS = [job for job in _PRESETS if job.params in LEVELS.values()]
 _PAPERS = [job for job in _PRESETS if job not in _KEMS]
-_ON_UNO = [job for job in ceilings.CEILINGS if job.mcu == ceilings.UNO]
+_ON_UNO = _encrypting([job for job in ceilings.CEILINGS if job.mcu == ceilings.UNO])
 _ON_NEWER_AVR = [
     replace(job, seeds=FEW_SEEDS) for job in _encrypting(preset_jobs(NEWER_AVR, "fast"))
 ]
@@ -58,7 +59,8 @@ _PROFILED = (summaries.MLKEM768, ceilings.RLWE256)
 
 def page_jobs() -> list[Job]:
     """Lists the page's jobs, the slowest first, so that the workers finish together."""
-    jobs = [*reversed(_KEMS), *_ON_ARM, *_encrypting(avr_jobs()), *_ON_UNO, *_ON_NEWER_AVR]
+    jobs = [*signatures.WHOLE, *reversed(_KEMS), *signatures.SMALL]
+    jobs += [*_ON_ARM, *_encrypting(avr_jobs()), *_ON_UNO, *_ON_NEWER_AVR]
     jobs += ceilings.WIDE
     jobs += rings.RING_JOBS.values()
     return [replace(job, by_function=job in _PROFILED) for job in (*jobs, *ceilings.PRIME_JOBS)]
@@ -86,7 +88,13 @@ def page_text(results: Results, toolchain: str, room: Mapping[str, int]) -> str:
         ),
         messages=messages,
         room=room,
-        peers=comparisons.published_tables(results, peers.COMPARISONS),
+        peers=comparisons.published_tables(results, peers.OF_KEMS),
+        signatures=signatures.whole_table(results),
+        signature_peers=comparisons.published_tables(results, [peers.OF_SIGNATURES]),
+        verifiers=comparisons.builds_table(
+            results, list(signatures.SMALL), "Verifiers", signatures.SMALL_COLUMNS
+        ),
+        mean_attempts=[level.mean_attempts for level in mldsa.LEVELS.values()],
         avr=comparisons.overview_tables(results, _PAPERS),
         arm=comparisons.overview_tables(results, _ON_ARM),
         newer=[
