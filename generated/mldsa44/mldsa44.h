@@ -165,10 +165,10 @@ typedef struct {
     uint8_t rate, used; /* bytes of the block */
     uint8_t held;       /* half a byte that sample_uniform has read and not used */
 #endif
-} mldsa44_keccak;
+} mldsa44_keccak_;
 
 typedef struct {
-    mldsa44_keccak sponge;
+    mldsa44_keccak_ sponge;
     uint8_t phase;
 } mldsa44_shake;
 

@@ -256,6 +256,8 @@ extern "C" {
 #define MLDSA44_SHAKE_SUFFIX 0x1f
 #define MLDSA44_SHA3_SUFFIX 0x06
 
+typedef mldsa44_keccak_ mldsa44_keccak;
+
 KERNEL void mldsa44_keccak_start(mldsa44_keccak *sponge, uint8_t rate);
 KERNEL void mldsa44_keccak_absorb(mldsa44_keccak *sponge, const uint8_t *in, size_t len);
 KERNEL void mldsa44_keccak_absorb_P(mldsa44_keccak *sponge, const uint8_t *in, size_t len);

@@ -392,10 +392,10 @@ typedef struct {
     uint8_t rate, used; /* bytes of the block */
     uint8_t held;       /* half a byte that sample_uniform has read and not used */
 #endif
-} mlkem1024_keccak;
+} mlkem1024_keccak_;
 
 typedef struct {
-    mlkem1024_keccak sponge;
+    mlkem1024_keccak_ sponge;
     uint8_t phase;
 } mlkem1024_shake;
 

@@ -244,6 +244,8 @@ extern "C" {
 #define MLKEM1024_SHAKE_SUFFIX 0x1f
 #define MLKEM1024_SHA3_SUFFIX 0x06
 
+typedef mlkem1024_keccak_ mlkem1024_keccak;
+
 KERNEL void mlkem1024_keccak_start(mlkem1024_keccak *sponge, uint8_t rate);
 KERNEL void mlkem1024_keccak_absorb(mlkem1024_keccak *sponge, const uint8_t *in, size_t len);
 KERNEL void mlkem1024_keccak_absorb_P(mlkem1024_keccak *sponge, const uint8_t *in, size_t len);

@@ -244,6 +244,8 @@ extern "C" {
 #define MLKEM512_SHAKE_SUFFIX 0x1f
 #define MLKEM512_SHA3_SUFFIX 0x06
 
+typedef mlkem512_keccak_ mlkem512_keccak;
+
 KERNEL void mlkem512_keccak_start(mlkem512_keccak *sponge, uint8_t rate);
 KERNEL void mlkem512_keccak_absorb(mlkem512_keccak *sponge, const uint8_t *in, size_t len);
 KERNEL void mlkem512_keccak_absorb_P(mlkem512_keccak *sponge, const uint8_t *in, size_t len);

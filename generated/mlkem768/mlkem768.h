@@ -392,10 +392,10 @@ typedef struct {
     uint8_t rate, used; /* bytes of the block */
     uint8_t held;       /* half a byte that sample_uniform has read and not used */
 #endif
-} mlkem768_keccak;
+} mlkem768_keccak_;
 
 typedef struct {
-    mlkem768_keccak sponge;
+    mlkem768_keccak_ sponge;
     uint8_t phase;
 } mlkem768_shake;
 

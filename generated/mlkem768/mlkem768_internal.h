@@ -244,6 +244,8 @@ extern "C" {
 #define MLKEM768_SHAKE_SUFFIX 0x1f
 #define MLKEM768_SHA3_SUFFIX 0x06
 
+typedef mlkem768_keccak_ mlkem768_keccak;
+
 KERNEL void mlkem768_keccak_start(mlkem768_keccak *sponge, uint8_t rate);
 KERNEL void mlkem768_keccak_absorb(mlkem768_keccak *sponge, const uint8_t *in, size_t len);
 KERNEL void mlkem768_keccak_absorb_P(mlkem768_keccak *sponge, const uint8_t *in, size_t len);

@@ -44,7 +44,7 @@ def kernels(ring: Ring, small: int | None = None) -> Interface:
     functions += _whole_products(ring, small)  # last, so that a check blames what they call first
     return Interface(
         constants=(size, *([Constant("SMALL", small)] if small else [])),
-        types=("poly",),
+        types=("poly", "value", "signed"),
         functions=tuple(functions),
         arrays=(Array("poly", ring.n, ring.q, "poly_set", "poly_get"),),
     )
