@@ -148,10 +148,10 @@ void cbd1024_poly_set(cbd1024_poly *a, uint16_t i, uint16_t value);
 uint16_t cbd1024_poly_get(const cbd1024_poly *a, uint16_t i);
 
 /* Sets a to N values of any size, modulo q. */
-void cbd1024_poly_load(cbd1024_poly *a, const cbd1024_signed *values);
+void cbd1024_poly_load(cbd1024_poly *a, const int16_t *values);
 
 /* Writes a as N values in [-q/2, q/2). */
-void cbd1024_poly_store(cbd1024_signed *values, const cbd1024_poly *a);
+void cbd1024_poly_store(int16_t *values, const cbd1024_poly *a);
 
 /* Sets r to a + b. */
 void cbd1024_poly_add(cbd1024_poly *r, const cbd1024_poly *a, const cbd1024_poly *b);

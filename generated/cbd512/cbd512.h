@@ -148,10 +148,10 @@ void cbd512_poly_set(cbd512_poly *a, uint16_t i, uint16_t value);
 uint16_t cbd512_poly_get(const cbd512_poly *a, uint16_t i);
 
 /* Sets a to N values of any size, modulo q. */
-void cbd512_poly_load(cbd512_poly *a, const cbd512_signed *values);
+void cbd512_poly_load(cbd512_poly *a, const int16_t *values);
 
 /* Writes a as N values in [-q/2, q/2). */
-void cbd512_poly_store(cbd512_signed *values, const cbd512_poly *a);
+void cbd512_poly_store(int16_t *values, const cbd512_poly *a);
 
 /* Sets r to a + b. */
 void cbd512_poly_add(cbd512_poly *r, const cbd512_poly *a, const cbd512_poly *b);

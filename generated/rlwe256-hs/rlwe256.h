@@ -154,10 +154,10 @@ void rlwe256_poly_set(rlwe256_poly *a, uint16_t i, uint16_t value);
 uint16_t rlwe256_poly_get(const rlwe256_poly *a, uint16_t i);
 
 /* Sets a to N values of any size, modulo q. */
-void rlwe256_poly_load(rlwe256_poly *a, const rlwe256_signed *values);
+void rlwe256_poly_load(rlwe256_poly *a, const int16_t *values);
 
 /* Writes a as N values in [-q/2, q/2). */
-void rlwe256_poly_store(rlwe256_signed *values, const rlwe256_poly *a);
+void rlwe256_poly_store(int16_t *values, const rlwe256_poly *a);
 
 /* Sets r to a + b. */
 void rlwe256_poly_add(rlwe256_poly *r, const rlwe256_poly *a, const rlwe256_poly *b);

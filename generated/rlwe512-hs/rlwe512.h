@@ -151,10 +151,10 @@ void rlwe512_poly_set(rlwe512_poly *a, uint16_t i, uint16_t value);
 uint16_t rlwe512_poly_get(const rlwe512_poly *a, uint16_t i);
 
 /* Sets a to N values of any size, modulo q. */
-void rlwe512_poly_load(rlwe512_poly *a, const rlwe512_signed *values);
+void rlwe512_poly_load(rlwe512_poly *a, const int16_t *values);
 
 /* Writes a as N values in [-q/2, q/2). */
-void rlwe512_poly_store(rlwe512_signed *values, const rlwe512_poly *a);
+void rlwe512_poly_store(int16_t *values, const rlwe512_poly *a);
 
 /* Sets r to a + b. */
 void rlwe512_poly_add(rlwe512_poly *r, const rlwe512_poly *a, const rlwe512_poly *b);

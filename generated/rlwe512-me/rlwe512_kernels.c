@@ -180,7 +180,7 @@ SECTION(multiply_add) NOINLINE static word multiply_add(word a, word b, word c)
 }
 
 SECTION(poly_load_body) NOINLINE static void poly_load_body(
-    rlwe512_poly *a, const rlwe512_signed *values)
+    rlwe512_poly *a, const int16_t *values)
 {
     for (uint16_t i = 0; i < N; i++) {
         SET(a, i, rlwe512_reduce_signed((const uint16_t *)&values[i]));
@@ -188,7 +188,7 @@ SECTION(poly_load_body) NOINLINE static void poly_load_body(
 }
 
 SECTION(poly_load) void rlwe512_poly_load(
-    rlwe512_poly *a, const rlwe512_signed *values)
+    rlwe512_poly *a, const int16_t *values)
 {
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
@@ -199,16 +199,16 @@ SECTION(poly_load) void rlwe512_poly_load(
 }
 
 SECTION(poly_store_body) NOINLINE static void poly_store_body(
-    rlwe512_signed *values, const rlwe512_poly *a)
+    int16_t *values, const rlwe512_poly *a)
 {
     for (uint16_t i = 0; i < N; i++) {
         word value = GET(a, i), is_negative = below((word)((Q - 1) / 2), value);
-        values[i] = (rlwe512_signed)(word)(value - (Q & is_negative));
+        values[i] = (int16_t)(word)(value - (Q & is_negative));
     }
 }
 
 SECTION(poly_store) void rlwe512_poly_store(
-    rlwe512_signed *values, const rlwe512_poly *a)
+    int16_t *values, const rlwe512_poly *a)
 {
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)

@@ -55,7 +55,7 @@ def _of_any_ring(ring: Ring, packed: Buffer) -> list[Function]:
     c = Number("c", "uint32_t" if value_bytes(ring) > 2 else "uint16_t", SECRET)
     value = replace(c, name="value", limit=ring.q)
     size = Constant("SIGNEDBYTES", ring.n * value_bytes(ring))
-    values = Buffer("values", Access.READ, size, SECRET, c_type="signed")
+    values = Buffer("values", Access.READ, size, SECRET, c_type=f"int{8 * value_bytes(ring)}_t")
     return [
         kernel("poly_set", "Sets coefficient i of a, where i is below N.", _A.updated, i, value),
         Function("poly_get", (_A, i), returns=value, comment="Returns coefficient i of a."),
