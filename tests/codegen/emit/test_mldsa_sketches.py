@@ -38,7 +38,7 @@ def test_an_uno_takes_only_what_was_signed_as_settings(tmp_path, name, profile):
     for block in (other + LONGEST, right + LONGEST[:-1], b""):
         assert started(image, block) == (False, b"blink_ms=1000")
     with pytest.raises(ToolError, match="too little RAM"):
-        book.build("SignReadings", "Mega 2560")
+        book.build("SignReadings", "Uno" if name == "mldsa44" else "Mega 2560")
 
 
 def test_a_mega_signs_only_with_a_random_seed(tmp_path):
