@@ -83,9 +83,11 @@ _OWN = {
         "ntt intt keypair encrypt decrypt", 44_000, 48_000, 160_000, 255_000, 78_000
     ),
     WIDE[0]: figures(
-        WIDE_COLUMNS, 128_000, 145_000, 50_000, 440_000, 720_000, 255_000, 1_150, 13_500
+        WIDE_COLUMNS, 128_000, 145_000, 50_000, 440_000, 720_000, 255_000, 1_250, 13_500
     ),
-    WIDE[1]: figures(WIDE_COLUMNS, 155_000, 185_000, 56_000, 550_000, 885_000, 310_000, 970, 8_500),
+    WIDE[1]: figures(
+        WIDE_COLUMNS, 155_000, 185_000, 56_000, 550_000, 885_000, 310_000, 1_080, 8_500
+    ),
     job_of(preset("cbd512")): figures(_BINOMIAL, 700_000, 1_060_000, 190_000, 1_450),
     job_of(preset("cbd1024")): figures(_BINOMIAL, 1_430_000, 2_180_000, 400_000, 2_500),
     job_of(preset("rlwe256"), "fast", XMEGA): figures("keypair encrypt", 155_000, 230_000),
