@@ -182,8 +182,8 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define NEED_poly_load                STACK_NEED(36, 0, 0)
 #define NEED_poly_store               STACK_NEED(36, 8, 21)
 #define NEED_poly_scale               STACK_NEED(81, 8, 14)
-#define NEED_pointwise_P              STACK_NEED(126, 6, 19)
-#define NEED_pointwise_invert         STACK_NEED(153, 6, 15)
+#define NEED_pointwise_P              STACK_NEED(139, 2, 6)
+#define NEED_pointwise_invert         STACK_NEED(153, 6, 27)
 #define NEED_poly_mul                 STACK_NEED(1098, 3, 13)
 #define NEED_poly_unpack              STACK_NEED(36, 0, 0)
 #else
@@ -202,12 +202,12 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define NEED_poly_sub                 STACK_NEED(128, 0, 0)
 #define NEED_poly_pack                STACK_NEED(128, 0, 0)
 #define NEED_poly_load                STACK_NEED(64, 17, 17)
-#define NEED_poly_store               STACK_NEED(25, 3, 27)
+#define NEED_poly_store               STACK_NEED(25, 9, 27)
 #define NEED_poly_scale               STACK_NEED(113, 28, 28)
-#define NEED_pointwise_P              STACK_NEED(168, 32, 32)
-#define NEED_pointwise_invert         STACK_NEED(186, 35, 35)
+#define NEED_pointwise_P              STACK_NEED(185, 15, 32)
+#define NEED_pointwise_invert         STACK_NEED(198, 23, 39)
 #define NEED_poly_mul                 STACK_NEED(1186, 17, 17)
-#define NEED_poly_unpack              STACK_NEED(30, 14, 46)
+#define NEED_poly_unpack              STACK_NEED(35, 17, 41)
 #endif
 
 #ifdef __cplusplus
