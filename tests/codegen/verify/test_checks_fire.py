@@ -132,7 +132,7 @@ FAULTS = {
     ),
     "an uncleared register": (
         "junk",
-        "gives a",
+        "gives [ar]",
         *at_entry("ntt", "movw ZL, r24 $ ld r18, Z $ sbrc r2, 0 $ clr r18 $ st Z, r18"),
         {"effort": Effort.NORMAL},
     ),
