@@ -78,8 +78,11 @@ class Compilation:
     @cached_property
     def _lines(self) -> set[tuple[Path, int]]:
         """The lines that the preprocessor keeps, definitions of macros among them."""
-        generator = generator_source(self.sources.folder)
+        folder = self.sources.folder
+        generator = generator_source(folder)
         units = [path for path in self.sources.texts if path.suffix != ".h" and path != generator]
+        # An application sees parts of the headers that the library's own files do not.
+        units.append(folder.path / f"{folder.manifest.prefix}.h")
         if self.build.is_generator:
             units = [generator] if generator else []
         kept, path, number = set(), Path(), 0

@@ -195,8 +195,8 @@ class LibraryJudge(Judge):
     @cached_property
     def _subjects(self) -> dict[ProofPart, set[str]]:
         """The symbols of which each part of `prove` says something."""
-        if not self.compilation.device.runs_avr_code:
-            return {}
+        if self.compilation.build == FALLBACK or not self.compilation.device.runs_avr_code:
+            return {}  # `prove` reads neither
         library = self._provable()
         reaches = reaches_of(library).items()
         names = {part: [claim.subject for claim in reach.claims] for part, reach in reaches}
