@@ -181,9 +181,9 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define NEED_sample_uniform           STACK_NEED(333, 0, 24)
 #define NEED_poly_load                STACK_NEED(23, 0, 0)
 #define NEED_poly_store               STACK_NEED(23, 8, 21)
-#define NEED_poly_scale               STACK_NEED(68, 8, 14)
+#define NEED_poly_scale               STACK_NEED(68, 8, 20)
 #define NEED_pointwise_P              STACK_NEED(126, 2, 6)
-#define NEED_pointwise_invert         STACK_NEED(140, 6, 27)
+#define NEED_pointwise_invert         STACK_NEED(140, 6, 32)
 #define NEED_poly_mul                 STACK_NEED(2109, 3, 13)
 #define NEED_poly_unpack              STACK_NEED(23, 0, 0)
 #else

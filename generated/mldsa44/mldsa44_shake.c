@@ -106,8 +106,6 @@ SECTION(shake128_start) void mldsa44_shake128_start(
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
     shake128_start_body(s);
-    CLEAR_REGISTERS_BUT(result);
-    WIPE_STACK(NEED_shake128_start);
 }
 
 SECTION(shake256_start_body) NOINLINE static void shake256_start_body(
@@ -124,8 +122,6 @@ SECTION(shake256_start) void mldsa44_shake256_start(
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
     shake256_start_body(s);
-    CLEAR_REGISTERS_BUT(result);
-    WIPE_STACK(NEED_shake256_start);
 }
 
 SECTION(shake_absorb_body) NOINLINE static int shake_absorb_body(
@@ -189,6 +185,4 @@ SECTION(shake_end) void mldsa44_shake_end(
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
     shake_end_body(s);
-    CLEAR_REGISTERS_BUT(result);
-    WIPE_STACK(NEED_shake_end);
 }

@@ -104,8 +104,6 @@ SECTION(shake128_start) void mlkem1024_shake128_start(
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
     shake128_start_body(s);
-    CLEAR_REGISTERS_BUT(result);
-    WIPE_STACK(NEED_shake128_start);
 }
 
 SECTION(shake256_start_body) NOINLINE static void shake256_start_body(
@@ -122,8 +120,6 @@ SECTION(shake256_start) void mlkem1024_shake256_start(
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
     shake256_start_body(s);
-    CLEAR_REGISTERS_BUT(result);
-    WIPE_STACK(NEED_shake256_start);
 }
 
 SECTION(shake_absorb_body) NOINLINE static int shake_absorb_body(
@@ -187,6 +183,4 @@ SECTION(shake_end) void mlkem1024_shake_end(
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
     shake_end_body(s);
-    CLEAR_REGISTERS_BUT(result);
-    WIPE_STACK(NEED_shake_end);
 }

@@ -181,9 +181,9 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define NEED_sample_uniform           STACK_NEED(88, 0, 24)
 #define NEED_poly_load                STACK_NEED(36, 0, 0)
 #define NEED_poly_store               STACK_NEED(36, 8, 21)
-#define NEED_poly_scale               STACK_NEED(81, 8, 14)
+#define NEED_poly_scale               STACK_NEED(81, 8, 20)
 #define NEED_pointwise_P              STACK_NEED(139, 2, 6)
-#define NEED_pointwise_invert         STACK_NEED(153, 6, 27)
+#define NEED_pointwise_invert         STACK_NEED(153, 6, 32)
 #define NEED_poly_mul                 STACK_NEED(970, 3, 13)
 #define NEED_poly_unpack              STACK_NEED(36, 0, 0)
 #else

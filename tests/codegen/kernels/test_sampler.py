@@ -189,6 +189,6 @@ def test_the_stack_stays_within_the_plan(params, profile):
     need = plan.stack_needs["sample"]
     # Assembly is counted to the byte, and C has its row of frames on top.
     of_c = need.buffers + need.frames
-    planned = of_c if profile == "portable" else sum(plan.counted["sample"])
+    planned = of_c if profile == "portable" else plan.counted_bytes(plan.interface["sample"])
     depths = [drawn(library, bytes([i]) * 32, 1, True)[1].stack_bytes for i in range(24)]
     assert max(depths) <= planned + rig_frame
