@@ -102,7 +102,6 @@ SECTION(shake128_start_body) NOINLINE static void shake128_start_body(
 SECTION(shake128_start) void mldsa44_shake128_start(
     mldsa44_shake *s)
 {
-    int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
     shake128_start_body(s);
@@ -118,7 +117,6 @@ SECTION(shake256_start_body) NOINLINE static void shake256_start_body(
 SECTION(shake256_start) void mldsa44_shake256_start(
     mldsa44_shake *s)
 {
-    int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
     shake256_start_body(s);
@@ -181,7 +179,6 @@ SECTION(shake_end_body) NOINLINE static void shake_end_body(
 SECTION(shake_end) void mldsa44_shake_end(
     mldsa44_shake *s)
 {
-    int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
     shake_end_body(s);

@@ -100,7 +100,6 @@ SECTION(shake128_start_body) NOINLINE static void shake128_start_body(
 SECTION(shake128_start) void mlkem512_shake128_start(
     mlkem512_shake *s)
 {
-    int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
     shake128_start_body(s);
@@ -116,7 +115,6 @@ SECTION(shake256_start_body) NOINLINE static void shake256_start_body(
 SECTION(shake256_start) void mlkem512_shake256_start(
     mlkem512_shake *s)
 {
-    int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
     shake256_start_body(s);
@@ -179,7 +177,6 @@ SECTION(shake_end_body) NOINLINE static void shake_end_body(
 SECTION(shake_end) void mlkem512_shake_end(
     mlkem512_shake *s)
 {
-    int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
     shake_end_body(s);
