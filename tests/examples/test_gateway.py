@@ -1,5 +1,6 @@
 """The gateway against devices in Python, which can misbehave in ways that the sketch does not."""
 
+import gc
 import json
 import os
 import random
@@ -146,6 +147,7 @@ def test_floods_neither_grow_the_gateway_nor_evict_a_live_session(bench):
                 bench.ask([Frame(*header, chance.randbytes(chance.choice((0, 16, 24, 24))))])
                 bench.gateway.receive(chance.randbytes(chance.randrange(40)))
             bench.events.clear()
+        gc.collect()  # or cycles that are already garbage would count
         return tracemalloc.get_traced_memory()[0]
 
     tracemalloc.start()
