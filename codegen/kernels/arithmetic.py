@@ -12,7 +12,7 @@ _CLOSED = (
     "add_message",
     "noise_transform",
 )
-_ENDING = ("store", "stash", "mul_add", "mul_add_global", "poly_pack", "public_key", "decode")
+_ENDING = ("pack_twice", "stash", "mul_add", "mul_add_global", "poly_pack", "public_key", "decode")
 
 
 def sums_in(form: Form) -> dict[str, Contract]:

@@ -260,10 +260,10 @@ void cbd1024_draw(cbd1024_poly *a, cbd1024_prg *prg);
 void cbd1024_noise(cbd1024_poly *a, cbd1024_prg *prg);
 /* Adds floor(q/2) times each bit of the message to fresh noise. */
 void cbd1024_add_message(cbd1024_poly *a, const uint8_t *msg);
-/* Transforms noise, into the form that store and the products take. */
+/* Transforms noise, into the form that pack_twice and the products take. */
 void cbd1024_noise_transform(cbd1024_poly *a);
-/* Packs a into both buffers: store as a secret key, and stash as a factor for mul_add. */
-void cbd1024_store(uint8_t *first, uint8_t *second, const cbd1024_poly *a);
+/* Packs a into both buffers: pack_twice as a secret key, and stash as a factor for mul_add. */
+void cbd1024_pack_twice(uint8_t *first, uint8_t *second, const cbd1024_poly *a);
 void cbd1024_stash(uint8_t *first, uint8_t *second, const cbd1024_poly *a);
 /*
  * packed = key * packed + a. With _P the packed key is in flash. They return the sum of the first
@@ -273,7 +273,7 @@ int32_t cbd1024_mul_add(uint8_t *packed, const uint8_t *key, const cbd1024_poly 
 int32_t cbd1024_mul_add_P(uint8_t *packed, const uint8_t *key, const cbd1024_poly *a);
 /* The same with global_a as the key. */
 void cbd1024_mul_add_global(uint8_t *packed, const cbd1024_poly *a);
-/* packed = a - global_a * packed, where packed comes from store. */
+/* packed = a - global_a * packed, where packed comes from pack_twice. */
 void cbd1024_public_key(uint8_t *packed, const cbd1024_poly *a);
 /* x = c1 * sk + c2, in the form that decode takes. They return BAD_KEY | BAD_CIPHERTEXT or 0. */
 uint8_t cbd1024_unmask(cbd1024_poly *x, const uint8_t *ct, const uint8_t *sk);
@@ -286,7 +286,7 @@ uint8_t cbd1024_read_poly(cbd1024_poly *a, const uint8_t *packed);
 void cbd1024_poly_wipe(cbd1024_poly *a);
 
 #if CBD1024_ASSEMBLY
-/* The assembly has these for add_message, store, stash, the mul_adds, public_key and poly_wipe. */
+/* The assembly has these for add_message, the packers, the mul_adds, public_key and poly_wipe. */
 void cbd1024_copy_with_message(cbd1024_poly *to, const uint8_t *noise, const uint8_t *msg);
 void cbd1024_store_key(uint8_t *sk, const cbd1024_poly *a);
 /* The addend's first words are in the output, and those that do not fit there are at `rest`. */

@@ -399,7 +399,7 @@ SECTION(noise_transform) void cbd1024_noise_transform(cbd1024_poly *a)
     forward(a->words, N, 1);
 }
 
-SECTION(store) NOINLINE void cbd1024_store(
+SECTION(pack_twice) NOINLINE void cbd1024_pack_twice(
     uint8_t *first, uint8_t *second, const cbd1024_poly *a)
 {
     for (uint16_t i = 0; i < N; i++)
@@ -409,7 +409,7 @@ SECTION(store) NOINLINE void cbd1024_store(
 
 SECTION(stash) void cbd1024_stash(uint8_t *first, uint8_t *second, const cbd1024_poly *a)
 {
-    cbd1024_store(first, second, a);
+    cbd1024_pack_twice(first, second, a);
 }
 
 enum { KEY_IN_FLASH = 1, SUBTRACT = 2 };

@@ -267,7 +267,7 @@ SECTION(keypair_derand_body) NOINLINE static int keypair_derand_body(
 #else
     cbd1024_prg_init(&work.prg, seed);
     next_transform(&work, STREAM_R2, NULL);
-    cbd1024_store(sk, pk, &work.poly);
+    cbd1024_pack_twice(sk, pk, &work.poly);
     next_transform(&work, STREAM_R1, NULL);
     cbd1024_prg_end(&work.prg);
     cbd1024_public_key(pk, &work.poly);

@@ -211,7 +211,7 @@ SECTION(keypair_derand_body) NOINLINE static int keypair_derand_body(
 #else
     cbd512_prg_init(&work.prg, seed);
     next_transform(&work, STREAM_R2, NULL);
-    cbd512_store(sk, pk, &work.poly);
+    cbd512_pack_twice(sk, pk, &work.poly);
     next_transform(&work, STREAM_R1, NULL);
     cbd512_prg_end(&work.prg);
     cbd512_public_key(pk, &work.poly);

@@ -254,10 +254,10 @@ void rlwe256_draw(rlwe256_poly *a, rlwe256_prg *prg);
 void rlwe256_noise(rlwe256_poly *a, rlwe256_prg *prg);
 /* Adds floor(q/2) times each bit of the message to fresh noise. */
 void rlwe256_add_message(rlwe256_poly *a, const uint8_t *msg);
-/* Transforms noise, into the form that store and the products take. */
+/* Transforms noise, into the form that pack_twice and the products take. */
 void rlwe256_noise_transform(rlwe256_poly *a);
-/* Packs a into both buffers: store as a secret key, and stash as a factor for mul_add. */
-void rlwe256_store(uint8_t *first, uint8_t *second, const rlwe256_poly *a);
+/* Packs a into both buffers: pack_twice as a secret key, and stash as a factor for mul_add. */
+void rlwe256_pack_twice(uint8_t *first, uint8_t *second, const rlwe256_poly *a);
 void rlwe256_stash(uint8_t *first, uint8_t *second, const rlwe256_poly *a);
 /*
  * packed = key * packed + a. With _P the packed key is in flash. They return the sum of the first
@@ -267,7 +267,7 @@ int32_t rlwe256_mul_add(uint8_t *packed, const uint8_t *key, const rlwe256_poly 
 int32_t rlwe256_mul_add_P(uint8_t *packed, const uint8_t *key, const rlwe256_poly *a);
 /* The same with global_a as the key. */
 void rlwe256_mul_add_global(uint8_t *packed, const rlwe256_poly *a);
-/* packed = a - global_a * packed, where packed comes from store. */
+/* packed = a - global_a * packed, where packed comes from pack_twice. */
 void rlwe256_public_key(uint8_t *packed, const rlwe256_poly *a);
 /* x = c1 * sk + c2, in the form that decode takes. They return BAD_KEY | BAD_CIPHERTEXT or 0. */
 uint8_t rlwe256_unmask(rlwe256_poly *x, const uint8_t *ct, const uint8_t *sk);

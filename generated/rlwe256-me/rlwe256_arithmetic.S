@@ -28,7 +28,7 @@
  *   rlwe256_read_coefficient  reads it
  *   rlwe256_flip_coefficient  changes it
  *   rlwe256_poly_wipe         zeroes a polynomial
- *   rlwe256_store             packs a polynomial, twice
+ *   rlwe256_pack_twice        packs a polynomial, twice
  *   rlwe256_stash             the same
  *   rlwe256_pointwise         r = a * b, both transformed
  *   rlwe256_pointwise_add     r += a * b, all transformed
@@ -885,14 +885,14 @@ rlwe256_poly_wipe:
     next_index .Lwrite\@
 .endm
 
-/* void store(uint8_t *first, uint8_t *second, const poly *a): both strings become a. */
+/* void pack_twice(uint8_t *first, uint8_t *second, const poly *a): both strings become a. */
 first  = argument1
 second = argument2
 poly   = argument3
-    .section .text.rlwe256_store, "ax", @progbits
-    .global rlwe256_store
-    .type   rlwe256_store, @function ; packs a polynomial, twice
-rlwe256_store:
+    .section .text.rlwe256_pack_twice, "ax", @progbits
+    .global rlwe256_pack_twice
+    .type   rlwe256_pack_twice, @function ; packs a polynomial, twice
+rlwe256_pack_twice:
     .global rlwe256_stash
     .type   rlwe256_stash, @function ; the same
 rlwe256_stash:
@@ -906,7 +906,7 @@ rlwe256_stash:
     sbiw    value, 1
     brne    1b
     leave
-    .size   rlwe256_store, . - rlwe256_store
+    .size   rlwe256_pack_twice, . - rlwe256_pack_twice
 
 /* ---- Products of transformed polynomials ----------------------------------------------------- */
 

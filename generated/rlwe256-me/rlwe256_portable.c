@@ -335,7 +335,7 @@ SECTION(noise_transform) void rlwe256_noise_transform(rlwe256_poly *a)
     forward(a->words, N, 1);
 }
 
-SECTION(store) NOINLINE void rlwe256_store(
+SECTION(pack_twice) NOINLINE void rlwe256_pack_twice(
     uint8_t *first, uint8_t *second, const rlwe256_poly *a)
 {
     for (uint16_t i = 0; i < N; i++)
@@ -345,7 +345,7 @@ SECTION(store) NOINLINE void rlwe256_store(
 
 SECTION(stash) void rlwe256_stash(uint8_t *first, uint8_t *second, const rlwe256_poly *a)
 {
-    rlwe256_store(first, second, a);
+    rlwe256_pack_twice(first, second, a);
 }
 
 enum { KEY_IN_FLASH = 1, SUBTRACT = 2 };

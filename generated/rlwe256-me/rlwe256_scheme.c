@@ -140,7 +140,7 @@ SECTION(keypair_derand_body) NOINLINE static int keypair_derand_body(
     workspace work;
     rlwe256_prg_init(&work.prg, seed);
     next_transform(&work, STREAM_R2, NULL);
-    rlwe256_store(sk, pk, &work.poly);
+    rlwe256_pack_twice(sk, pk, &work.poly);
     next_transform(&work, STREAM_R1, NULL);
     rlwe256_prg_end(&work.prg);
     rlwe256_public_key(pk, &work.poly);

@@ -170,7 +170,7 @@ SECTION(keypair_derand_body) NOINLINE static int keypair_derand_body(
     workspace work;
     rlwe512_prg_init(&work.prg, seed);
     next_transform(&work, STREAM_R2, NULL);
-    rlwe512_store(sk, pk, &work.poly);
+    rlwe512_pack_twice(sk, pk, &work.poly);
     next_transform(&work, STREAM_R1, NULL);
     rlwe512_prg_end(&work.prg);
     rlwe512_public_key(pk, &work.poly);

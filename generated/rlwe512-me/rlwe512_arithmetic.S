@@ -28,7 +28,7 @@
  *   rlwe512_read_coefficient  reads it
  *   rlwe512_flip_coefficient  changes it
  *   rlwe512_poly_wipe         zeroes a polynomial
- *   rlwe512_store             packs a polynomial, twice
+ *   rlwe512_pack_twice        packs a polynomial, twice
  *   rlwe512_stash             the same
  *   rlwe512_pointwise         r = a * b, both transformed
  *   rlwe512_pointwise_add     r += a * b, all transformed
@@ -889,14 +889,14 @@ rlwe512_poly_wipe:
     next_index .Lwrite\@
 .endm
 
-/* void store(uint8_t *first, uint8_t *second, const poly *a): both strings become a. */
+/* void pack_twice(uint8_t *first, uint8_t *second, const poly *a): both strings become a. */
 first  = argument1
 second = argument2
 poly   = argument3
-    .section .text.rlwe512_store, "ax", @progbits
-    .global rlwe512_store
-    .type   rlwe512_store, @function ; packs a polynomial, twice
-rlwe512_store:
+    .section .text.rlwe512_pack_twice, "ax", @progbits
+    .global rlwe512_pack_twice
+    .type   rlwe512_pack_twice, @function ; packs a polynomial, twice
+rlwe512_pack_twice:
     .global rlwe512_stash
     .type   rlwe512_stash, @function ; the same
 rlwe512_stash:
@@ -910,7 +910,7 @@ rlwe512_stash:
     sbiw    value, 1
     brne    1b
     leave
-    .size   rlwe512_store, . - rlwe512_store
+    .size   rlwe512_pack_twice, . - rlwe512_pack_twice
 
 /* ---- Products of transformed polynomials ----------------------------------------------------- */
 

@@ -254,10 +254,10 @@ void rlwe512_draw(rlwe512_poly *a, rlwe512_prg *prg);
 void rlwe512_noise(rlwe512_poly *a, rlwe512_prg *prg);
 /* Adds floor(q/2) times each bit of the message to fresh noise. */
 void rlwe512_add_message(rlwe512_poly *a, const uint8_t *msg);
-/* Transforms noise, into the form that store and the products take. */
+/* Transforms noise, into the form that pack_twice and the products take. */
 void rlwe512_noise_transform(rlwe512_poly *a);
-/* Packs a into both buffers: store as a secret key, and stash as a factor for mul_add. */
-void rlwe512_store(uint8_t *first, uint8_t *second, const rlwe512_poly *a);
+/* Packs a into both buffers: pack_twice as a secret key, and stash as a factor for mul_add. */
+void rlwe512_pack_twice(uint8_t *first, uint8_t *second, const rlwe512_poly *a);
 void rlwe512_stash(uint8_t *first, uint8_t *second, const rlwe512_poly *a);
 /*
  * packed = key * packed + a. With _P the packed key is in flash. They return the sum of the first
@@ -267,7 +267,7 @@ int32_t rlwe512_mul_add(uint8_t *packed, const uint8_t *key, const rlwe512_poly 
 int32_t rlwe512_mul_add_P(uint8_t *packed, const uint8_t *key, const rlwe512_poly *a);
 /* The same with global_a as the key. */
 void rlwe512_mul_add_global(uint8_t *packed, const rlwe512_poly *a);
-/* packed = a - global_a * packed, where packed comes from store. */
+/* packed = a - global_a * packed, where packed comes from pack_twice. */
 void rlwe512_public_key(uint8_t *packed, const rlwe512_poly *a);
 /* x = c1 * sk + c2, in the form that decode takes. They return BAD_KEY | BAD_CIPHERTEXT or 0. */
 uint8_t rlwe512_unmask(rlwe512_poly *x, const uint8_t *ct, const uint8_t *sk);

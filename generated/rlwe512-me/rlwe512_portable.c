@@ -356,7 +356,7 @@ SECTION(noise_transform) void rlwe512_noise_transform(rlwe512_poly *a)
     forward(a->words, N, 1);
 }
 
-SECTION(store) NOINLINE void rlwe512_store(
+SECTION(pack_twice) NOINLINE void rlwe512_pack_twice(
     uint8_t *first, uint8_t *second, const rlwe512_poly *a)
 {
     for (uint16_t i = 0; i < N; i++)
@@ -366,7 +366,7 @@ SECTION(store) NOINLINE void rlwe512_store(
 
 SECTION(stash) void rlwe512_stash(uint8_t *first, uint8_t *second, const rlwe512_poly *a)
 {
-    rlwe512_store(first, second, a);
+    rlwe512_pack_twice(first, second, a);
 }
 
 enum { KEY_IN_FLASH = 1, SUBTRACT = 2 };

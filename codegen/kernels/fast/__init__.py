@@ -36,7 +36,7 @@ from rlwe_ref.ntt import Transform
 KERNEL_STACK = RETURN_ADDRESS + len(CALL_SAVED) + 2
 _PRECISION_IN_REACH = 3  # up to which a branch reaches back over two decoded coefficients
 # What takes transformed noise, by the form in which the factor of the products waits.
-_PACKED_FACTOR_STEPS = ("store", "mul_add", "mul_add_global", "public_key")
+_PACKED_FACTOR_STEPS = ("pack_twice", "mul_add", "mul_add_global", "public_key")
 WORD_FACTOR_STEPS = ("store_key", "make_pk", "make_c1", "make_c2")
 
 

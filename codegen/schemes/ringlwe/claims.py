@@ -78,7 +78,7 @@ class _Claims(KernelClaims):
         yield replace(decoding, wipes=("a",))
 
     def stashing(self) -> Iterator[Claim]:
-        yield self._packing("store", "first second")
+        yield self._packing("pack_twice", "first second")
         yield self._packing("stash", "first second", self._stashed)
 
     def key_packing(self) -> Iterator[Claim]:

@@ -25,7 +25,7 @@ _CHAINS = (
     ("read_poly", "ntt"),
 )
 _UINT32_BYTES = 4
-_STASHING_STEPS = ("store", "public_key", "stash", "mul_add", "mul_add_global")
+_STASHING_STEPS = ("pack_twice", "public_key", "stash", "mul_add", "mul_add_global")
 
 
 def design_of(

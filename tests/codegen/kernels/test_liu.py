@@ -102,7 +102,7 @@ class Checker:
 
     def check_strings(self, a, b, c):
         size, poly, key = self.params.public_key_bytes, In(self.poly(a)), self.string(b)
-        assert self.call("store", Out(size), Out(size), poly).outputs == (self.string(a),) * 2
+        assert self.call("pack_twice", Out(size), Out(size), poly).outputs == (self.string(a),) * 2
         run = self.call("public_key", InOut(key), poly)
         assert run.outputs == (self.string(a - global_polynomial(self.params) * b),)
         for suffix, place in (("", In), ("_P", Flash)):

@@ -176,5 +176,6 @@ def test_a_missing_simavr_names_its_packages(toy, monkeypatch, tmp_path):
     monkeypatch.setenv("PKG_CONFIG_LIBDIR", str(tmp_path))
     monkeypatch.delenv("PKG_CONFIG_PATH", raising=False)
     monkeypatch.setattr(native, "_PREFIXES", ())
-    native.load_shim.cache_clear()
+    # Clearing the cache would give the later tests a second copy of the shim's types.
+    monkeypatch.setattr("codegen.sim.machine.load_shim", native.load_shim.__wrapped__)
     assert "libsimavr-dev" in refusal("verify", toy)
