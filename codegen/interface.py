@@ -209,13 +209,13 @@ class Function:
     def distinct_pairs(self) -> tuple[tuple[Buffer, Buffer], ...]:
         """The buffers that a guard refuses to take at one address, since one of them is written.
 
-        They are the arrays of bytes with a fixed size. The compiler tells other types apart.
+        That one is an array of bytes with a fixed size. The compiler tells other types apart.
         """
-        arrays = [a for a in self.args if isinstance(a, Buffer) and a.is_array and not a.in_flash]
+        plain = [a for a in self.args if isinstance(a, Buffer) and not (a.c_type or a.in_flash)]
         return tuple(
             (a, b)
-            for a, b in combinations(arrays, 2)
-            if {a.access, b.access} != {Access.READ}
+            for a, b in combinations(plain, 2)
+            if any(one.is_array and one.access is not Access.READ for one in (a, b))
             and b.name not in a.may_be
             and a.name not in b.may_be
         )

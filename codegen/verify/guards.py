@@ -81,9 +81,11 @@ def _flash_moved_low(call: Call) -> Swaps:
 def _shared_buffers(call: Call) -> Iterator[tuple[str, Result, Swaps]]:
     for pair in call.function.distinct_pairs:
         both = memories(call.passed[arg.name] for arg in pair)
-        size = max(len(_contents(memory)) for memory in both)
+        sizes = [len(_contents(memory)) for memory in both]
+        if len(both) < len(pair) or not all(sizes):  # an empty buffer overlaps nothing
+            continue
         given = max(both, key=lambda memory: not isinstance(memory, Out))
-        shared = InOut(_contents(given).ljust(size, b"\xa5"))
+        shared = InOut(_contents(given).ljust(max(sizes), b"\xa5"))
         names = " and ".join(arg.name for arg in pair)
         yield f"one buffer for {names}", Result.ERR_USAGE, dict.fromkeys(both, shared)
 

@@ -297,6 +297,7 @@ RLWE_MUST_CHECK int mldsa44_verify_digest_P(
  *
  * Unlike other folders, this one may be linked above 64 KiB, as in a boot section, if its tables
  * lie in the page of 64 KiB where the program starts. An XMEGA with external RAM is the exception.
+ * A pointer cannot name a key up there, so the _P calls then return RLWE_ERR_KEY: use verify_PF.
  */
 /*
  * Verifies a message that lies anywhere in flash, as its signature and the key do. The addresses

@@ -171,7 +171,13 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #endif
 
 /* Whether a key in flash is NULL, or runs past 64 KiB, where lpm would go on at address 0. */
-#ifdef __AVR_HAVE_ELPM__
+#if defined(FAR_TABLES) /* or the program's own data lies higher, and its pointers have lost a byte */
+#define IS_LINKED_HIGH() __extension__({ \
+    uint8_t page; \
+    __asm__("ldi %0, hh8(__trampolines_start)" : "=d"(page)); \
+    page; })
+#define IS_OUT_OF_REACH(key, size) (IS_LINKED_HIGH() || (uintptr_t)(key) - 1 > 0xffffu - (size))
+#elif defined(__AVR_HAVE_ELPM__)
 #define IS_OUT_OF_REACH(key, size) ((uintptr_t)(key) - 1 > 0xffffu - (size))
 #else
 #define IS_OUT_OF_REACH(key, size) (!(key))

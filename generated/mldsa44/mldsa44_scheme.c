@@ -919,7 +919,7 @@ SECTION(sign_derand) int mldsa44_sign_derand(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_sign_derand);
-    if (sig == sk || sig == seed)
+    if ((sig == msg && len) || (sig == context && context_len) || sig == sk || sig == seed)
         refusal = RLWE_ERR_USAGE;
     if (!sk)
         refusal = RLWE_ERR_KEY;
@@ -980,7 +980,7 @@ SECTION(sign_derand_P) int mldsa44_sign_derand_P(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_sign_derand_P);
-    if (sig == seed)
+    if ((sig == msg && len) || (sig == context && context_len) || sig == seed)
         refusal = RLWE_ERR_USAGE;
     if (IS_OUT_OF_REACH(sk, MLDSA44_SECRETKEYBYTES))
         refusal = RLWE_ERR_KEY;

@@ -94,3 +94,21 @@ def test_eemem_variables_in_the_region_stop_it_before_any_seed(mcu, size, flags,
         assert drawn(firmware) == expected_output(0)
     else:
         assert (drawn(firmware), firmware.eeprom_writes) == (FAILED + bytes(32), [])
+
+
+PAST_THE_END = """
+#include "binlwe2_randombytes.h"
+volatile uint8_t results[2];
+int main(void)
+{
+    results[0] = binlwe2_eeprom_write(E2END + 1, 7);
+    results[1] = binlwe2_eeprom_read(E2END + 1);
+}
+"""
+
+
+def test_a_cell_that_the_chip_lacks_is_not_taken_for_another():
+    folder = folder_with_generator()
+    inputs = (f"-I{folder}", folder / "binlwe2_randombytes.c")
+    firmware = power_up(firmware_of(PAST_THE_END, UNO, *inputs), bytes(16), UNO)
+    assert firmware.variable("results", 2) == b"\0\xff" and not firmware.eeprom_writes

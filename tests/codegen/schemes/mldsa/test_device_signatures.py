@@ -57,6 +57,11 @@ def test_it_verifies_when_linked_above_64_kib(profile):
         bound = library.bind("verify_PF", {**inputs, "msg": message})
         # With `registers`, the simulator lets the call leave its page in RAMPZ.
         assert library.target.call(bound.symbol, *bound.arguments, registers={}).result == result
+    # A pointer to the program's own key would be read in the first page, which others may write.
+    bound = library.bind("verify_P", inputs)
+    assert (
+        library.target.call(bound.symbol, *bound.arguments, registers={}).result == Result.ERR_KEY
+    )
 
 
 @pytest.mark.slow
