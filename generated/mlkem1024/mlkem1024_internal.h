@@ -195,7 +195,7 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define NEED_shake_end                STACK_NEED(52, 0, 0)
 #else
 #define NEED_keypair_stream_derand    STACK_NEED(1203, 11, 126)
-#define NEED_summarize_stream         STACK_NEED(1091, 11, 107)
+#define NEED_summarize_stream         STACK_NEED(1091, 20, 107)
 #define NEED_encaps_stream_derand     STACK_NEED(1178, 12, 121)
 #define NEED_decaps_stream            STACK_NEED(1709, 6, 123)
 #define NEED_keypair_derand           STACK_NEED(1823, 0, 36)
