@@ -16,7 +16,7 @@ _HALVINGS = 40
 
 
 def symmetric_sum(term: Distribution, count: int) -> Distribution:
-    """The sum of `count` independent samples of a term that is symmetric about zero."""
+    """Returns the sum of `count` independent samples of a term that is symmetric about zero."""
     reach = _reach(term, count)
     # What lies outside the window wraps round, so it leaves room for the tilted tails too.
     size = 1 << (2 * min(count * term.last, reach + 2 * term.last)).bit_length()
@@ -34,7 +34,7 @@ def symmetric_sum(term: Distribution, count: int) -> Distribution:
 
 
 def _tilted(term: Distribution, theta: float) -> tuple[Masses, float]:
-    """The tilted masses, and the logarithm of what they were divided by to add up to 1."""
+    """Returns the tilted masses, and the logarithm of what they were divided by to add up to 1."""
     with np.errstate(divide="ignore"):
         logarithms = np.log(term.masses) + theta * term.values
     masses = np.exp(logarithms - logarithms.max())
@@ -42,7 +42,7 @@ def _tilted(term: Distribution, theta: float) -> tuple[Masses, float]:
 
 
 def _tilt_to(term: Distribution, mean: float) -> float:
-    """The θ that gives a term this mean, by bisection."""
+    """Finds the θ that gives a term this mean, by bisection."""
     low, high = 0.0, -math.log(NEGLIGIBLE) / term.last
     for _ in range(_HALVINGS):
         middle = (low + high) / 2

@@ -20,7 +20,7 @@ MOST_WITNESSES = 128  # noise that needs more covers most of [0, q), and cannot 
 
 
 def is_blank(data: bytes) -> bool:
-    """Whether every byte is the same, as in cleared or erased memory. It takes a fixed time."""
+    """Says in a fixed time whether every byte is the same, as in cleared or erased memory."""
     return bool(data) and hmac.compare_digest(data[1:], data[:-1])
 
 
@@ -93,7 +93,7 @@ def text_bytes(params: Params, *, secret: bool) -> int:
 
 
 def _count_without(mask: int, q: int) -> int:
-    """How many values below q have no bit of the mask, counted by where they first leave q."""
+    """Counts the values below q that have no bit of the mask, by where they first leave q."""
     places = (bit for bit in range(q.bit_length()) if q >> bit & 1 and not (q & mask) >> bit + 1)
     return sum(1 << (~mask & (1 << bit) - 1).bit_count() for bit in places)
 

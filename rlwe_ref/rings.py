@@ -51,7 +51,7 @@ class Ring:
 
 @dataclass(frozen=True)
 class RingParams:
-    """A ring with no noise, as a set to generate code for.
+    """Holds a ring with no noise, as a set to generate code for.
 
     With `small`, its folder also multiplies by values from −small to small. With `shake`, it has
     SHAKE128 and SHAKE256.

@@ -24,7 +24,7 @@ modules_and_profiles = st.tuples(modules, st.sampled_from(WITHOUT_HS))
 
 
 def wide_primes(n: int) -> st.SearchStrategy[int]:
-    """Of every length, with each size of block that n allows."""
+    """Draws primes of every length, with each size of block that n allows."""
     lengths = st.integers(LARGEST_NARROW.bit_length(), PRIME_LIMITS[1].bit_length() - 2)
     places = lengths.flatmap(lambda bits: st.integers(1 << bits, 2 << bits))
     steps = st.sampled_from([n, 2 * n, 4 * n])
@@ -53,7 +53,7 @@ def sets_and_profiles(draw: st.DrawFn, degrees: Sequence[int]) -> tuple[Params, 
 
 @st.composite
 def rings_and_profiles(draw: st.DrawFn, degrees: Sequence[int]) -> tuple[RingParams, str]:
-    """Moduli of every length: any at all, those at a power of two, and those with a transform."""
+    """Draws moduli of every length: any, those at a power of two, and those with a transform."""
     n, (least, most) = draw(st.sampled_from(degrees)), MODULUS_LIMITS
     top = 1 << draw(st.integers(1, most.bit_length() - 1))
     step = draw(st.sampled_from([max(8, n), 2 * n, 4 * n]))

@@ -49,7 +49,7 @@ class Origin:
 
 @dataclass(frozen=True)
 class Source(Origin):
-    """Also holds what was read."""
+    """Holds an origin and what was read from it."""
 
     contents: bytes = field(repr=False)
 

@@ -20,7 +20,7 @@ _SIGN = 0x80
 
 
 class Digit(NamedTuple):
-    """One byte of a word. With its sign bit flipped, a signed word counts up from its least."""
+    """Names one byte of a word. With its sign bit flipped, a signed word counts from its least."""
 
     word: int
     byte: int
@@ -30,7 +30,7 @@ class Digit(NamedTuple):
 
 @dataclass(frozen=True)
 class Sum:
-    """`start` plus each digit times its weight, all of them reduced by the modulus."""
+    """Stands for `start` plus each digit times its weight, all of them reduced by the modulus."""
 
     modulus: int
     digits: tuple[Digit, ...]
@@ -148,7 +148,7 @@ def bytes_for(value: int) -> int:
 
 
 def of_number(name: str, about: str, modulus: int, values: Range) -> Remainder:
-    """For one number in consecutive words, lowest first. Only the last word has a sign."""
+    """Plans for one number in consecutive words, lowest first. Only the last word has a sign."""
     count = max(1, -(-(values.magnitude - (values.low < 0)).bit_length() // 16))
     shift = 16 * (count - 1)
     words = (*[ANY_WORD] * (count - 1), Range(values.low >> shift, values.high >> shift))

@@ -40,7 +40,7 @@ class Factor(NamedTuple):
 
 
 class Subtree(NamedTuple):
-    """The layers below one node. Their twiddles are the entries `first` to `last` of the table."""
+    """Holds the layers below one node, whose twiddles are the table's entries `first` to `last`."""
 
     first: int
     last: int
@@ -98,7 +98,7 @@ class WidePlan:
         return pow(self.ring.q, -1, 256)
 
     def factor(self, w: int) -> Factor:
-        """The factor that multiplies by w."""
+        """Returns the factor that multiplies by w."""
         return Factor(w * RADIX // 256 % self.ring.q, w * RADIX % self.ring.q)
 
     @property
@@ -194,7 +194,7 @@ class WidePlan:
 
 
 def sums_part(ring: Ring, profile: Profile) -> Part:
-    """The accessors, sums and packing, which are the same in both profiles with assembly."""
+    """Returns the accessors, sums and packing, which both profiles with assembly share."""
     assert profile.has_assembly
     plan = SumsPlan(ring)
     source = Source("_sums.S", "kernels/wide/sums.S.j2", plan)
@@ -204,7 +204,7 @@ def sums_part(ring: Ring, profile: Profile) -> Part:
 def part(
     transform: Transform, profile: Profile, *, inverse_factor: int = 1, looped_too: bool = False
 ) -> Part:
-    """Those, the transforms and the products."""
+    """Returns the files of `sums_part`, the transforms and the products."""
     plan = WidePlan(
         transform, profile.spends_flash, inverse_factor, looped_too and profile.spends_flash
     )

@@ -37,7 +37,7 @@ def trials(generator: Generator) -> Iterator[Trial]:
 
 @dataclass
 class _Cells:
-    """The model of an EEPROM. A cell in `worn` no longer changes the bits of its mask."""
+    """Models an EEPROM. A cell in `worn` no longer changes the bits of its mask."""
 
     region: Region
     held: bytearray
@@ -134,7 +134,7 @@ def _erased(generator: Generator) -> None:
 
 
 def _damaged(generator: Generator) -> None:
-    """In each end of the secret and of its check, and twice alike so that a sum would cancel."""
+    """Damages each end of the secret and its check, and two bytes alike so that a sum cancels."""
     check, last = Region.secret_bytes, Region.slot_bytes - 1
     for places in ((0,), (check - 1,), (check,), (last,), (check, last)):
         eeprom = _provisioned(generator)

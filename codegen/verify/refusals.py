@@ -53,7 +53,7 @@ class Call:
         return self.library.target.call(self._bound.symbol, *arguments, conditions=conditions)
 
     def address_of(self, buffer: Argument, swaps: Swaps) -> int:
-        """Where a usual run with these swaps puts it, on an AVR."""
+        """Says where a usual run with these swaps puts it, on an AVR."""
         target, arguments = self.library.target, _swapped(self._bound.arguments, swaps)
         assert isinstance(target, AvrTarget)
         laid_out = target.prepare(

@@ -96,7 +96,7 @@ class Session:
             return Finding(name, Status.FAILED, str(error), example)
 
     def _is_wrong_anyway(self, case: Case) -> bool:
-        """Whether the call gives one wrong result in all circumstances, which are then innocent."""
+        """Says whether the call gives one wrong result in all circumstances, which clears them."""
         calm = [replace(case, junk=case.junk + step, interrupts=False) for step in range(1, 4)]
         try:
             wanted = modelled(self.library, case)

@@ -71,7 +71,7 @@ def summary_of(public_key: bytes) -> bytes:
 
 
 def packed_matrix(params: KemParams, ek: bytes) -> bytes:
-    """Âᵀ, with which either kind of prepared key ends."""
+    """Returns Âᵀ, with which either kind of prepared key ends."""
     return b"".join(map(encode_vector, transposed_matrix(params, ek[-RHO_BYTES:])))
 
 

@@ -8,7 +8,7 @@ from codegen.kernels.portable import RADIX
 
 
 class Ranges(NamedTuple):
-    """The ranges in which the implementations differ."""
+    """Holds the ranges in which the implementations differ."""
 
     whole: Range  # what the transform takes
     half: Range  # what the first layer of noise gives, and the other layers take

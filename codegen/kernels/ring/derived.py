@@ -94,7 +94,7 @@ class DerivedPlan:
         return self.remainders(Profile.PORTABLE)
 
     def parts(self, build: Profile) -> tuple[Part, ...]:
-        """What the build of this profile needs beside the source."""
+        """Returns what the build of this profile needs beside the source."""
         parts = (part for method in self.methods.values() for part in method.parts(build))
         distinct = {(part.sources[0].infix, part.sources[0].suffix): part for part in parts}
         return (remainders_part(self.remainders(build), build), *distinct.values())

@@ -34,7 +34,7 @@ def _cheapest(n: int, q: int, bound: int, primes: Sequence[int]) -> tuple[int, .
 
 
 def _cost(n: int, q: int, prime: int) -> float:
-    """Roughly, in hundredths of what a small prime with a complete transform takes."""
+    """Estimates it in hundredths of what a small prime with a complete transform takes."""
     is_complete = prime % (2 * n) == 1
     reducing = 100 * (prime > _ROOMY) + prime / 1000
     return 100 + reducing + 20 * (not is_complete) + 25 * (prime < q)

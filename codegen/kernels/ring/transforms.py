@@ -43,7 +43,7 @@ class Convolver:
 
 @dataclass(frozen=True)
 class LazyAlone:
-    """Lazy transforms with none of a scheme's variants."""
+    """Plans lazy transforms with none of a scheme's variants."""
 
     transforms: Transforms
     ntt: Routine
@@ -78,7 +78,7 @@ class WordsPlan:
 
 
 def canonical_part(transform: Transform, profile: Profile, *, has_sums: bool) -> Part:
-    """The assembly whose every result is in [0, q). Only `fast` merges layers."""
+    """Returns the assembly whose every result is in [0, q). Only `fast` merges layers."""
     ring = Ring(transform.n, transform.q)
     source = Source("_ntt.S", "kernels/fast/exact_ntt.S.j2", fast.exact_plan(transform))
     with contextlib.suppress(NoProofError):

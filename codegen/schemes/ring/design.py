@@ -22,7 +22,7 @@ _TEMPLATES = "schemes/ring"
 
 @dataclass(frozen=True)
 class Build(StackPlan):
-    """One way to compile a folder: with its assembly, or as plain C."""
+    """Describes one way to compile a folder: with its assembly, or as plain C."""
 
     arithmetic: Part
     others: tuple[Part, ...]

@@ -31,7 +31,7 @@ def kernel(name: str, comment: str, *args: Arg) -> Function:
 
 
 def value_bytes(ring: Ring) -> int:
-    """The size of the header's types `value` and `signed`."""
+    """Returns the size of the header's types `value` and `signed`."""
     return 4 if ring.bits > 16 else 2
 
 

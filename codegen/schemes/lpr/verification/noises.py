@@ -33,7 +33,7 @@ class Steering(Protocol):
 
 
 def further_bytes(library: Library) -> float:
-    """What the walks of a polynomial may take besides their first bytes, in this build."""
+    """Returns what the walks of a polynomial may take besides their first bytes, in this build."""
     params = library.scheme.params
     assert isinstance(params, Params)
     if not isinstance(params.noise, Gaussian) or has_papers_sampler(library):

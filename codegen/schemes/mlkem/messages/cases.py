@@ -96,7 +96,7 @@ class Cases:
         yield from ((self.example(f), "exporter") for f in ("export", *REPLY_STARTS))
 
     def forged(self, opening: Case, stride: int) -> Iterator[Case]:
-        """A flipped bit in every `stride`th byte and the last, two in the tag, or a new length."""
+        """Flips a bit in every `stride`th byte and the last, or two in the tag, or resizes."""
         for name in ("in", "aad"):
             data = opening.data(name)
             for at in sorted({*range(0, len(data), stride), len(data) - 1}):
