@@ -13,6 +13,8 @@
 
 #if !BINLWE1_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 #include <string.h>
 
 #define Q 128u
@@ -187,5 +189,7 @@ SECTION(unmask) NOINLINE void binlwe1_unmask(
         }
     }
 }
+
+END_C_LINKAGE
 
 #endif /* !BINLWE1_ASSEMBLY */

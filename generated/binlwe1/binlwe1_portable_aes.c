@@ -11,6 +11,8 @@
 
 #if !BINLWE1_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 #include <string.h>
 
 #define KEY_WORDS 4
@@ -165,5 +167,7 @@ SECTION(prg_end) void binlwe1_prg_end(binlwe1_prg *prg)
 {
     binlwe1_zero_((uint8_t *)prg, sizeof *prg);
 }
+
+END_C_LINKAGE
 
 #endif /* !BINLWE1_ASSEMBLY */

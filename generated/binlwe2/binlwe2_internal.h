@@ -9,6 +9,10 @@
 #define RLWE_INTERNAL_binlwe2_
 
 #define BINLWE2_INSIDE_
+#if defined(__cplusplus) && defined(__AVR__) /* avr-libc hides SIZE_MAX and the like from C++98 */
+#define __STDC_LIMIT_MACROS 1
+#define __STDC_CONSTANT_MACROS 1
+#endif
 #include "binlwe2.h"
 
 /* Flags from the kernels that read packed coefficients: which input had one >= q. */
@@ -185,9 +189,16 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define NEED_decrypt_P                STACK_NEED(810, 22, 16)
 #endif
 
+/* Compiled as C++, the files must still find the assembly's names, and each other's. */
 #ifdef __cplusplus
-extern "C" {
+#define BEGIN_C_LINKAGE extern "C" {
+#define END_C_LINKAGE }
+#else
+#define BEGIN_C_LINKAGE
+#define END_C_LINKAGE
 #endif
+
+BEGIN_C_LINKAGE
 
 enum { STREAM_R1 = 1, STREAM_R2, STREAM_E1, STREAM_E2, STREAM_E3 };
 
@@ -232,9 +243,7 @@ void binlwe2_mask(uint8_t *out, const uint8_t *key, const uint8_t *secret, const
 /* msg = decode(c1 * sk + c2) */
 void binlwe2_unmask(uint8_t *msg, const uint8_t *ct, const uint8_t *sk, uint8_t mode);
 
-#ifdef __cplusplus
-}
-#endif
+END_C_LINKAGE
 
 #endif /* __ASSEMBLER__ */
 #endif /* RLWE_INTERNAL_binlwe2_ */

@@ -11,6 +11,8 @@
 
 #if !BINLWE2_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 #include <string.h>
 
 #define KEY_WORDS 4
@@ -165,5 +167,7 @@ SECTION(prg_end) void binlwe2_prg_end(binlwe2_prg *prg)
 {
     binlwe2_zero_((uint8_t *)prg, sizeof *prg);
 }
+
+END_C_LINKAGE
 
 #endif /* !BINLWE2_ASSEMBLY */

@@ -10,6 +10,8 @@
 
 #if !BINLWE2_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 #define key_byte(address, in_flash) ((in_flash) ? flash_byte(address) : *(address))
 
 /* Whether each byte of a public key equals the one that lies `distance` further on. */
@@ -36,5 +38,7 @@ SECTION(check_public_key) uint8_t binlwe2_is_blank_or_text(const uint8_t *pk, ui
 {
     return is_blank_or_text(pk, in_flash);
 }
+
+END_C_LINKAGE
 
 #endif /* !BINLWE2_ASSEMBLY */

@@ -13,6 +13,8 @@
 
 #if !BINLWE3_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 #include <string.h>
 
 #define Q 256u
@@ -187,5 +189,7 @@ SECTION(unmask) NOINLINE void binlwe3_unmask(
         }
     }
 }
+
+END_C_LINKAGE
 
 #endif /* !BINLWE3_ASSEMBLY */

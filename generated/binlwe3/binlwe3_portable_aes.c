@@ -11,6 +11,8 @@
 
 #if !BINLWE3_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 #include <string.h>
 
 #define KEY_WORDS 8
@@ -167,5 +169,7 @@ SECTION(prg_end) void binlwe3_prg_end(binlwe3_prg *prg)
 {
     binlwe3_zero_((uint8_t *)prg, sizeof *prg);
 }
+
+END_C_LINKAGE
 
 #endif /* !BINLWE3_ASSEMBLY */

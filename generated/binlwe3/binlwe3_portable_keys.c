@@ -10,6 +10,8 @@
 
 #if !BINLWE3_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 #define key_byte(address, in_flash) ((in_flash) ? flash_byte(address) : *(address))
 
 /* Whether each byte of a public key equals the one that lies `distance` further on. */
@@ -58,5 +60,7 @@ SECTION(secret_is_text_P) uint8_t binlwe3_secret_is_text_P(const uint8_t *sk)
         seen |= flash_byte(sk + i);
     return (uint8_t)~seen >> 7;
 }
+
+END_C_LINKAGE
 
 #endif /* !BINLWE3_ASSEMBLY */

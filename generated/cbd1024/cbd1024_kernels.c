@@ -10,6 +10,8 @@
 
 #include "cbd1024_internal.h"
 
+BEGIN_C_LINKAGE
+
 #define N 1024u
 #define Q 12289u
 
@@ -393,3 +395,5 @@ SECTION(poly_mul) void cbd1024_poly_mul(
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_poly_mul);
 }
+
+END_C_LINKAGE

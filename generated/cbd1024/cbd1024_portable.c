@@ -10,6 +10,8 @@
 
 #if !CBD1024_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 #include <string.h>
 
 #define N 1024u
@@ -593,5 +595,7 @@ SECTION(read_poly) uint8_t cbd1024_read_poly(cbd1024_poly *a, const uint8_t *pac
         read_block(&a->words[i], &in);
     return (uint8_t)~in.valid & CBD1024_BAD_KEY;
 }
+
+END_C_LINKAGE
 
 #endif /* !CBD1024_ASSEMBLY */

@@ -11,6 +11,8 @@
 
 #if !CBD1024_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 #include <string.h>
 
 #define KEY_WORDS 8
@@ -167,5 +169,7 @@ SECTION(prg_end) void cbd1024_prg_end(cbd1024_prg *prg)
 {
     cbd1024_zero_((uint8_t *)prg, sizeof *prg);
 }
+
+END_C_LINKAGE
 
 #endif /* !CBD1024_ASSEMBLY */

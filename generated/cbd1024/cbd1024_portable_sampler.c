@@ -9,6 +9,8 @@
 
 #if !CBD1024_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 #define Q 12289u
 #define N 1024u
 
@@ -88,5 +90,7 @@ SECTION(noise) void cbd1024_noise(cbd1024_poly *a, cbd1024_prg *prg)
 {
     cbd1024_draw(a, prg);
 }
+
+END_C_LINKAGE
 
 #endif /* !CBD1024_ASSEMBLY */

@@ -10,6 +10,8 @@
 
 #if !CBD512_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 #include <string.h>
 
 #define N 512u
@@ -550,5 +552,7 @@ SECTION(read_poly) uint8_t cbd512_read_poly(cbd512_poly *a, const uint8_t *packe
         read_block(&a->words[i], &in);
     return (uint8_t)~in.valid & CBD512_BAD_KEY;
 }
+
+END_C_LINKAGE
 
 #endif /* !CBD512_ASSEMBLY */

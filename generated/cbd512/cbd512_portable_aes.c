@@ -11,6 +11,8 @@
 
 #if !CBD512_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 #include <string.h>
 
 #define KEY_WORDS 8
@@ -167,5 +169,7 @@ SECTION(prg_end) void cbd512_prg_end(cbd512_prg *prg)
 {
     cbd512_zero_((uint8_t *)prg, sizeof *prg);
 }
+
+END_C_LINKAGE
 
 #endif /* !CBD512_ASSEMBLY */

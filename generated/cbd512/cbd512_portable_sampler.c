@@ -9,6 +9,8 @@
 
 #if !CBD512_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 #define Q 12289u
 #define N 512u
 
@@ -88,5 +90,7 @@ SECTION(noise) void cbd512_noise(cbd512_poly *a, cbd512_prg *prg)
 {
     cbd512_draw(a, prg);
 }
+
+END_C_LINKAGE
 
 #endif /* !CBD512_ASSEMBLY */

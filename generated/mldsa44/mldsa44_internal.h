@@ -9,6 +9,10 @@
 #define RLWE_INTERNAL_mldsa44_
 
 #define MLDSA44_INSIDE_
+#if defined(__cplusplus) && defined(__AVR__) /* avr-libc hides SIZE_MAX and the like from C++98 */
+#define __STDC_LIMIT_MACROS 1
+#define __STDC_CONSTANT_MACROS 1
+#endif
 #include "mldsa44.h"
 
 /*
@@ -239,9 +243,16 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define NEED_shake_end                STACK_NEED(6, 0, 14)
 #endif
 
+/* Compiled as C++, the files must still find the assembly's names, and each other's. */
 #ifdef __cplusplus
-extern "C" {
+#define BEGIN_C_LINKAGE extern "C" {
+#define END_C_LINKAGE }
+#else
+#define BEGIN_C_LINKAGE
+#define END_C_LINKAGE
 #endif
+
+BEGIN_C_LINKAGE
 
 /* `rlwe-avr prove` finds a kernel by its name, so no optimiser may inline it or change its call. */
 #ifdef __AVR__
@@ -363,9 +374,7 @@ KERNEL void mldsa44_poly1305_finish(uint8_t *tag, mldsa44_poly1305 *mac, const u
 /* SampleInBall (Algorithm 29), from a SHAKE256 of the challenge's hash that has been finished. */
 KERNEL void mldsa44_sample_challenge(mldsa44_keccak *sponge, mldsa44_challenge *c);
 
-#ifdef __cplusplus
-}
-#endif
+END_C_LINKAGE
 
 #endif /* __ASSEMBLER__ */
 #endif /* RLWE_INTERNAL_mldsa44_ */

@@ -10,6 +10,8 @@
 
 #if !MLDSA44_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 #define N 256u
 #define Q 8380417ul
 
@@ -184,5 +186,7 @@ SECTION(add_multiples) void mldsa44_add_multiples(word *r, const word *a, uint32
     for (uint16_t i = 0; i < count; i++)
         r[i] = add(r[i], montgomery(a[i], factor));
 }
+
+END_C_LINKAGE
 
 #endif /* !MLDSA44_ASSEMBLY */

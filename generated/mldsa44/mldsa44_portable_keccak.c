@@ -11,6 +11,8 @@
 
 #if !MLDSA44_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 #define ROTATE(lane, bits) ((lane) << (bits) | (lane) >> (64 - (bits)))
 
 /* A round constant has ones only at the places 2^j - 1. Bit j here is the one at that place. */
@@ -154,5 +156,7 @@ NOINLINE void mldsa44_keccak_squeeze(mldsa44_keccak *sponge, uint8_t *out, size_
         *out++ = (uint8_t)(sponge->lanes[place / 8] >> 8 * (place % 8));
     }
 }
+
+END_C_LINKAGE
 
 #endif /* !MLDSA44_ASSEMBLY */

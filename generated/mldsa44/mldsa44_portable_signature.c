@@ -10,6 +10,8 @@
 
 #if !MLDSA44_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 #define N 256u
 #define Q UINT32_C(8380417)
 #define GAMMA1 UINT32_C(131072)
@@ -120,5 +122,7 @@ SECTION(challenge_product) void mldsa44_challenge_product(
         out[i] = lifted(sum);
     }
 }
+
+END_C_LINKAGE
 
 #endif /* !MLDSA44_ASSEMBLY */

@@ -10,6 +10,8 @@
 
 #if !MLKEM1024_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 #define Q 3329
 #define HELD 0x10 /* marks the four bits in `held` as the start of the next candidate */
 
@@ -90,5 +92,7 @@ SECTION(add_noise2) void mlkem1024_add_noise2(mlkem1024_keccak *prf, int16_t *su
 {
     add_noise(prf, sum, sum + 256, 2);
 }
+
+END_C_LINKAGE
 
 #endif /* !MLKEM1024_ASSEMBLY */

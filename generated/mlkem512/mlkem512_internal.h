@@ -9,6 +9,10 @@
 #define RLWE_INTERNAL_mlkem512_
 
 #define MLKEM512_INSIDE_
+#if defined(__cplusplus) && defined(__AVR__) /* avr-libc hides SIZE_MAX and the like from C++98 */
+#define __STDC_LIMIT_MACROS 1
+#define __STDC_CONSTANT_MACROS 1
+#endif
 #include "mlkem512.h"
 
 /*
@@ -221,9 +225,16 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define NEED_shake_end                STACK_NEED(6, 0, 14)
 #endif
 
+/* Compiled as C++, the files must still find the assembly's names, and each other's. */
 #ifdef __cplusplus
-extern "C" {
+#define BEGIN_C_LINKAGE extern "C" {
+#define END_C_LINKAGE }
+#else
+#define BEGIN_C_LINKAGE
+#define END_C_LINKAGE
 #endif
+
+BEGIN_C_LINKAGE
 
 /* `rlwe-avr prove` finds a kernel by its name, so no optimiser may inline it or change its call. */
 #ifdef __AVR__
@@ -352,9 +363,7 @@ KERNEL void mlkem512_poly1305_start(mlkem512_poly1305 *mac, const uint8_t *r);
 KERNEL void mlkem512_poly1305_absorb(mlkem512_poly1305 *mac, const uint8_t *bytes, size_t len);
 KERNEL void mlkem512_poly1305_finish(uint8_t *tag, mlkem512_poly1305 *mac, const uint8_t *s);
 
-#ifdef __cplusplus
-}
-#endif
+END_C_LINKAGE
 
 #endif /* __ASSEMBLER__ */
 #endif /* RLWE_INTERNAL_mlkem512_ */

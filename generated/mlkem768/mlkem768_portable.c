@@ -10,6 +10,8 @@
 
 #if !MLKEM768_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 #include <string.h>
 
 #define N 256u
@@ -348,5 +350,7 @@ SECTION(copy_if) NOINLINE void mlkem768_copy_if(
     for (; length != 0; length--, to++)
         *to ^= mask & (*to ^ *from++);
 }
+
+END_C_LINKAGE
 
 #endif /* !MLKEM768_ASSEMBLY */

@@ -9,6 +9,8 @@
 
 #if !MLKEM768_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 #define ROTATED(word, bits) ((word) << (bits) | (word) >> (32 - (bits)))
 
 /* AVR rotates cheaply only by whole bytes and by one bit, so 12 is 16 - 4, and 7 is 8 - 1. */
@@ -69,4 +71,6 @@ SECTION(chacha20) void mlkem768_chacha20(
     }
 #endif
 }
+END_C_LINKAGE
+
 #endif /* !MLKEM768_ASSEMBLY */

@@ -11,6 +11,8 @@
 
 #if !MLKEM768_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 #define ROTATE(lane, bits) ((lane) << (bits) | (lane) >> (64 - (bits)))
 
 /* A round constant has ones only at the places 2^j - 1. Bit j here is the one at that place. */
@@ -154,5 +156,7 @@ NOINLINE void mlkem768_keccak_squeeze(mlkem768_keccak *sponge, uint8_t *out, siz
         *out++ = (uint8_t)(sponge->lanes[place / 8] >> 8 * (place % 8));
     }
 }
+
+END_C_LINKAGE
 
 #endif /* !MLKEM768_ASSEMBLY */

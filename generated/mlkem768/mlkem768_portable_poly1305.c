@@ -12,6 +12,8 @@
 
 #if !MLKEM768_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 #define LIMBS 10
 #define LIMB_BITS 13
 #define LIMB_MASK ((1u << LIMB_BITS) - 1)
@@ -135,4 +137,6 @@ SECTION(poly1305_finish) void mlkem768_poly1305_finish(
             bit -= LIMB_BITS, i++;
     }
 }
+END_C_LINKAGE
+
 #endif /* !MLKEM768_ASSEMBLY */

@@ -10,6 +10,8 @@
 
 #if !MLKEM768_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 #define Q 3329
 #define HELD 0x10 /* marks the four bits in `held` as the start of the next candidate */
 
@@ -90,5 +92,7 @@ SECTION(add_noise2) void mlkem768_add_noise2(mlkem768_keccak *prf, int16_t *sum)
 {
     add_noise(prf, sum, sum + 256, 2);
 }
+
+END_C_LINKAGE
 
 #endif /* !MLKEM768_ASSEMBLY */

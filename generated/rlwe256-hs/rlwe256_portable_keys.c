@@ -15,6 +15,8 @@
 
 #if !RLWE256_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 #define key_byte(address, in_flash) ((in_flash) ? flash_byte(address) : *(address))
 
 /* Whether each byte of a public key equals the one that lies `distance` further on. */
@@ -134,5 +136,7 @@ SECTION(is_secret_key) uint8_t rlwe256_is_secret_key(
     }
     return 0;
 }
+
+END_C_LINKAGE
 
 #endif /* !RLWE256_ASSEMBLY */

@@ -10,6 +10,8 @@
 
 #include "rlwe256_internal.h"
 
+BEGIN_C_LINKAGE
+
 #define N 256u
 #define Q 7681u
 
@@ -398,3 +400,5 @@ SECTION(poly_mul) void rlwe256_poly_mul(
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_poly_mul);
 }
+
+END_C_LINKAGE

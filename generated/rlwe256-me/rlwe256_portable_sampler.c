@@ -14,6 +14,8 @@
 
 #if !RLWE256_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 #define Q 7681u
 #define N 256u
 
@@ -289,5 +291,7 @@ SECTION(noise) void rlwe256_noise(rlwe256_poly *a, rlwe256_prg *prg)
 {
     rlwe256_draw(a, prg);
 }
+
+END_C_LINKAGE
 
 #endif /* !RLWE256_ASSEMBLY */

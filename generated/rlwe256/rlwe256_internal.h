@@ -9,6 +9,10 @@
 #define RLWE_INTERNAL_rlwe256_
 
 #define RLWE256_INSIDE_
+#if defined(__cplusplus) && defined(__AVR__) /* avr-libc hides SIZE_MAX and the like from C++98 */
+#define __STDC_LIMIT_MACROS 1
+#define __STDC_CONSTANT_MACROS 1
+#endif
 #include "rlwe256.h"
 
 /* Flags from the kernels that read packed coefficients: which input had one >= q. */
@@ -210,9 +214,16 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define NEED_poly_unpack              STACK_NEED(35, 17, 41)
 #endif
 
+/* Compiled as C++, the files must still find the assembly's names, and each other's. */
 #ifdef __cplusplus
-extern "C" {
+#define BEGIN_C_LINKAGE extern "C" {
+#define END_C_LINKAGE }
+#else
+#define BEGIN_C_LINKAGE
+#define END_C_LINKAGE
 #endif
+
+BEGIN_C_LINKAGE
 
 enum { STREAM_R1 = 1, STREAM_R2, STREAM_E1, STREAM_E2, STREAM_E3 };
 
@@ -300,9 +311,7 @@ void rlwe256_copy_bytes(void *to, const void *from, size_t size);
 void rlwe256_wipe_bytes(void *secret, size_t size);
 #endif
 
-#ifdef __cplusplus
-}
-#endif
+END_C_LINKAGE
 
 #endif /* __ASSEMBLER__ */
 #endif /* RLWE_INTERNAL_rlwe256_ */

@@ -10,6 +10,8 @@
 
 #if !RLWE256_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 #include <string.h>
 
 #define N 256u
@@ -529,5 +531,7 @@ SECTION(read_poly) uint8_t rlwe256_read_poly(rlwe256_poly *a, const uint8_t *pac
         read_block(&a->words[i], &in);
     return (uint8_t)~in.valid & RLWE256_BAD_KEY;
 }
+
+END_C_LINKAGE
 
 #endif /* !RLWE256_ASSEMBLY */

@@ -11,6 +11,8 @@
 
 #if !RLWE256_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 #include <string.h>
 
 #define KEY_WORDS 4
@@ -165,5 +167,7 @@ SECTION(prg_end) void rlwe256_prg_end(rlwe256_prg *prg)
 {
     rlwe256_zero_((uint8_t *)prg, sizeof *prg);
 }
+
+END_C_LINKAGE
 
 #endif /* !RLWE256_ASSEMBLY */

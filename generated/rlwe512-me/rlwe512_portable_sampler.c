@@ -14,6 +14,8 @@
 
 #if !RLWE512_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 #define Q 12289u
 #define N 512u
 
@@ -296,5 +298,7 @@ SECTION(noise) void rlwe512_noise(rlwe512_poly *a, rlwe512_prg *prg)
 {
     rlwe512_draw(a, prg);
 }
+
+END_C_LINKAGE
 
 #endif /* !RLWE512_ASSEMBLY */

@@ -10,6 +10,8 @@
 
 #if !RLWE512_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 #include <string.h>
 
 #define N 512u
@@ -550,5 +552,7 @@ SECTION(read_poly) uint8_t rlwe512_read_poly(rlwe512_poly *a, const uint8_t *pac
         read_block(&a->words[i], &in);
     return (uint8_t)~in.valid & RLWE512_BAD_KEY;
 }
+
+END_C_LINKAGE
 
 #endif /* !RLWE512_ASSEMBLY */

@@ -11,6 +11,8 @@
 
 #if !RLWE512_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 #include <string.h>
 
 #define KEY_WORDS 8
@@ -167,5 +169,7 @@ SECTION(prg_end) void rlwe512_prg_end(rlwe512_prg *prg)
 {
     rlwe512_zero_((uint8_t *)prg, sizeof *prg);
 }
+
+END_C_LINKAGE
 
 #endif /* !RLWE512_ASSEMBLY */

@@ -12,6 +12,8 @@
 
 #if !RLWE512_ASSEMBLY
 
+BEGIN_C_LINKAGE
+
 /* An optimiser that knows a mask to be all zeros or all ones may branch on it, as clang does. */
 #ifdef __GNUC__
 #define HIDE(mask) __asm__("" : "+r"(mask))
@@ -78,5 +80,7 @@ SECTION(reduce_signed) NOINLINE uint16_t rlwe512_reduce_signed(const uint16_t *w
     add_byte(&total, (uint8_t)(words[0] >> 8 ^ 0x80), 256u, 1365u);
     return (uint16_t)finish(&total, 12289ul);
 }
+
+END_C_LINKAGE
 
 #endif /* !RLWE512_ASSEMBLY */

@@ -16,6 +16,7 @@ from codegen.kernels.eeprom import Region
 from codegen.schemes import part_of, scheme_of
 from tests import known_answers as known
 from tests.calls import called
+from tests.command_line import run_cli
 from tests.firmware_builds import (
     PROGRAMS,
     STRICT,
@@ -141,7 +142,9 @@ def fits(variant, call, mcu):
     ),
 )
 def test_devices_and_flags(project, variant, mcu, flags):
-    project(variant).check(mcu, flags)
+    # With its sampler of fixed time and all its kernels, that folder alone fills 32 KiB.
+    is_too_large = variant == ("rlwe256", "fast") and mcu not in LARGE_MCUS
+    project(variant).check(mcu, flags + " -Wl,--gc-sections" * is_too_large)
 
 
 @slow
@@ -219,7 +222,7 @@ def test_the_stacks_of_the_generator_and_the_scheme_do_not_add_up(
 @slow
 @pytest.mark.parametrize("flags", FLAGS)
 def test_a_whole_program_without_a_multiplier(project, flags):
-    project(("toy", "fast")).check("at90usb162", flags)
+    project(("toy", "fast")).check("at90usb162", flags + " -Wl,--gc-sections" * (flags == "-O0"))
 
 
 @slow
@@ -256,6 +259,18 @@ def test_the_c_files_link_to_the_assembly_when_compiled_as_cpp(project, variant)
     chosen = project(variant)
     flags = [*STRICT, "-mmcu=atmega1284p", "-Os", "-I", chosen.home, "-o", chosen.home / "cpp.elf"]
     assert run("avr-g++", *flags, "-DKEYS_FIT_RAM", PROGRAMS / "answers.c", *chosen.sources) == ""
+
+
+@slow
+@pytest.mark.parametrize(
+    "chosen",
+    ["mlkem512", "mldsa44", "--n 64 --q 251 --binary", "--n 64 --q 8192 --small 4 --shake"],
+)
+@pytest.mark.parametrize("compiler", ["avr-g++ -mmcu=atmega1284p", "g++"])
+def test_the_other_schemes_link_as_cpp(tmp_path, chosen, compiler):
+    assert run_cli("generate", *chosen.split(), "--out", tmp_path).status == 0
+    (tmp_path / "main.c").write_text("int main(void) { return 0; }\n")
+    assert run(*compiler.split(), *STRICT, "-Os", *sources_of(tmp_path), "-o", tmp_path / "a") == ""
 
 
 @slow

@@ -59,9 +59,9 @@ def test_it_verifies_when_linked_above_64_kib(profile):
         assert library.target.call(bound.symbol, *bound.arguments, registers={}).result == result
     # A pointer to the program's own key would be read in the first page, which others may write.
     bound = library.bind("verify_P", inputs)
-    assert (
-        library.target.call(bound.symbol, *bound.arguments, registers={}).result == Result.ERR_KEY
-    )
+    arguments = [0x1000 if one is bound.named["pk"] else one for one in bound.arguments]
+    library.target.core.flash[0x1000 : 0x1000 + len(inputs["pk"])] = inputs["pk"]
+    assert library.target.call(bound.symbol, *arguments, registers={}).result == Result.ERR_KEY
 
 
 @pytest.mark.slow
