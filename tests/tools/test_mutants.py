@@ -106,6 +106,7 @@ def toy(tmp_path_factory):
         pytest.param("(spare) = {«1→2»}", Fate.SURVIVED, marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.slow
 def test_each_fate_is_told_apart_and_the_file_is_put_back(toy, part_of_name, fate):
     (mutant,) = (mutant for mutant in toy.sources.mutants if part_of_name in mutant.name)
     before = mutant.path.read_text()

@@ -59,6 +59,7 @@ def test_each_power_up_moves_on_and_wears_all_cells_alike():
         pytest.param(Region(0, 2), 2, id="two slots, forwards", marks=pytest.mark.slow),
     ],
 )
+@pytest.mark.slow
 def test_a_cut_at_any_write_repeats_nothing_and_loses_nothing(region, generation):
     check_every_cut(program(region=region), generation, region)
 

@@ -36,6 +36,7 @@ def test_xor_in_the_tags_comparison_gives_status_1_and_a_forgery(tmp_path):
     assert cancelling == 0
 
 
+@pytest.mark.slow
 def test_xor_in_the_ciphertexts_comparison_is_refused_at_its_line(tmp_path):
     edited(tmp_path, PARAMS, "fast", BYTES, (r"or      difference", "eor difference"))
     finding = refusal(tmp_path, "decaps")

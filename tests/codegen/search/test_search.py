@@ -26,6 +26,7 @@ def search(arguments):
     return document
 
 
+@pytest.mark.slow
 def test_128_bits_on_an_atmega2560(tmp_path):
     found = search("--bits 128 --failure 2^-64 --mcu atmega2560")
     assert found["obstacle"] is None

@@ -107,6 +107,7 @@ def test_a_missing_file_fails_the_build(toy):
     assert "FAIL  build" in result.out
 
 
+@pytest.mark.slow
 def test_an_arduino_library_has_its_sources_in_src(tmp_path):
     arguments = ("--n", 8, "--q", 17, "--binomial", 1, "--format", "arduino", "--out", tmp_path)
     assert run_cli("generate", *arguments).status == 0
