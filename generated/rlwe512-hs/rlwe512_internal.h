@@ -210,7 +210,7 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define NEED_poly_scale               STACK_NEED(113, 28, 28)
 #define NEED_pointwise_P              STACK_NEED(185, 15, 32)
 #define NEED_pointwise_invert         STACK_NEED(198, 23, 39)
-#define NEED_poly_mul                 STACK_NEED(1186, 17, 17)
+#define NEED_poly_mul                 STACK_NEED(1186, 17, 34)
 #define NEED_poly_unpack              STACK_NEED(35, 17, 41)
 #endif
 
