@@ -148,7 +148,15 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #else
 #define CLEAR_REGISTERS() ((void)0)
 #define REFUSAL(need) RLWE_OK
+#if defined(__arm__) && defined(__GNUC__) /* wipe_stack may push these to open its own frame */
+#define CLEAR_REGISTERS_BUT(result) do { \
+    register int r0_ __asm__("r0") = 0, r1_ __asm__("r1") = 0; \
+    register int r2_ __asm__("r2") = 0, r3_ __asm__("r3") = 0; \
+    __asm__ __volatile__("" : : "r"(r0_), "r"(r1_), "r"(r2_), "r"(r3_) : "memory"); \
+    (void)(result); } while (0)
+#else
 #define CLEAR_REGISTERS_BUT(result) ((void)(result))
+#endif
 #define WIPE_STACK(need) do { wipe_stack(); NO_TAIL_CALL(); } while (0)
 #define STOP() ((void)0)
 #endif

@@ -148,8 +148,12 @@ def test_unused_functions_and_tables_are_dropped(profile):
 
 
 PRESET_BUILDS = [build for build in product(PRESETS, PROFILES) if offers(*build)]
-# Each preset in its default profile, and each profile of each scheme.
-PRESET_SAMPLE = [(n, p) for n, p in PRESET_BUILDS if p == "fast" or n in ("rlwe256", "binlwe2")]
+# Each preset but the longest in its default profile, and each profile of each scheme.
+PRESET_SAMPLE = [
+    (n, p)
+    for n, p in PRESET_BUILDS
+    if (p == "fast" and n != "cbd1024") or n in ("rlwe256", "binlwe2")
+]
 
 
 @pytest.mark.parametrize(("name", "profile"), tiered(PRESET_BUILDS, slow=PRESET_SAMPLE))

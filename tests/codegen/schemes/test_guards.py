@@ -16,7 +16,9 @@ from codegen.sim import SimulationError
 from codegen.sim.compiler import Compiler, unpacked_avr_gcc
 from codegen.sim.firmware import Firmware
 from codegen.verify.effort import Effort
-from rlwe_ref import Binary, Binomial, Gaussian, Params, encrypt_derand, keypair_derand
+from codegen.verify.outcomes import simulated
+from codegen.verify.session import Session
+from rlwe_ref import Binary, Binomial, Gaussian, Params, encrypt_derand
 from tests.command_line import run_cli
 from tests.firmware_builds import PROGRAMS, ToolError, build, run, run_to_end, sources_of
 from tests.simulated import LEFT_OUT_WHEN_QUICK, failures
@@ -219,24 +221,15 @@ def test_prefixes_that_differ_only_in_case_stop_the_build(tmp_path):
 def test_each_call_checks_for_all_that_it_takes(tmp_path, params, profile, level):
     generate(params, tmp_path, profile=profile)
     code = load(tmp_path, LARGE, flags=[level])
-    pk, sk = keypair_derand(params, bytes(16))
-    given = {
-        "seed": bytes(16),
-        "msg": bytes(8),
-        "pk": pk,
-        "sk": sk,
-        "ct": pk + pk,
-        "in": pk,
-        "stream": 1,
-    }
+    session = Session(code, Effort.QUICK)
     for name, need in scheme_of(params).design(profile).assembly.stack_needs.items():
-        inputs = {arg.name: given.get(arg.name) for arg in code.interface[name].args}
-        read = {arg.name for arg in code.interface[name].outputs}
-        used = code.invoke(name, {k: v for k, v in inputs.items() if k not in read}).run.stack_bytes
+        (case,) = code.model.examples(session, name, 1)
+        used = simulated(code, case)[1].stack_bytes
         is_unoptimised = level == "-O0"
         own_frame = 3 + (16 if is_unoptimised else 0)  # which is open before the check
         added = {"-Os": 0, "-O0": need.unoptimised}.get(level, need.for_speed)
-        assert used - own_frame <= need.buffers + need.frames + added, name
+        checked = -(-(need.buffers + need.frames + added) // 4) * 4  # as STACK_NEED rounds it
+        assert used - own_frame <= checked, name
 
 
 @pytest.mark.slow
