@@ -155,6 +155,7 @@ def test_the_possible_is_never_reported_as_zero():
     ],
     ids=str,
 )
+@pytest.mark.slow
 def test_monte_carlo_agrees_on_sets_that_fail_often(params, messages):
     trials, figures = run_trials(params, messages), estimate(params)
     rate = trials.wrong_bits / (messages * params.n)

@@ -133,6 +133,7 @@ def test_only_comparable_figures_are_quoted():
 @pytest.mark.parametrize(
     ("symbol", "call"), [("global_a", "keypair_derand"), ("ky_leaves", "sample")]
 )
+@pytest.mark.slow
 def test_a_wrong_result_is_not_timed(monkeypatch, symbol, call):
     render_sources = generator.render_sources
 

@@ -76,6 +76,7 @@ def cycles_of(target, name, junk):
 
 
 @pytest.mark.parametrize("params", SETS, ids=str)
+@pytest.mark.slow
 def test_printed_cycles_are_the_simulators(params, tmp_path, monkeypatch):
     shown = shown_excerpts(params, monkeypatch)
     assert shown

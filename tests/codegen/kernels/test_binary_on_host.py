@@ -15,6 +15,7 @@ SANITIZERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
 
 
 @pytest.mark.parametrize(("n", "q"), [(8, 128), (16, 129), (32, 511), (256, 256), (2048, 512)])
+@pytest.mark.slow
 def test_it_equals_the_model_under_the_sanitizers(tmp_path, n, q):
     params, program = Params(n, q, Binary()), tmp_path / "program"
     files = generate(params, tmp_path / "p", profile="portable", prefix="p")

@@ -80,6 +80,7 @@ def check_products(params, run, factors):
 
 @each_set
 @each_register
+@pytest.mark.slow
 def test_products_by_the_extreme_twiddles(params, register, tmp_path):
     def weight(w):
         return sum(map(abs, Twiddle.of(w, params.q)))

@@ -145,6 +145,7 @@ def check_set(folder, profile, n, q, **options):
 
 
 @pytest.mark.parametrize(("profile", "n", "q"), QUICK)
+@pytest.mark.slow
 def test_kernels(tmp_path, profile, n, q):
     check_set(tmp_path, profile, n, q)
 

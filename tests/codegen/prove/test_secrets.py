@@ -163,6 +163,7 @@ def proof_with(library, function, probe, monkeypatch):
 
 
 @pytest.mark.parametrize("probe", BREACHES)
+@pytest.mark.slow
 def test_a_breach_is_named_with_its_place_and_its_secret(probe, monkeypatch):
     (failure,) = proof_with(probes(MEGA), "ntt", probe, monkeypatch).failures
     assert BREACHES[probe][1] in failure.detail

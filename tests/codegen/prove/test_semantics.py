@@ -159,6 +159,7 @@ def few_registers(chance, row):
 
 
 @pytest.mark.parametrize("row", REGISTER_ROWS + DECIDING_ROWS, ids=lambda row: row.mnemonic)
+@pytest.mark.slow
 def test_an_unmarked_bit_is_the_same_for_all_secrets(row):
     chance, target = random.Random(row.pattern), library().target
     plain = [other for other in REGISTER_ROWS if other.kind is Kind.PLAIN]

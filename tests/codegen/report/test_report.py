@@ -213,6 +213,7 @@ def test_the_samples_follow_the_ideal(name):
     [(Params(32, 193, Binomial(8)), decryption_noise), (Params(256, 128, Binary()), mean_noise)],
     ids=["binomial", "binary"],
 )
+@pytest.mark.slow
 def test_the_decryption_noise_matches_its_trials_and_the_estimate(params, noise_of):
     noise, trials, q = noise_of(params), trials_of(params), params.q
     strayed = (trials.seen - trials.sent * (q // 2) + q // 2) % q - q // 2

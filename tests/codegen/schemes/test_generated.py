@@ -82,6 +82,7 @@ def test_every_function_matches_the_model(name, profile, mcu):
         *(pytest.param(n, marks=pytest.mark.slow) for n in ("toy", "blocks_of_4", "binary_509")),
     ],
 )
+@pytest.mark.slow
 def test_portable_matches_the_model_under_the_sanitisers(name):
     with HostTarget(folder_of(SETS[name], "portable")) as target:
         check_every_function(provable_on(target), examples=10, on_avr=False)

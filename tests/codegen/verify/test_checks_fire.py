@@ -217,6 +217,7 @@ def edited(original, folder, pattern, replacement):
 
 
 @pytest.mark.parametrize("fault", FAULTS)
+@pytest.mark.slow
 def test_verify_catches(fault, tmp_path):
     check, message, pattern, replacement, options = FAULTS[fault]
     original = folder_of(options.get("params", GAUSSIAN), options.get("profile", "fast"))

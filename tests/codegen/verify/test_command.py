@@ -138,6 +138,7 @@ def test_a_set_that_does_not_fit_is_refused_with_both_numbers():
     assert "bytes of flash, and atmega88p has 8,192" in message
 
 
+@pytest.mark.slow
 def test_a_function_that_does_not_fit_is_skipped_if_its_flash_variant_does():
     result = run_cli("verify", folder_of(PRESETS["rlwe256"], "fast"), "--mcu", "atmega328p", *QUICK)
     assert result.status == 0
