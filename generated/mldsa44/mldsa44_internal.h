@@ -182,14 +182,18 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define NO_TAIL_CALL() ((void)0)
 #endif
 
-/* Whether a key in flash is NULL, or runs past 64 KiB, where lpm would go on at address 0. */
-#if defined(FAR_TABLES) /* or the program's own data lies higher, and its pointers have lost a byte */
+/* Whether the program's own data lies above 64 KiB, so that a pointer to it has lost a byte. */
+#ifdef FAR_TABLES
 #define IS_LINKED_HIGH() __extension__({ \
     uint8_t page; \
     __asm__("ldi %0, hh8(__trampolines_start)" : "=d"(page)); \
     page; })
-#define IS_OUT_OF_REACH(key, size) (IS_LINKED_HIGH() || (uintptr_t)(key) - 1 > 0xffffu - (size))
-#elif defined(__AVR_HAVE_ELPM__)
+#else
+#define IS_LINKED_HIGH() 0
+#endif
+
+/* Whether a key in flash is NULL, or runs past 64 KiB, where lpm would go on at address 0. */
+#ifdef __AVR_HAVE_ELPM__
 #define IS_OUT_OF_REACH(key, size) ((uintptr_t)(key) - 1 > 0xffffu - (size))
 #else
 #define IS_OUT_OF_REACH(key, size) (!(key))

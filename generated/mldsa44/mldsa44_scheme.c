@@ -483,7 +483,7 @@ SECTION(digest_start_P) int mldsa44_digest_start_P(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_digest_start_P);
-    if (IS_OUT_OF_REACH(pk, MLDSA44_PUBLICKEYBYTES))
+    if (IS_OUT_OF_REACH(pk, MLDSA44_PUBLICKEYBYTES) || (!refusal && IS_LINKED_HIGH()))
         refusal = RLWE_ERR_KEY;
     if (refusal) {
         return refuse(d, sizeof(mldsa44_digest), refusal);
@@ -539,7 +539,7 @@ SECTION(digest_start_sign_P) int mldsa44_digest_start_sign_P(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_digest_start_sign_P);
-    if (IS_OUT_OF_REACH(sk, MLDSA44_SECRETKEYBYTES))
+    if (IS_OUT_OF_REACH(sk, MLDSA44_SECRETKEYBYTES) || (!refusal && IS_LINKED_HIGH()))
         refusal = RLWE_ERR_KEY;
     if (refusal) {
         return refuse(d, sizeof(mldsa44_digest), refusal);
@@ -982,7 +982,7 @@ SECTION(sign_derand_P) int mldsa44_sign_derand_P(
     int8_t refusal = REFUSAL(NEED_sign_derand_P);
     if ((sig == msg && len) || (sig == context && context_len) || sig == seed)
         refusal = RLWE_ERR_USAGE;
-    if (IS_OUT_OF_REACH(sk, MLDSA44_SECRETKEYBYTES))
+    if (IS_OUT_OF_REACH(sk, MLDSA44_SECRETKEYBYTES) || (!refusal && IS_LINKED_HIGH()))
         refusal = RLWE_ERR_KEY;
     if (refusal) {
         return refuse(sig, MLDSA44_SIGNATUREBYTES, refusal);
@@ -1010,7 +1010,7 @@ SECTION(sign_digest_derand_P) int mldsa44_sign_digest_derand_P(
     int8_t refusal = REFUSAL(NEED_sign_digest_derand_P);
     if (sig == mu || sig == seed)
         refusal = RLWE_ERR_USAGE;
-    if (IS_OUT_OF_REACH(sk, MLDSA44_SECRETKEYBYTES))
+    if (IS_OUT_OF_REACH(sk, MLDSA44_SECRETKEYBYTES) || (!refusal && IS_LINKED_HIGH()))
         refusal = RLWE_ERR_KEY;
     if (refusal) {
         return refuse(sig, MLDSA44_SIGNATUREBYTES, refusal);
@@ -1295,7 +1295,7 @@ SECTION(verify_P) int mldsa44_verify_P(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_verify_P);
-    if (IS_OUT_OF_REACH(pk, MLDSA44_PUBLICKEYBYTES))
+    if (IS_OUT_OF_REACH(pk, MLDSA44_PUBLICKEYBYTES) || (!refusal && IS_LINKED_HIGH()))
         refusal = RLWE_ERR_KEY;
     if (refusal) {
         return refusal;
@@ -1325,7 +1325,7 @@ SECTION(verify_digest_P) int mldsa44_verify_digest_P(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_verify_digest_P);
-    if (IS_OUT_OF_REACH(pk, MLDSA44_PUBLICKEYBYTES))
+    if (IS_OUT_OF_REACH(pk, MLDSA44_PUBLICKEYBYTES) || (!refusal && IS_LINKED_HIGH()))
         refusal = RLWE_ERR_KEY;
     if (refusal) {
         return refusal;
@@ -1600,7 +1600,7 @@ SECTION(verify_stream_derand_P) int mldsa44_verify_stream_derand_P(
 {
     int result;
     int8_t refusal = REFUSAL(NEED_verify_stream_derand_P);
-    if (IS_OUT_OF_REACH(pk, MLDSA44_PUBLICKEYBYTES))
+    if (IS_OUT_OF_REACH(pk, MLDSA44_PUBLICKEYBYTES) || (!refusal && IS_LINKED_HIGH()))
         refusal = RLWE_ERR_KEY;
     if (refusal) {
         return refusal;
