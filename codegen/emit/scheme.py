@@ -58,6 +58,10 @@ class Design(Protocol):
         """The warnings for a profile that is not what its name promises."""
 
     @property
+    def has_far_tables(self) -> bool:
+        """Whether its assembly can read tables that are linked above the first 64 KiB of flash."""
+
+    @property
     def assembly(self) -> Build | None: ...
 
     @property

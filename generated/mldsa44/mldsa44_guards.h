@@ -327,7 +327,6 @@ RLWE_MUST_CHECK static inline int mldsa44_verify_stream_P(
     }
     if (rlwe_randombytes(seed, sizeof seed) == 0) {
         result = mldsa44_verify_stream_derand_P(read, io, mu, pk, seed);
-    } else {
     }
     mldsa44_zero_(seed, sizeof seed);
     return result;

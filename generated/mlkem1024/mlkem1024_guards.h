@@ -288,7 +288,6 @@ RLWE_MUST_CHECK static inline int mlkem1024_keypair_stream(
     }
     if (rlwe_randombytes(seed, MLKEM1024_KEYPAIRSEEDBYTES) == 0) {
         result = mlkem1024_keypair_stream_derand(write, io, seed);
-    } else {
     }
     if (result != RLWE_OK)
         mlkem1024_zero_(seed, MLKEM1024_KEYPAIRSEEDBYTES);

@@ -288,7 +288,6 @@ RLWE_MUST_CHECK static inline int mlkem512_keypair_stream(
     }
     if (rlwe_randombytes(seed, MLKEM512_KEYPAIRSEEDBYTES) == 0) {
         result = mlkem512_keypair_stream_derand(write, io, seed);
-    } else {
     }
     if (result != RLWE_OK)
         mlkem512_zero_(seed, MLKEM512_KEYPAIRSEEDBYTES);

@@ -288,7 +288,6 @@ RLWE_MUST_CHECK static inline int mlkem768_keypair_stream(
     }
     if (rlwe_randombytes(seed, MLKEM768_KEYPAIRSEEDBYTES) == 0) {
         result = mlkem768_keypair_stream_derand(write, io, seed);
-    } else {
     }
     if (result != RLWE_OK)
         mlkem768_zero_(seed, MLKEM768_KEYPAIRSEEDBYTES);

@@ -63,6 +63,8 @@ class LprDesign:
     warnings: tuple[str, ...] = ()
     shared: tuple[Source, ...] = ()  # further C that serves both builds
 
+    has_far_tables = False
+
     @property
     def risks(self) -> Risks:
         return risks_of(self.params)

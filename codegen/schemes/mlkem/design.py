@@ -48,6 +48,7 @@ class MlKemDesign:
     portable: Build
 
     warnings = ()
+    has_far_tables = False
     longest_piece = LONGEST_PIECE
 
     @property

@@ -46,6 +46,8 @@ class RingDesign:
     assembly: Build | None
     portable: Build
 
+    has_far_tables = False
+
     @property
     def warnings(self) -> tuple[str, ...]:
         lacks = self.profile.has_assembly and not self.assembly
