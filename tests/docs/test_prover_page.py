@@ -1,4 +1,4 @@
-"""The worked example of docs/proofs.md ends as the page says."""
+"""The worked example of docs/prover.md ends as the page says."""
 
 import re
 
@@ -13,7 +13,7 @@ from tests.proofs import program_with
 from tests.simulated import MEGA
 
 Q = 7681
-PAGE = (ROOT / "docs" / "proofs.md").read_text("utf-8")
+PAGE = (ROOT / "docs" / "prover.md").read_text("utf-8")
 
 
 def settled(listing):
