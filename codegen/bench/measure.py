@@ -45,9 +45,11 @@ def _built(job: Job) -> Library | DoesNotFitError:
         design = job.scheme.design(job.profile, job.techniques)
         folder = job.folder or write_folder(design, Path(scratch), job.scheme.default_prefix)
         try:
-            return build_library(folder, job.mcu, compiler=job.compiler)
+            library = build_library(folder, job.mcu, compiler=job.compiler)
         except DoesNotFitError as error:
             return error
+        library.target.objects.compile_callers()
+        return library
 
 
 def _cost(library: Library, call: Call, index: int) -> Cost:

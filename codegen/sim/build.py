@@ -5,13 +5,14 @@ import tempfile
 import weakref
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from codegen.emit.generated import Generated
 from codegen.sim.additions import needed_additions
 from codegen.sim.compiler import Toolchain
 from codegen.sim.errors import BuildError
-from codegen.sim.harness import harness_source
+from codegen.sim.harness import harness_source, harness_symbol
 
 
 class Objects:
@@ -35,9 +36,7 @@ class Objects:
 
     def link_harness(self) -> Path:
         """Links an ELF file with every function of the folder and of its harness."""
-        source = self._directory / "harness.c"
-        source.write_text(harness_source(self.folder))
-        harness = self._compile(source, "harness.o")
+        harness = self._compile_text(harness_source(self.folder), "harness")
         kept = self.folder.public_symbols
         return self._link("harness.elf", [harness, *self._objects, "-Wl,--no-gc-sections"], kept)
 
@@ -53,16 +52,28 @@ class Objects:
 
     def link_only(self, symbols: Iterable[str]) -> Path:
         """Links an ELF file with an empty `main`, these functions, and whatever they need."""
-        empty = self._directory / "empty.o"
-        if not empty.exists():
-            (self._directory / "empty.c").write_text("int main(void) { return 0; }\n")
-            self._compile(self._directory / "empty.c", empty.name)
-        return self._link("only.elf", [empty, *self._objects, "-Wl,--gc-sections"], symbols)
+        return self._link("only.elf", [self._empty, *self._objects, "-Wl,--gc-sections"], symbols)
+
+    def compile_callers(self) -> Path:
+        """Compiles a call of each function. The first time, the folder must still be on disk."""
+        if not (built := self._directory / "callers.o").exists():
+            self._compile_text(harness_source(self.folder, "sim/callers.c.j2"), built.stem)
+        return built
+
+    def link_callers(self, names: Iterable[str]) -> Path:
+        """Links like `link_only`, with one call of each of these functions of the table."""
+        callers = [harness_symbol(self.folder.manifest, f"call_{name}") for name in names]
+        inputs = [self._empty, self.compile_callers(), *self._objects, "-Wl,--gc-sections"]
+        return self._link("callers.elf", inputs, callers)
 
     def link_program(self, main: str = "", flags: Sequence[str] = ()) -> Path:
         """Links whatever `main` needs, which is that C or is among the extra sources."""
         inputs = [*self._objects, *([self._compile_text(main)] if main else [])]
         return self._link("program.elf", [*inputs, "-Wl,--gc-sections", *flags], ())
+
+    @cached_property
+    def _empty(self) -> Path:
+        return self._compile_text("int main(void) { return 0; }\n", "empty")
 
     def _unlisted(self, listed: Sequence[Path]) -> Iterator[tuple[Path, Path]]:
         """Yields the other sources with the prefix that compile, each with its object file."""
@@ -78,9 +89,9 @@ class Objects:
         self._run("-c", source, "-o", self._directory / name)
         return self._directory / name
 
-    def _compile_text(self, text: str) -> Path:
-        (self._directory / "more.c").write_text(text)
-        return self._compile(self._directory / "more.c", "more.o")
+    def _compile_text(self, text: str, stem: str = "more") -> Path:
+        (self._directory / f"{stem}.c").write_text(text)
+        return self._compile(self._directory / f"{stem}.c", f"{stem}.o")
 
     def _link(self, name: str, inputs: Sequence[Path | str], kept: Iterable[str]) -> Path:
         roots = [f"-Wl,--undefined={symbol}" for symbol in kept]

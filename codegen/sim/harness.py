@@ -34,10 +34,10 @@ def other_end(callback: Callback) -> str:
     return f"second_{callback.verb}" if callback.shares_io else callback.kind
 
 
-def harness_source(folder: Generated) -> str:
+def harness_source(folder: Generated, template: str = "sim/harness.c.j2") -> str:
     manifest = folder.manifest
     return render(
-        "sim/harness.c.j2",
+        template,
         scheme=folder.scheme,
         p=manifest.prefix,
         P=manifest.prefix.upper(),

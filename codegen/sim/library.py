@@ -69,8 +69,8 @@ class Library:
         return self.target.call(self.symbol(name), *arguments, conditions=self.conditions)
 
     def flash_bytes(self, *names: str) -> int:
-        """Returns what the named functions add to an empty program."""
-        return self.target.flash_bytes(map(self.symbol, names))
+        """Returns what a call of each of the named functions adds to an empty program."""
+        return self.target.flash_bytes(names)
 
     def constant(self, name: str) -> int:
         """Returns one of the header's macros, named without the prefix, as it was compiled."""

@@ -1,7 +1,7 @@
 """What `verify` and `bench` ask of a simulated processor."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
@@ -81,10 +81,11 @@ class Target(ABC):
         """Returns the same code in a program that also has this C, if it `is_steerable`."""
         raise NotImplementedError
 
-    def flash_bytes(self, symbols: Iterable[str]) -> int:
-        """Returns what these functions add to an empty program, after --gc-sections."""
-        wanted = [self._symbol(name) for name in symbols]
-        return read_image(self.objects.link_only(wanted)).flash_used - self._empty_program_bytes
+    def flash_bytes(self, names: Sequence[str]) -> int:
+        """Returns what a call of each of these public functions adds to an empty program."""
+        for name in names:
+            self._symbol(f"{self.manifest.prefix}_{name}")
+        return read_image(self.objects.link_callers(names)).flash_used - self._empty_program_bytes
 
     def locate(self, address: int) -> str:
         """Returns a code address as function+offset."""

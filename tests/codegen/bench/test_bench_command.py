@@ -74,18 +74,27 @@ def test_flash_is_what_avr_size_reports(toy, tmp_path):
     sources = [
         path for path in generate(TOY, tmp_path, profile="hs") if path.suffix in (".c", ".S")
     ]
-    (tmp_path / "main.c").write_text("int main(void) { return 0; }\n")
+    (tmp_path / "main.c").write_text("""
+        #include "rlwe.h"
+        extern uint8_t a[], b[], c[], d[];
+        int keypair(void) { return rlwe_keypair_derand(a, b, c); }
+        int encrypt(void) { return rlwe_encrypt_derand(a, b, c, d); }
+        int decrypt(void) { return rlwe_decrypt(a, b, c); }
+        int decrypt_P(void) { return rlwe_decrypt_P(a, b, c); }
+        int main(void) { return 0; }
+    """)
 
     def size(*functions):
         flags = "-mmcu=atmega1284p -Os -ffunction-sections -fdata-sections -Wl,--gc-sections"
-        kept = [f"-Wl,-u,rlwe_{name}" for name in functions]
+        kept = [f"-Wl,-u,{name}" for name in functions]
+        kept += [f"-Wl,--defsym,{buffer}=0x800100" for buffer in "abcd"]
         build = ["avr-gcc", *flags.split(), *kept, "main.c", *sorted(sources)]
         subprocess.run(build, cwd=tmp_path, check=True)
         report = subprocess.check_output(["avr-size", "a.out"], cwd=tmp_path, text=True)
         return int(report.splitlines()[1].split()[0])
 
     empty = size()
-    assert toy["flash_bytes"] == size("keypair_derand", "encrypt_derand", "decrypt") - empty
+    assert toy["flash_bytes"] == size("keypair", "encrypt", "decrypt") - empty
     with_key = size("decrypt_P") - empty + TOY.secret_key_bytes
     assert toy["calls"]["decrypt_P"]["flash_bytes"] == with_key
 

@@ -5,6 +5,7 @@ from functools import cache
 import pytest
 
 from codegen.sim import Conditions, Out
+from codegen.sim.image import read_image
 from tests.probes import AVRXT, target_with
 
 MCUS = ("atmega1284p", "atmega2560", "atxmega128a1")
@@ -79,7 +80,8 @@ def test_constants_are_read_from_mapped_flash_in_three_cycles(mcu):
     built = target_with(probes, mcu, ".section .rodata\nanswer: .byte 42\n.text\n")
     assert built.call("reads").result == 42
     assert built.call("reads").cycles - built.call("no").cycles == 3 + 3
-    assert built.flash_bytes(["reads"]) < 20
+    used = [read_image(built.objects.link_only(kept)).flash_used for kept in (["reads"], [])]
+    assert used[0] - used[1] < 20
 
 
 @pytest.mark.parametrize(("mcu", "return_address"), [*zip(MCUS, (2, 3, 3), strict=True)])
