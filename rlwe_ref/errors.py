@@ -1,5 +1,13 @@
 """What the model raises on bad input. Each message names the cause."""
 
+import operator
+from collections.abc import Mapping, Set
+from contextlib import suppress
+from itertools import islice
+from typing import Any
+
+import numpy as np
+
 
 class RlweError(ValueError):
     """The input is bad. Every other error here is a kind of this one."""
@@ -32,6 +40,40 @@ class WrongTypeError(RlweError, TypeError):
 def check_type(what: str, value: object, expected: type, remedy: str) -> None:
     if not isinstance(value, expected):
         raise WrongTypeError(f"the {what} must be {remedy}, not {type(value).__name__}")
+
+
+def plain(value: Any) -> Any:
+    """Returns any integer, such as numpy's, as an int. A bool or anything else stays as it is."""
+    with suppress(TypeError):
+        return value if isinstance(value, bool) else int(operator.index(value))
+    return value
+
+
+def as_integer(what: str, value: object) -> int:
+    if type(number := plain(value)) is not int:
+        raise WrongTypeError(f"{what} must be an integer, not {quoted(value)}")
+    return number
+
+
+def as_integers(what: str, values: Any, most: int) -> list[int]:
+    """Returns the values as ints, and stops one past `most`, since they may never end."""
+    try:
+        if isinstance(values, Mapping | Set):  # they would give their keys, or in no order
+            raise TypeError
+        taken = list(islice(values, most + 1))
+    except TypeError:
+        raise WrongTypeError(
+            f"{what} must be a sequence of integers, not {type(values).__name__}"
+        ) from None
+    try:
+        return list(map(operator.index, taken))
+    except TypeError:
+        return [_bit_or_integer(f"value {i} of {what}", value) for i, value in enumerate(taken)]
+
+
+def _bit_or_integer(what: str, value: Any) -> int:
+    """A comparison of arrays gives numpy's bools, which unlike Python's are no integers."""
+    return int(value) if isinstance(value, bool | np.bool_) else as_integer(what, value)
 
 
 def check_bytes(what: str, data: object) -> None:

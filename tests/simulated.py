@@ -6,7 +6,7 @@ import tempfile
 from functools import cache
 from pathlib import Path
 
-from codegen import generate
+from codegen import Simulator, generate
 from codegen.checking import load
 from codegen.verify.session import Status
 
@@ -26,6 +26,11 @@ def folder_of(params, profile):
 def library_of(params, profile, mcu):
     """With all the RAM that can be addressed, so that the largest sets run too."""
     return load(folder_of(params, profile), mcu, unlimited_ram=True)
+
+
+@cache
+def simulator_of(params, profile="fast", mcu=MEGA):
+    return Simulator(folder_of(params, profile), mcu)
 
 
 def failures(findings, may_skip=()):

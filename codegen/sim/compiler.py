@@ -49,6 +49,16 @@ class Compiler:
 USUAL = Compiler()
 
 
+def compiler_of(cc: str | None, cflags: str) -> Compiler:
+    try:
+        flags = shlex.split(cflags)
+    except ValueError as error:
+        raise GeneratorError(f"--cflags: {str(error).lower()}; quote as in a shell") from None
+    if any(flag.startswith(("-mmcu", "-mcpu")) for flag in flags):
+        raise GeneratorError("--cflags names a processor; leave that to --mcu")
+    return Compiler(cc, tuple(flags))
+
+
 @dataclass(frozen=True)
 class Toolchain:
     """Runs a compiler that is set up for one processor."""

@@ -7,8 +7,9 @@ import sys
 
 import pytest
 
+from codegen import generate
 from codegen.description.risks import risks_of
-from rlwe_ref import PRESETS
+from rlwe_ref import PRESETS, Binomial, Params
 from tests.command_line import ROOT
 
 
@@ -39,12 +40,15 @@ def test_the_errata_name_tests_that_exist():
     assert [name for name in named if f"def {name}(" not in tests] == []
 
 
-def test_the_python_examples():
+def test_the_python_examples(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    generate(Params(32, 7681, Binomial(2)), "work", prefix="tuned")
     names = {}
     for code in re.findall("```python\n(.*?)```", page("python-api"), re.DOTALL):
         exec(code, names)
     assert len(names["enc"]) == 1088
     assert len(names["ciphertext"]) == 1792
+    names["test_my_ntt"]()
 
 
 def test_the_host_commands_example(tmp_path):
