@@ -8,7 +8,7 @@ from codegen.errors import GeneratorError
 from codegen.survey.jobs import job_of
 from rlwe_ref import preset
 from tests.command_line import ROOT
-from tools.benchmarks import ceilings, page, summaries
+from tools.benchmarks import ceilings, page, portable, summaries
 from tools.benchmarks.toolchain import toolchain_versions
 from tools.sketches import sensor_room
 
@@ -59,7 +59,7 @@ def test_every_ceiling_holds_and_the_page_is_current(readme):
     """These are one test, since they share a long run."""
     results = run_jobs(page.page_jobs())
     assert list(ceilings.exceeded(results)) == []
-    text = page.page_text(results, toolchain_versions(), sensor_room())
+    text = page.page_text(results, portable.measure_all(), toolchain_versions(), sensor_room())
     assert text == PAGE.read_text("utf-8"), STALE
     assert page.with_headline(readme, page.headline_text(results)) == readme, STALE
 

@@ -21,10 +21,10 @@ from codegen.errors import GeneratorError
 from codegen.files.outputs import Output, write_result
 from codegen.survey import comparisons, techniques
 from codegen.survey.command import avr_jobs
-from codegen.survey.jobs import preset_jobs
+from codegen.survey.jobs import preset_jobs, trimmed
 from rlwe_ref import RlweError, mldsa
 from rlwe_ref.mlkem import LEVELS
-from tools.benchmarks import ceilings, rings, signatures, summaries
+from tools.benchmarks import ceilings, portable, rings, signatures, summaries
 from tools.benchmarks.toolchain import NEWER_AVR, toolchain_versions
 from tools.sketches import sensor_room
 
@@ -51,9 +51,7 @@ _ON_UNO = _encrypting([job for job in ceilings.CEILINGS if job.mcu == ceilings.U
 _ON_NEWER_AVR = [
     replace(job, seeds=FEW_SEEDS) for job in _encrypting(preset_jobs(NEWER_AVR, "fast"))
 ]
-_ON_ARM = [
-    job for job in _encrypting(preset_jobs(CORTEX_M0, "portable")) if job.set_name not in LEVELS
-]
+_ON_ARM = trimmed(job for job in ceilings.CEILINGS if job.mcu == CORTEX_M0)
 _PROFILED = (summaries.MLKEM768, ceilings.RLWE256)
 
 
@@ -66,7 +64,9 @@ def page_jobs() -> list[Job]:
     return [replace(job, by_function=job in _PROFILED) for job in (*jobs, *ceilings.PRIME_JOBS)]
 
 
-def page_text(results: Results, toolchain: str, room: Mapping[str, int]) -> str:
+def page_text(
+    results: Results, off_avr: portable.Measured, toolchain: str, room: Mapping[str, int]
+) -> str:
     """Returns the page. `room` is what the Sensor sketch leaves free."""
     ratios = ceilings.prime_ratios(results)
     whole, _, _ = comparisons.overview_tables(results, _KEMS)
@@ -96,7 +96,7 @@ def page_text(results: Results, toolchain: str, room: Mapping[str, int]) -> str:
         ),
         mean_attempts=[level.mean_attempts for level in mldsa.LEVELS.values()],
         avr=comparisons.overview_tables(results, _PAPERS),
-        arm=comparisons.overview_tables(results, _ON_ARM),
+        portable=portable.tables(off_avr),
         newer=[
             next(comparisons.overview_tables(results, newer_kems)),
             *comparisons.overview_tables(results, newer_papers),
@@ -142,12 +142,13 @@ def write_page(page: Path, most_seeds: int = SEEDS) -> None:
     toolchain, room = toolchain_versions(), sensor_room()
 
     results = run_jobs(replace(job, seeds=min(job.seeds, most_seeds)) for job in page_jobs())
-    texts = {page: page_text(results, toolchain, room)}
+    off_avr = portable.measure_all()
+    texts = {page: page_text(results, off_avr, toolchain, room)}
     if has_block:
         texts[readme] = with_headline(readme.read_text("utf-8"), headline_text(results))
     for path, text in texts.items():
         write_result(Output(str(path), text.encode()), force=True)
-    warn(*ceilings.exceeded(results), *ceilings.too_little_room(room))
+    warn(*ceilings.exceeded(results), *portable.exceeded(off_avr), *ceilings.too_little_room(room))
 
 
 def main() -> None:

@@ -21,6 +21,7 @@ def toolchain_versions() -> str:
         "arm-none-eabi-gcc": _string_macro(
             "arm-none-eabi-gcc", "gcc-arm-none-eabi", "stddef.h", "__VERSION__"
         ),
+        "gcc": _string_macro("gcc", "gcc", "stddef.h", "__VERSION__"),
         f"and for the {NEWER_AVR} avr-gcc": toolchain_for(device_named(NEWER_AVR)).version,
     }
     return ", ".join(f"{tool} {version.split()[0]}" for tool, version in versions.items())
