@@ -43,10 +43,17 @@ def check_type(what: str, value: object, expected: type, remedy: str) -> None:
 
 
 def plain(value: Any) -> Any:
-    """Returns any integer, such as numpy's, as an int. A bool or anything else stays as it is."""
+    """Returns an integer or a bool of numpy's as Python's. Anything else stays as it is."""
+    if isinstance(value, bool | np.bool_):
+        return bool(value)
     with suppress(TypeError):
-        return value if isinstance(value, bool) else int(operator.index(value))
+        return int(operator.index(value))
     return value
+
+
+def make_plain(frozen: object) -> None:
+    """Applies `plain` to each field of a frozen dataclass."""
+    vars(frozen).update({name: plain(value) for name, value in vars(frozen).items()})
 
 
 def as_integer(what: str, value: object) -> int:

@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 
 from rlwe_ref.distribution import Masses, noise_distribution, rounding_distribution
-from rlwe_ref.errors import ParameterError, quoted
+from rlwe_ref.errors import ParameterError, plain, quoted
 from rlwe_ref.failure import RESOLUTION, bit_failures, can_fail, kem_bit_failures
 from rlwe_ref.knuth_yao import statistical_distance
 from rlwe_ref.mlkem.params import KemParams
@@ -44,6 +44,7 @@ def estimate(params: Params | KemParams, rank: int = 1) -> Estimate:
     """
     if not isinstance(params, Params | KemParams):
         raise ParameterError(f"{quoted(params)} is not a parameter set; take one from preset()")
+    rank = plain(rank)
     if type(rank) is not int or not 1 <= rank * params.n <= LARGEST_DIMENSION:
         most = LARGEST_DIMENSION // params.n
         raise ParameterError(f"rank = {quoted(rank)} is not supported; use 1 to {most}")

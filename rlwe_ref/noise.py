@@ -8,7 +8,7 @@ from functools import cached_property
 
 import mpmath
 
-from rlwe_ref.errors import ParameterError, quoted
+from rlwe_ref.errors import ParameterError, make_plain, quoted
 
 SIGMA_LIMITS = (Fraction(1, 2), Fraction(20))
 BINOMIAL_LIMITS = (1, 16)
@@ -61,6 +61,7 @@ class Binomial:
     k: int
 
     def __post_init__(self) -> None:
+        make_plain(self)
         low, high = BINOMIAL_LIMITS
         if type(self.k) is not int or not low <= self.k <= high:
             raise ParameterError(

@@ -3,7 +3,7 @@
 from bisect import bisect_left, bisect_right
 from dataclasses import dataclass
 
-from rlwe_ref.errors import ParameterError, check_type, quoted
+from rlwe_ref.errors import ParameterError, check_type, plain, quoted
 from rlwe_ref.noise import Binary, Noise
 from rlwe_ref.rings import Ring, check_degree, check_integer, is_prime, nearest
 
@@ -39,6 +39,7 @@ class Params:
     ) -> None:
         if not isinstance(noise, Noise):
             raise ParameterError("the noise must be Gaussian(...), Binomial(k) or Binary()")
+        n, q, aes_bits = map(plain, (n, q, aes_bits))
         check_degree(n, DEGREES)
         _check_modulus(n, q, noise)
         _check_label(label)

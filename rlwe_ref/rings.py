@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from rlwe_ref.errors import ParameterError, quoted
+from rlwe_ref.errors import ParameterError, make_plain, quoted
 
 RING_DEGREES = tuple(1 << e for e in range(2, 12))
 MODULUS_LIMITS = (2, 1 << 23)
@@ -25,6 +25,7 @@ class Ring:
     q: int
 
     def __post_init__(self) -> None:
+        make_plain(self)
         check_degree(self.n, RING_DEGREES)
         check_integer("q", self.q)
         low, high = MODULUS_LIMITS
@@ -63,6 +64,7 @@ class RingParams:
     shake: bool = field(default=False, kw_only=True)
 
     def __post_init__(self) -> None:
+        make_plain(self)
         Ring(self.n, self.q)
         small = self.small
         if small is not None and (type(small) is not int or not 1 <= small <= LARGEST_SMALL):

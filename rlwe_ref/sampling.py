@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
-from rlwe_ref.errors import RlweError, check_length, check_type, quoted
+from rlwe_ref.errors import RlweError, as_integer, check_length, quoted
 from rlwe_ref.knuth_yao import algorithm_3, probability_matrix
 from rlwe_ref.noise import Binomial, Gaussian, Noise
 from rlwe_ref.params import Params, check_params
@@ -43,7 +43,7 @@ def draws(noise: Noise, source: Iterator[int]) -> Iterator[int]:
 def _checked_stream(params: Params, seed: bytes, stream: int) -> Iterator[int]:
     check_params(params)
     check_length("seed", seed, params.seed_bytes, RlweError)
-    check_type("stream", stream, int, "an integer")
+    stream = as_integer("the stream", stream)
     if not 0 <= stream <= 0xFF:
         raise RlweError(f"there is no stream {quoted(stream)}; use 0 to 255")
     return key_stream(seed, stream)

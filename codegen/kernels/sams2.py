@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from codegen.kernels.reduction import Reduction, schedule
 from rlwe_ref import ParameterError
-from rlwe_ref.errors import quoted
+from rlwe_ref.errors import plain, quoted
 from rlwe_ref.modular import reciprocal_bits, sams2_remainder
 
 MODULUS_LIMITS = (3, 65535)
@@ -44,6 +44,7 @@ def sams2_plan(q: int, *, largest: int | None = None) -> Sams2Plan:
     >>> plan.shifts, plan.max_remainder, plan.subtractions
     ((13, 17, 21), 29734, 3)
     """
+    q, largest = plain(q), plain(largest)
     best = cheapest_reduction(q, largest)
     return Sams2Plan(
         q,

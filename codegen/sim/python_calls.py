@@ -34,7 +34,9 @@ from codegen.sim.target import Run
 from rlwe_ref import NttPoly, Poly
 from rlwe_ref.errors import WrongTypeError, as_integer, as_integers, quoted
 
-_SIGNED = {"int8_t": np.dtype("<i1"), "int16_t": np.dtype("<i2"), "int32_t": np.dtype("<i4")}
+_SIGNED: dict[str, np.dtype[np.signedinteger[Any]]] = {
+    f"int{8 * size}_t": np.dtype(f"<i{size}") for size in (1, 2, 4)
+}
 _NUMBER_BITS = {"uint8_t": 8, "uint16_t": 16, "size_t": 16, "int": 15, "uint32_t": 32}
 
 _Input = Buffer | Number | Callback

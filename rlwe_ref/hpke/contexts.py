@@ -4,7 +4,7 @@ import secrets
 import threading
 from typing import NoReturn, TypeVar
 
-from rlwe_ref.errors import AuthenticationError, UsageError, check_type, quoted
+from rlwe_ref.errors import AuthenticationError, UsageError, as_integer, quoted
 from rlwe_ref.hpke import schedule
 from rlwe_ref.mlkem.params import KemParams
 
@@ -72,7 +72,7 @@ class Receiver(_End):
 
     def open(self, number: int, sealed: bytes, aad: bytes = b"") -> bytes:
         """Returns the message if its number is above all so far. A refusal changes nothing."""
-        check_type("number", number, int, "an integer")
+        number = as_integer("the number", number)
         with self._lock:
             if not self._next <= number < NUMBERS:
                 raise AuthenticationError(f"message {quoted(number)} is repeated, late or forged")

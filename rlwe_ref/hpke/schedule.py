@@ -9,7 +9,13 @@ from dataclasses import dataclass, field
 
 from Crypto.Cipher import ChaCha20_Poly1305
 
-from rlwe_ref.errors import AuthenticationError, UsageError, check_bytes, check_length, check_type
+from rlwe_ref.errors import (
+    AuthenticationError,
+    UsageError,
+    as_integer,
+    check_bytes,
+    check_length,
+)
 from rlwe_ref.mistaken_keys import is_blank
 from rlwe_ref.mlkem.params import KemParams, check_level
 
@@ -80,7 +86,7 @@ def key_schedule(
 def export(params: KemParams, exporter: bytes, context: bytes, length: int) -> bytes:
     _check_secret("exporter secret", exporter, EXPORTER_BYTES)
     check_bytes("context", context)
-    check_type("length", length, int, "an integer")
+    length = as_integer("the length", length)
     if not 0 <= length <= LONGEST_FIELD:
         raise UsageError(f"an exported secret has 0 to {LONGEST_FIELD} bytes")
     return derive(params, exporter, EXPORT_LABEL, context, length)

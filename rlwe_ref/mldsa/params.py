@@ -9,6 +9,7 @@ from typing import ClassVar
 from rlwe_ref.errors import ParameterError, check_type
 from rlwe_ref.noise import Binomial
 from rlwe_ref.params import Params
+from rlwe_ref.rings import Ring
 
 N, Q = 256, 8380417
 D = 13  # the bits that a public key drops from t
@@ -38,6 +39,10 @@ class DsaParams:
     longest_context: ClassVar[int] = 255
     most_attempts: ClassVar[int] = 814  # Appendix C: a true key needs more once in 2^256 times
     t1_bits: ClassVar[int] = (Q - 1).bit_length() - D
+
+    @property
+    def ring(self) -> Ring:
+        return Ring(self.n, self.q)
 
     @property
     def name(self) -> str:

@@ -6,9 +6,10 @@ from itertools import starmap
 from types import MappingProxyType
 from typing import ClassVar
 
-from rlwe_ref.errors import ParameterError, check_type, quoted
+from rlwe_ref.errors import ParameterError, check_type, make_plain, quoted
 from rlwe_ref.noise import Binomial
 from rlwe_ref.params import Params
+from rlwe_ref.rings import Ring
 
 # These are the most that each field may be. The least is 1.
 LIMITS: Mapping[str, int] = MappingProxyType({"k": 6, "eta1": 4, "eta2": 4, "du": 11, "dv": 11})
@@ -38,6 +39,7 @@ class KemParams:
     encaps_seed_bytes: ClassVar[int] = 32
 
     def __post_init__(self) -> None:
+        make_plain(self)
         for field, most in LIMITS.items():
             if type(value := getattr(self, field)) is not int or not 1 <= value <= most:
                 what = "the rank k" if field == "k" else field
@@ -46,6 +48,10 @@ class KemParams:
     @property
     def is_level(self) -> bool:
         return astuple(self) in _TABLE_2
+
+    @property
+    def ring(self) -> Ring:
+        return Ring(self.n, self.q)
 
     @property
     def name(self) -> str:

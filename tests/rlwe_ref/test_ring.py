@@ -104,7 +104,7 @@ def test_elements_of_different_kinds_do_not_mix():
     assert zero != zero.ntt()
     with pytest.raises(TypeError, match="Poly with NttPoly"):
         zero + zero.ntt()
-    with pytest.raises(RlweError, match="different parameter sets"):
+    with pytest.raises(RlweError, match=r"elements of Z_3329\[x\].* and Z_7681"):
         zero * Poly(preset("rlwe256"), [0] * 256)
     with pytest.raises(RlweError, match="256 coefficients, not 3"):
         Poly(KYBER, [1, 2, 3])
