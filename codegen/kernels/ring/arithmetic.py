@@ -18,6 +18,7 @@ class Arithmetic(NamedTuple):
     part: Part
     poly_bytes: int
     has_accessors: bool = False  # for a layout of its own
+    multiplies_groups: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,7 +41,8 @@ def arithmetic_of(
         return Arithmetic(Part((source,)), ring.n * (4 if ring.is_wide else 2))
     if ring.is_wide:
         part = wide.part(transform, profile) if transform else wide.sums_part(ring, profile)
-        return Arithmetic(part, ring.n * wide.WORD_BYTES, has_accessors=True)
+        size = ring.n * wide.WORD_BYTES
+        return Arithmetic(part, size, has_accessors=True, multiplies_groups=bool(transform))
     if transform and paper:
         theirs = liu.plan_of(transform, paper, packed=profile.saves_memory)
         part = liu.part(replace(theirs, has_steps=False))
@@ -51,4 +53,5 @@ def arithmetic_of(
         source = Source("_sums.S", "kernels/ring/words.S.j2", WordsPlan(ring, None, has_sums=True))
         part = Part((source,), fast.KERNEL_STACK)
     contracts = {**part.contracts, **sums_in(ring.canonical)}
-    return Arithmetic(replace(part, contracts=contracts), 2 * ring.n)
+    part = replace(part, contracts=contracts)
+    return Arithmetic(part, 2 * ring.n, multiplies_groups=bool(transform))

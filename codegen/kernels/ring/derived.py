@@ -38,8 +38,11 @@ class DerivedPlan:
     transform: Transform | None
     profile: Profile  # of the folder
     has_accessors: bool = False  # whether its assembly has its own poly_set and poly_get
+    multiplies_groups: bool = False  # whether its assembly has a product of a few blocks
     small: int | None = None
     is_tuned: bool = False  # whether the product may have transforms of its own, for speed
+
+    group = 8  # coefficients, which fill a whole number of packed bytes
 
     @property
     def source(self) -> Source:
@@ -104,7 +107,8 @@ class DerivedPlan:
         kernels = max(part.stack_bytes for part in (arithmetic, *self.parts(build)))
         buffers = dict.fromkeys(("poly_load", "poly_store", "poly_scale"), 0)
         if self.transform:
-            buffers["pointwise_P"] = 0
+            in_groups = self.multiplies_groups and build.has_assembly
+            buffers["pointwise_P"] = self.group * poly_bytes // self.ring.n if in_groups else 0
         if self.transform and self.transform.block_size == 1:
             buffers["pointwise_invert"] = self.batch * self.value_bytes
         counted = {name: Counted(size, kernels, own_code) for name, size in buffers.items()}

@@ -77,7 +77,12 @@ def design_of(
     derived = _derived(params, profile)
     ring, transform, own = derived.ring, derived.transform, derived.profile
     tuned, plain = (arithmetic_of(ring, transform, p, paper) for p in (own, Profile.PORTABLE))
-    derived = replace(derived, has_accessors=tuned.has_accessors, is_tuned=True)
+    derived = replace(
+        derived,
+        has_accessors=tuned.has_accessors,
+        multiplies_groups=tuned.multiplies_groups,
+        is_tuned=True,
+    )
     assembly = _build(scheme, params, derived, own, tuned) if own.has_assembly else None
     fallback = _build(scheme, params, derived, Profile.PORTABLE, plain)
     return RingDesign(scheme, params, profile, derived, assembly, fallback)

@@ -32,7 +32,9 @@ def design_of(
     scheme: Scheme, params: Params, profile: Profile, techniques: Techniques
 ) -> LprDesign:
     has_accessors = profile.saves_memory or (profile.has_assembly and params.is_wide)
-    derived = DerivedPlan(Ring(params.n, params.q), transform_of(params), profile, has_accessors)
+    in_groups = profile.has_assembly and (params.is_wide or not profile.follows_paper)
+    ring = Ring(params.n, params.q)
+    derived = DerivedPlan(ring, transform_of(params), profile, has_accessors, in_groups)
     build = partial(_build, scheme, params, derived, techniques)
     assembly = build(profile) if profile.has_assembly else None
     fallback = build(Profile.PORTABLE)
