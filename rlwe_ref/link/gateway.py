@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from rlwe_ref.errors import UsageError, check_length
 from rlwe_ref.hpke import SecretKey
 from rlwe_ref.link.frames import LONGEST_FRAME, SHORTEST_FRAME, Address, Frame, Kind, frames_of
-from rlwe_ref.link.scratch import Handshake, Scratch
+from rlwe_ref.link.scratch import LONGEST_PAUSE, Handshake, Scratch
 from rlwe_ref.link.secrecy import (
     BOOT_BYTES,
     CHALLENGE_BYTES,
@@ -84,6 +84,8 @@ class Gateway:
         parsed = Frame.parse(frame)
         if parsed is None or parsed.address.is_answer:
             return Step(state)
+        if scratch.handshake and abs(now - scratch.handshake.moved_at) > LONGEST_PAUSE:
+            scratch.handshake = None
         address, handshake = parsed.address, scratch.handshake
         if address.kind in (Kind.UP, Kind.DOWN):
             return Step(state, frames=handshake.answer(parsed, psk, now) if handshake else ())
@@ -115,7 +117,8 @@ class _Turn:
         if len(sealed) != OVERHEAD + BOOT_BYTES + HELD_BYTES:
             return Step(state)
         if not (hello := unseal(self.psk, self.address, sealed)):
-            return Step(state, (Event("wrong psk"),))
+            is_repeat, self.scratch.refused = self.scratch.refused == sealed, sealed
+            return Step(state, (Event("wrong psk"),) * is_repeat)  # noise does not come twice alike
         if hello.flags != self.gateway.params.k:
             return Step(state, (Event("wrong level"),))
         boot, claim = hello.text[:BOOT_BYTES], hello.text[BOOT_BYTES:]
@@ -123,14 +126,16 @@ class _Turn:
         def holds(root: bytes) -> bool:
             return hmac.compare_digest(held(root, boot, self.address.number), claim)
 
-        handshake = self.scratch.handshake
+        handshake, drops_root = self.scratch.handshake, False
         if handshake and handshake.root and holds(handshake.root):
+            drops_root = state.new_root is not None
             state = replace(state, new_root=Root(handshake.root, self.now))
             self.scratch.handshake = None
         root = next((r for r in (state.new_root, state.root) if r and holds(r.key)), None)
         flags = self._asking(state, root) | (Flags.KNOWN if root else Flags.NONE)
-        welcome = seal(self.psk, self.address.answer, Message(flags, state.challenge), sealed)
-        return Step(state, frames=frames_of(self.address.answer, welcome, SHORTEST_FRAME))
+        to = self.address.answer
+        welcome = seal(self.psk, to, Message(flags, state.challenge), sealed[:TAG_BYTES])
+        return Step(state, frames=frames_of(to, welcome, SHORTEST_FRAME), drops_root=drops_root)
 
     def start(self, state: State, message: bytes) -> Step:
         """Only the answer to the current challenge begins a handshake, and so a delay."""
@@ -146,7 +151,7 @@ class _Turn:
         params, random, to = self.gateway.params, self.gateway.random, self.address.answer
         key = SecretKey(params, random(params.keypair_seed_bytes))
         offer = Message(Flags.NONE, summary_of(key.public_key))
-        sealed = seal(session.key, to, offer, message[OPENING.size :])
+        sealed = seal(session.key, to, offer, message[OPENING.size :][:TAG_BYTES])
         frames = frames_of(to, sealed, session.frame_bytes)
         self.scratch.handshake = Handshake(
             key, to.number, session.frame_bytes, message, frames, self.now
@@ -157,25 +162,25 @@ class _Turn:
 
     def first(self, state: State, message: bytes) -> Step:
         """A session, or a root, displaces nothing until a reading has opened under it."""
-        sealed = message[OPENING.size :]
+        opening, sealed = message[: OPENING.size], message[OPENING.size :]
         for root in filter(None, (state.new_root, state.root)):
             if session := self._candidate(state, root.key, message):
                 break
         else:
-            return self._repeated(state, sealed)
+            return self._repeated(state, sealed, opening)
         is_new, former = root is state.new_root, give_up(state)
         state = replace(self._challenged_anew(former.state), session=session)
         if is_new:
             state = replace(state, root=root, new_root=None, handshakes=0, delay=0)
-        step = self.in_session(state, sealed)
+        step = self.in_session(state, sealed, opening)
         events = (*former.events, Event("connected"), *step.events)
         return replace(step, events=events, drops_root=is_new)
 
-    def in_session(self, state: State, sealed: bytes) -> Step:
+    def in_session(self, state: State, sealed: bytes, opening: bytes = b"") -> Step:
         session, number = state.session, self.address.number
         if session is None or number <= session.number:
-            return self._repeated(state, sealed)
-        if not (request := unseal(session.key, self.address, sealed)):
+            return self._repeated(state, sealed, opening)
+        if not (request := unseal(session.key, self.address, sealed, opening)):
             return Step(state)
         if self.address.kind is Kind.CONFIRM:
             step = _ended(state, "command delivered") if number == session.number + 1 else None
@@ -189,17 +194,17 @@ class _Turn:
             reply = Message(self._asking(state, state.root), sent.text if sent else b"")
         answer = b""
         if not request.flags & Flags.QUIET:
-            answer = seal(session.key, self.address.answer, reply, sealed)
+            answer = seal(session.key, self.address.answer, reply, sealed[:TAG_BYTES])
         session = replace(session, number=number, tag=sealed[:TAG_BYTES], answer=answer)
         frames = frames_of(self.address.answer, answer, session.frame_bytes)
         return replace(step, state=replace(step.state, session=session), frames=frames)
 
-    def _repeated(self, state: State, sealed: bytes) -> Step:
+    def _repeated(self, state: State, sealed: bytes, opening: bytes) -> Step:
         """The last request gets the same answer again, once all of it has come again unharmed."""
         session = state.session
         if not session or sealed[:TAG_BYTES] != session.tag:
             return Step(state)
-        answer = session.answer if unseal(session.key, self.address, sealed) else b""
+        answer = session.answer if unseal(session.key, self.address, sealed, opening) else b""
         return Step(state, frames=frames_of(self.address.answer, answer, session.frame_bytes))
 
     def _with_command(self, step: Step, session: Session) -> Step:
@@ -214,8 +219,8 @@ class _Turn:
     def _candidate(self, state: State, root: bytes, message: bytes) -> Session | None:
         """Returns the session that this request opens under that root and the current challenge."""
         opening, sealed = message[: OPENING.size], message[OPENING.size :]
-        key = session_key(root, opening, self.address.number, state.challenge)
-        if not unseal(key, self.address, sealed):
+        key = session_key(root, opening[:BOOT_BYTES], self.address.number, state.challenge)
+        if not unseal(key, self.address, sealed, opening):
             return None
         _, frame_bytes, command_bytes = OPENING.unpack(opening)
         is_valid = SHORTEST_FRAME <= frame_bytes <= LONGEST_FRAME

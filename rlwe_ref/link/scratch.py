@@ -7,6 +7,7 @@ from rlwe_ref.link import frames
 from rlwe_ref.link.frames import Address, Frame, Kind
 from rlwe_ref.link.secrecy import OPENING, OVERHEAD, Label, derive
 
+LONGEST_PAUSE = 3600  # seconds without a new piece, after which a handshake is dropped
 _MOST_MESSAGES = 4
 _LONGEST_MESSAGE = OPENING.size + OVERHEAD + frames.LONGEST_TEXT
 
@@ -29,13 +30,12 @@ class Handshake:
         params, size = self.key.params, frames.piece_bytes(self.frame_bytes)
         if frame.address.number != self.number:
             return ()
+        at, u_bytes = sum(map(len, self.pieces)), frames.u_bytes_of(params)
         if frame.address.kind is Kind.DOWN:
             t = self.key.public_key[: params.k * params.poly_bytes]
-            wanted = t[frame.part * size :][:size]
+            wanted = t[frame.part * size :][:size] if at == u_bytes else b""
             return (frames.piece_frame(frame.address.answer, frame.part, wanted),) if wanted else ()
-        piece, at = frame.piece, sum(map(len, self.pieces))
-        u_bytes = frames.u_bytes_of(params)
-        end = u_bytes if at < u_bytes else params.ciphertext_bytes
+        piece, end = frame.piece, u_bytes if at < u_bytes else params.ciphertext_bytes
         if piece and frame.part == len(self.pieces) and len(piece) == min(size, end - at):
             self.pieces.append(piece)
             self.moved_at = now
@@ -50,6 +50,7 @@ class Scratch:
     """Dropping this at any moment costs at most a handshake that is under way."""
 
     handshake: Handshake | None = None
+    refused: bytes = b""  # the last HELLO with a wrong tag
     _messages: dict[Address, dict[int, bytes]] = field(default_factory=dict)
 
     def assemble(self, frame: Frame) -> bytes | None:

@@ -50,29 +50,32 @@ def held(root: bytes, boot: bytes, number: int) -> bytes:
     return derive(root, Label.HELD, boot + number.to_bytes(2, "big"), HELD_BYTES)
 
 
-def session_key(root: bytes, opening: bytes, number: int, challenge: bytes) -> bytes:
+def session_key(root: bytes, boot: bytes, number: int, challenge: bytes) -> bytes:
     """The boot count and the number make it fresh to the device, the challenge to the gateway."""
-    return derive(root, Label.SESSION, opening + number.to_bytes(2, "big") + challenge)
+    return derive(root, Label.SESSION, boot + number.to_bytes(2, "big") + challenge)
 
 
-def seal(key: bytes, address: Address, message: Message, request: bytes = b"") -> bytes:
-    """Returns the tag, and then the hidden flags and text. An answer covers its request's tag."""
+def seal(key: bytes, address: Address, message: Message, context: bytes = b"") -> bytes:
+    """Returns the tag, and then the hidden flags and text.
+
+    The context of an answer is its request's tag, and that of a START or a FIRST is its opening.
+    """
     plain = bytes([message.flags]) + message.text
-    tag = _tag(key, address, request, plain)
+    tag = _tag(key, address, context, plain)
     return tag + _padded(key, tag, plain)
 
 
-def unseal(key: bytes, address: Address, sealed: bytes, request: bytes = b"") -> Message | None:
+def unseal(key: bytes, address: Address, sealed: bytes, context: bytes = b"") -> Message | None:
     if len(sealed) < OVERHEAD:
         return None
     tag = sealed[:TAG_BYTES]
     plain = _padded(key, tag, sealed[TAG_BYTES:])
-    is_right = hmac.compare_digest(tag, _tag(key, address, request, plain))
+    is_right = hmac.compare_digest(tag, _tag(key, address, context, plain))
     return Message(plain[0], plain[1:]) if is_right else None
 
 
-def _tag(key: bytes, address: Address, request: bytes, plain: bytes) -> bytes:
-    return derive(key, Label.TAG, bytes(address) + request[:TAG_BYTES] + plain, TAG_BYTES)
+def _tag(key: bytes, address: Address, context: bytes, plain: bytes) -> bytes:
+    return derive(key, Label.TAG, bytes(address) + context + plain, TAG_BYTES)
 
 
 def _padded(key: bytes, tag: bytes, data: bytes) -> bytes:
