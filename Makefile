@@ -56,7 +56,7 @@ avr-tools:
 
 all-tools: avr-tools avr-gcc-14
 	@sh .ci/install-packages g++ clang git valgrind gcc-arm-none-eabi libnewlib-arm-none-eabi \
-		arduino-builder arduino-core-avr cmake
+		arduino-builder arduino-core-avr cmake mosquitto
 	@command -v npm >/dev/null || sh .ci/install-packages nodejs npm
 
 avr-gcc-14:

@@ -33,7 +33,7 @@ def read_psk_file(inputs: Inputs, name: str) -> Source:
 def psk_in(inputs: Inputs, source: Source) -> bytes:
     """Returns the PSK that the file holds, raw or as hex."""
     contents, text = source.contents, decoded_text(source.contents)
-    if not text or not (is_text(contents) or "".join(text.split()).isprintable()):
+    if not is_written_out(contents):
         was_edited = contents[-1:].isspace() or contents.startswith(BOM_UTF8)
         if was_edited and len(contents) % _USUAL_STEP:
             raise GeneratorError(
@@ -57,6 +57,12 @@ def psk_in(inputs: Inputs, source: Source) -> bytes:
         f"{source.shown} is text that spells no PSK, which is {SHORTEST_PSK} or more random "
         f"bytes; {remedy_for_text(text)}"
     )
+
+
+def is_written_out(contents: bytes) -> bool:
+    """Says whether the file is text, in any script, and so is no raw PSK."""
+    text = decoded_text(contents)
+    return bool(text) and (is_text(contents) or "".join(text.split()).isprintable())
 
 
 def _check_no_key(inputs: Inputs, source: Source, data: bytes, keys: list[bytes]) -> None:

@@ -1,0 +1,164 @@
+"""Publishes events to an MQTT 5 broker, and takes commands from it."""
+
+import hashlib
+import re
+import sys
+import time
+from collections.abc import Callable
+from queue import Empty, SimpleQueue
+from typing import Any
+
+from paho.mqtt.client import Client, ConnectFlags, MQTTMessage, MQTTv5
+from paho.mqtt.enums import CallbackAPIVersion
+from paho.mqtt.packettypes import PacketTypes
+from paho.mqtt.properties import Properties
+from paho.mqtt.reasoncodes import ReasonCode
+from paho.mqtt.subscribeoptions import SubscribeOptions
+
+from codegen.console import say, warn
+from codegen.gateway.broker_url import BrokerUrl
+from codegen.gateway.crew import POLL_SECONDS, Crew
+from codegen.gateway.service import Service, device_numbered
+from codegen.gateway.store import RECEIPTS, Outlet, Waiting
+
+_AT_LEAST_ONCE = 1
+_SESSION_SECONDS = 30 * 86_400  # for which the broker keeps commands while the gateway is away
+_KEEP_ALIVE_SECONDS, _LONGEST_RECONNECT_SECONDS = 30, 8
+_FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 1, 300  # of events that the broker has refused
+_BATCH = 20  # what paho has in flight by default
+
+
+class Broker:
+    """Never trusts paho's queue, which is in memory: an event leaves the store on a good PUBACK."""
+
+    def __init__(self, url: BrokerUrl, service: Service, crew: Crew) -> None:
+        self._url, self._service, self._store, self._crew = url, service, service.store, crew
+        self._answers: SimpleQueue[tuple[int, ReasonCode]] = SimpleQueue()
+        self._batch = _BATCH
+        self._trouble: str | None = None
+        self._refusals: set[str] = set()
+        # The same name finds the same session at the broker, and another prefix must not.
+        name = hashlib.sha256(f"{self._store.identifier}{url.prefix}".encode()).hexdigest()
+        client = Client(CallbackAPIVersion.VERSION2, f"rlweavr{name[:16]}", protocol=MQTTv5)
+        client.on_connect = crew.guarded(self._on_connect)
+        client.on_message = crew.guarded(self._on_message)
+        client.on_connect_fail = lambda *_: self._complain(f"is out of reach: {sys.exc_info()[1]}")
+        client.on_disconnect = self._on_disconnect
+        client.on_subscribe = self._on_subscribe
+        client.on_publish = lambda _, __, mid, reason, ___: self._answers.put((mid, reason))
+        client.reconnect_delay_set(max_delay=_LONGEST_RECONNECT_SECONDS)
+        if url.user:
+            client.username_pw_set(url.user, url.password)
+        if url.tls:
+            client.tls_set_context(url.tls)
+        self._client = client
+
+    def serve(self) -> None:
+        properties = _properties(
+            PacketTypes.CONNECT, SessionExpiryInterval=_SESSION_SECONDS, ReceiveMaximum=RECEIPTS
+        )
+        url = self._url
+        self._client.connect_async(
+            url.host, url.port, _KEEP_ALIVE_SECONDS, clean_start=False, properties=properties
+        )
+        self._client.loop_start()
+        try:
+            self._publish_all()
+        finally:
+            self._client.disconnect()
+
+    def _publish_all(self) -> None:
+        """Goes on past an event that is refused, and comes back to it after a growing delay."""
+        last, delay = 0, _FIRST_RETRY_SECONDS
+        retry_at: float | None = None
+        while not self._crew.is_stopping:
+            if retry_at is not None and time.monotonic() >= retry_at:
+                last, retry_at, delay = 0, None, min(2 * delay, _LONGEST_RETRY_SECONDS)
+            if not self._client.is_connected():
+                self._crew.pause(POLL_SECONDS)
+            elif events := self._store.events(Outlet.BROKER, self._batch, last, POLL_SECONDS):
+                taken = self._publish(events)
+                self._store.release(Outlet.BROKER, taken)
+                last = events[-1].number
+                if len(taken) < len(events) and retry_at is None:
+                    retry_at = time.monotonic() + delay
+            elif retry_at is None:
+                delay = _FIRST_RETRY_SECONDS
+                self._refusals.clear()
+
+    def _publish(self, events: list[Waiting]) -> list[Waiting]:
+        """Returns those that the broker has taken. Over an outage, paho sends the rest again."""
+        sent, taken = {}, []
+        for event in events:
+            topic = f"{self._url.prefix}/{event.device}/event/{event.what.replace(' ', '-')}"
+            sent[self._client.publish(topic, event.line, _AT_LEAST_ONCE).mid] = event, topic
+        while sent:
+            try:
+                mid, reason = self._answers.get(timeout=POLL_SECONDS)
+            except Empty:
+                if self._crew.is_stopping:
+                    break
+                continue
+            event, topic = sent.pop(mid)
+            if not reason.is_failure:
+                taken.append(event)
+            elif str(reason) not in self._refusals:
+                self._refusals.add(str(reason))
+                warn(f"{self._url} refuses {topic}: {reason}; such events wait until it takes them")
+        return taken
+
+    def _on_connect(
+        self, client: Client, _: Any, flags: ConnectFlags, reason: ReasonCode, properties: Any
+    ) -> None:
+        if reason.is_failure:
+            self._complain(f"refuses the connection: {reason}")
+            return
+        if self._trouble:
+            say("note", f"{self._url} is connected")
+        self._trouble = None
+        self._batch = min(_BATCH, getattr(properties, "ReceiveMaximum", _BATCH))
+        if not flags.session_present:
+            self._store.forget_receipts()
+        options = SubscribeOptions(
+            _AT_LEAST_ONCE, retainHandling=SubscribeOptions.RETAIN_DO_NOT_SEND
+        )
+        client.subscribe(f"{self._url.prefix}/+/command", options=options)
+
+    def _on_subscribe(
+        self, _: Client, __: Any, ___: int, reasons: list[ReasonCode], *rest: Any
+    ) -> None:
+        if reasons[0].is_failure:
+            warn(f"{self._url} gives no commands from {self._url.prefix}/+/command: {reasons[0]}")
+
+    def _on_disconnect(self, _: Client, __: Any, ___: Any, reason: ReasonCode, *rest: Any) -> None:
+        if not self._trouble and not self._crew.is_stopping:
+            self._complain(f"has ended the connection: {reason}")
+
+    def _on_message(self, _: Client, __: Any, message: MQTTMessage) -> None:
+        """Stores a command. paho acknowledges it only once this has returned."""
+        if message.retain or not message.payload:  # an old command, or the clearing of one
+            return
+        level = re.fullmatch(f"{re.escape(self._url.prefix)}/(.*)/command", message.topic)
+        if not level or (device := device_numbered(level[1])) is None:
+            warn(f"the command in {message.topic!r:.300} is for no device's number")
+            return
+        digest = hashlib.sha256(b"%d %s" % (device, message.payload)).digest()
+        with self._store.transaction():
+            # If the acknowledgement was lost, the broker sends the same packet again.
+            if not (message.dup and self._store.has_receipt(message.mid, digest)):
+                self._service.submit(device, bytes(message.payload))
+                if message.qos:
+                    self._store.add_receipt(message.mid, digest)
+
+    def _complain(self, trouble: str) -> None:
+        if trouble != self._trouble:
+            warn(f"{self._url} {trouble}; events wait for it")
+        self._trouble = trouble
+
+
+def _properties(packet: int, **values: int) -> Properties:
+    create: Callable[[int], Properties] = Properties
+    properties = create(packet)
+    for name, value in values.items():
+        setattr(properties, name, value)
+    return properties
