@@ -6,13 +6,15 @@ from codegen.prove.arithmetic.bench import Bench, Claim
 from codegen.prove.contract import Provable, Reach
 from codegen.prove.findings import Finding, NotCovered, NotProven, Proof, ProofPart
 from codegen.prove.program import Program
+from codegen.verify.side_builds import WITHOUT_ASSEMBLY
 
 
 def reaches_of(library: Provable) -> Mapping[ProofPart, Reach]:
     """Asks the scheme for its claims about the code that this device runs."""
-    design = library.target.objects.folder.design
-    runs_assembly = bool(design.assembly) and library.target.device.has_multiplier
-    return library.proofs.reaches(design, runs_assembly)
+    objects, device = library.target.objects, library.target.device
+    can_run_it = device.has_multiplier and WITHOUT_ASSEMBLY not in objects.toolchain.user_flags
+    design = objects.folder.design
+    return library.proofs.reaches(design, bool(design.assembly) and can_run_it)
 
 
 def prove_claim(claim: Claim, library: Provable, program: Program, proof: Proof) -> None:

@@ -64,6 +64,7 @@ class Target(ABC):
     has_stack_bounds = False  # whether the header's bounds are for this processor
     objects: Objects
     image: Image
+    max_cycles: int  # of a call, beyond which it is a hang
 
     @property
     def manifest(self) -> Manifest:

@@ -1,4 +1,4 @@
-"""Checks that need another build: far tables, the C fallback and the EEPROM generator."""
+"""Checks that need another build: key places, far tables, the C fallback and the generator."""
 
 from dataclasses import replace
 from functools import partial
@@ -13,16 +13,18 @@ from codegen.verify.contract import Verification
 from codegen.verify.effort import Effort
 from codegen.verify.generator import check_generator
 from codegen.verify.guards import far_tables
+from codegen.verify.key_places import key_places
 from codegen.verify.session import Check, Session, Skipped
 
 # The header picks the assembly by this macro. Without it, any AVR runs the C.
 WITHOUT_ASSEMBLY = "-U__AVR_HAVE_MUL__"
+KEY_PLACES = "key places"
 
 
 def side_checks(
     folder: Generated, part: Verification, device: Device, compiler: Compiler
 ) -> dict[str, Check]:
-    checks = link_checks(part, device)
+    checks = link_checks(folder, part, device)
     if folder.design.assembly:
         if device.runs_avr_code and device.has_multiplier:
             checks["C fallback"] = partial(_fallback, folder, part, compiler)
@@ -33,10 +35,14 @@ def side_checks(
     return checks
 
 
-def link_checks(part: Verification, device: Device) -> dict[str, Check]:
+def link_checks(folder: Generated, part: Verification, device: Device) -> dict[str, Check]:
     """Lists those that only link the same objects again."""
-    has_far_flash = device.runs_avr_code and device.flash_bytes > LPM_REACH
-    return {"far tables": partial(far_tables, part)} if has_far_flash else {}
+    checks: dict[str, Check] = {}
+    if device.runs_avr_code and any(f.keys for f in folder.scheme.interface.external):
+        checks[KEY_PLACES] = key_places
+    if device.runs_avr_code and device.flash_bytes > LPM_REACH:
+        checks["far tables"] = partial(far_tables, part)
+    return checks
 
 
 def _fallback(folder: Generated, part: Verification, compiler: Compiler, session: Session) -> str:
@@ -45,10 +51,7 @@ def _fallback(folder: Generated, part: Verification, compiler: Compiler, session
         raise Skipped("its files were not run: that takes --effort normal")
     compiler = replace(compiler, flags=(*compiler.flags, WITHOUT_ASSEMBLY))
     plain = build_library(folder, DEFAULT_MCU, compiler=compiler, unlimited_ram=True)
-    return fallback_calls(part, session.on(plain))
-
-
-def fallback_calls(part: Verification, session: Session) -> str:
+    session = session.on(plain)
     cases = [
         case
         for function in session.scheme.interface.external

@@ -11,8 +11,8 @@ from rlwe_ref import Binomial, Params
 from tools.mutants import assembly, c
 from tools.mutants.__main__ import main
 from tools.mutants.builds import BUILDS
-from tools.mutants.campaign import SETS, Campaign, write_folder
-from tools.mutants.judges import Fate
+from tools.mutants.campaign import SETS, Campaign, explained, write_folder
+from tools.mutants.fates import Fate, Results, Verdict
 from tools.mutants.mutant import named
 from tools.mutants.reasons import Reason
 
@@ -69,6 +69,15 @@ def test_names_survive_edits_elsewhere():
     assert names_in(SOURCE).keys() < names_in(edited).keys()
 
 
+def test_a_verdict_is_kept_until_its_own_definition_changes(tmp_path):
+    name, path = "x.c differ: sum «|=→^=» (uint8_t)a[i];", tmp_path / "results.jsonl"
+    Results(path, resume=True).add(names_in(SOURCE)[name], Verdict(Fate.VERIFY), seconds=0)
+    elsewhere, inside = (SOURCE.replace(*edit) for edit in (("(n) == 0", "!n"), ("-1", "-2")))
+    assert Results(path, resume=True).known(names_in(elsewhere)[name]) == Verdict(Fate.VERIFY)
+    assert Results(path, resume=True).known(names_in(inside)[name]) is None
+    assert Results(path, resume=False).known(names_in(SOURCE)[name]) is None
+
+
 def test_a_line_of_assembly_is_edited_once_for_all_its_copies():
     code = assembly.without_comments("f:\n1:  .rept 4\n    subi r18, 4 ; or not\n    .endr\n")
     assert [mutant.name for mutant in named(Path("p_x.S"), "p", code, assembly.edits(code))] == [
@@ -99,6 +108,7 @@ def toy(tmp_path_factory):
     [
         ("decrypt: int8_t refusal = «REFUSAL(NEED_decrypt)→0»", Fate.VERIFY),
         ('guards.h COMPARE_STACK_: "«brid 3f→»', Fate.VERIFY),
+        ("guards.h decrypt: sk = KEY_(sk, «SECRETKEYBYTES→", Fate.VERIFY),
         ("NEVER_USED «1→2»", Fate.IDENTICAL),
         ("absent = «1→2»", Fate.UNCOMPILED),
         ("idle(int x) { return x «+→-» 1", Fate.SURVIVED),
@@ -131,6 +141,7 @@ def test_a_seeded_sample_is_refused_or_equivalent(tmp_path, name):
     """It takes the two builds of the default device. `make sweep` runs every mutant."""
     write_folder(name, tmp_path)
     campaign = Campaign(tmp_path, builds=BUILDS[:2])
-    fates = {m.name: campaign.verdict(m).fate for m in campaign.sources.mutants if m.lot < 0.004}
+    sample = (mutant for mutant in campaign.sources.mutants if mutant.lot < 0.004)
+    fates = {m.name: explained(m, campaign.verdict(m)).fate for m in sample}
     assert [name for name, fate in fates.items() if fate is Fate.SURVIVED] == []
     assert Counter(fates.values())[Fate.VERIFY] >= 8

@@ -1,12 +1,13 @@
 """Runs the mutants of ML-KEM with HPKE and the EEPROM generator, and of a small Ring-LWE set.
 
 It lists each that is neither refused nor equivalent, and then has status 1. Results are saved as
-they come, so that --resume runs only those mutants that are new or were left open.
+they come, so that --resume runs only those mutants that are new or were left open, or
+whose function or macro has changed.
 """
 
 import argparse
-import json
 import math
+import os
 import re
 import shelve
 import sys
@@ -17,13 +18,10 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from tools.mutants.campaign import SETS, Campaign, write_folder
-from tools.mutants.judges import Fate
+from tools.mutants.campaign import SETS, Campaign, explained, write_folder
+from tools.mutants.fates import Fate, Results
 from tools.mutants.mutant import Mutant
 from tools.mutants.reasons import reasons
-
-_OPEN = {Fate.UNDECIDED, Fate.SURVIVED}
-_SETTLED = set(Fate) - _OPEN - {Fate.EXPLAINED}  # a reason may have gone since
 
 
 def _options(arguments: list[str] | None) -> argparse.Namespace:
@@ -37,26 +35,29 @@ def _options(arguments: list[str] | None) -> argparse.Namespace:
     return parser.parse_args(arguments)
 
 
+def _cpu_seconds() -> float:
+    """Counts the compilers' time too."""
+    return sum(os.times()[:4])
+
+
 def _fates(name: str, options: argparse.Namespace) -> Iterator[tuple[Mutant, Fate]]:
-    path = options.results / f"{name}.jsonl"
-    earlier = path.read_text().splitlines() if options.resume and path.exists() else []
-    known = {row["name"]: Fate[row["fate"]] for row in map(json.loads, earlier)}
+    results = Results(options.results / f"{name}.jsonl", options.resume)
     with (
         tempfile.TemporaryDirectory() as folder,
-        shelve.open(str(options.results / f"{name}.steps"), "c" if earlier else "n") as saved,
-        path.open("a" if earlier else "w") as results,
+        shelve.open(
+            str(options.results / f"{name}.steps"), "c" if options.resume else "n"
+        ) as saved,
     ):
         write_folder(name, Path(folder))
         campaign = Campaign(Path(folder), saved)
         for mutant in campaign.sources.mutants:
             if mutant.lot >= options.share or not re.search(options.only, mutant.name):
                 continue
-            if (fate := known.get(mutant.name)) not in _SETTLED:
-                fate, detail = campaign.verdict(mutant, options.patience)
-                row = {"name": mutant.name, "fate": fate.name, "detail": detail}
-                print(json.dumps(row), file=results, flush=True)
-            assert fate is not None
-            yield mutant, fate
+            verdict = results.known(mutant)
+            if not verdict or explained(mutant, verdict).fate.is_open:
+                began, verdict = _cpu_seconds(), campaign.verdict(mutant, options.patience)
+                results.add(mutant, verdict, _cpu_seconds() - began)
+            yield mutant, explained(mutant, verdict).fate
 
 
 def main(arguments: list[str] | None = None) -> int:
@@ -67,14 +68,14 @@ def main(arguments: list[str] | None = None) -> int:
         for mutant, fate in _fates(name, options):
             counts[name][fate] += 1
             mutants.append(mutant)
-            if fate in _OPEN:
+            if fate.is_open:
                 print(f"{name}, line {mutant.line}, {fate.value}: {mutant.name}", flush=True)
     rows = [[fate.value, *(count[fate] for count in counts.values())] for fate in Fate]
     print(tabulate(rows, headers=list(counts)))
     if not options.set and not options.only and options.share >= 1:
         for reason in (r for r in reasons() if not any(map(r.covers, mutants))):
             print(f"reasons.toml names a mutant that is gone: {reason.name}")
-    return int(not mutants or any(count[fate] for count in counts.values() for fate in _OPEN))
+    return int(not mutants or any(fate.is_open for count in counts.values() for fate in count))
 
 
 if __name__ == "__main__":

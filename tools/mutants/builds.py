@@ -2,12 +2,15 @@
 
 import re
 import tempfile
-from dataclasses import dataclass, field
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cached_property, partial
 from pathlib import Path
 from typing import NamedTuple
 
-from codegen.chips.devices import DEFAULT_MCU, device_named
+from codegen.chips.devices import CORTEX_M0, DEFAULT_MCU, device_named
+from codegen.emit.generated import Generated
 from codegen.sim.compiler import Compiler, Toolchain, toolchain_for
 from codegen.sim.randomness import generator_source
 from codegen.verify.side_builds import WITHOUT_ASSEMBLY
@@ -25,41 +28,37 @@ class Build(NamedTuple):
 
 
 _OTHER_EEPROMS = ("atxmega128a1", "atmega4809", "attiny85", "avr128da48")
-FALLBACK = Build(DEFAULT_MCU, (WITHOUT_ASSEMBLY,))
 # A mutant goes to the first that compiles its line. Each after the third has lines of its own.
 BUILDS = (
     Build(DEFAULT_MCU),
     Build(DEFAULT_MCU, is_generator=True),
-    FALLBACK,
+    Build(DEFAULT_MCU, (WITHOUT_ASSEMBLY,)),
     *(Build(mcu, is_generator=True) for mcu in _OTHER_EEPROMS),
-    *map(Build, ("atmega2560", "atmega328p", "atxmega128a1", "cortex-m0")),
+    *map(Build, ("atmega2560", "atmega644p", "atxmega128a1", "atmega4809")),
+    *(Build(DEFAULT_MCU, (flag,)) for flag in ("-O2", "-O0", "-DRLWE_NO_STACK_CHECK")),
+    Build(DEFAULT_MCU, ("-U__AVR_HAVE_MOVW__", "-U__AVR_HAVE_LPMX__", WITHOUT_ASSEMBLY)),
+    *(Build(CORTEX_M0, (f"-DRLWE_WORD_BITS={bits}",)) for bits in (32, 64, 8)),
 )
-
-
-@dataclass
-class Store:
-    """Keeps the objects of the folder as generated, so that a mutant compiles only its own."""
-
-    sources: Sources
-    mutant: Mutant | None = None
-    objects: dict[str, bytes] = field(default_factory=dict)  # by the text of the source
 
 
 @dataclass(frozen=True)
 class StoringToolchain(Toolchain):
-    store: Store = field(kw_only=True, compare=False)
+    """Keeps the objects of the folder as generated, so that a mutant compiles only its own."""
+
+    objects: dict[str, bytes] = field(kw_only=True, compare=False)  # by the text of the source
+    is_edited: Callable[[Path], bool] = field(default=lambda _: False, compare=False)
 
     def run(self, *arguments: str | Path) -> str:
         if "-c" not in arguments:
+            return super().run("-fno-use-linker-plugin", *arguments)  # which is slow to load
+        source, built = Path(arguments[-3]), Path(arguments[-1])
+        if self.is_edited(source):
             return super().run(*arguments)
-        source, built, store = Path(arguments[-3]), Path(arguments[-1]), self.store
-        if store.mutant and store.sources.reaches(store.mutant, source):
-            return super().run(*arguments)
-        if (text := source.read_text()) in store.objects:
-            built.write_bytes(store.objects[text])
+        if (text := source.read_text()) in self.objects:
+            built.write_bytes(self.objects[text])
         else:
             super().run(*arguments)
-            store.objects[text] = built.read_bytes()
+            self.objects[text] = built.read_bytes()
         return ""
 
 
@@ -68,9 +67,15 @@ class Compilation:
 
     def __init__(self, build: Build, sources: Sources) -> None:
         self.build, self.sources, self.device = build, sources, device_named(build.mcu)
-        self.store = Store(sources)
         plain = toolchain_for(self.device, Compiler(flags=build.flags))
-        self.toolchain = StoringToolchain(**vars(plain), store=self.store)
+        self.toolchain = StoringToolchain(**vars(plain), objects={})
+
+    @contextmanager
+    def edited(self, mutant: Mutant) -> Iterator[tuple[Generated, Toolchain]]:
+        """Gives the folder with that edit, and what compiles it."""
+        toolchain = replace(self.toolchain, is_edited=partial(self.sources.reaches, mutant))
+        with self.sources.edited(mutant):
+            yield replace(self.sources.folder), toolchain  # which has yet to look for edits
 
     def compiles(self, mutant: Mutant) -> bool:
         return any((mutant.path, line) in self._lines for line in self.sources.block_of(mutant))

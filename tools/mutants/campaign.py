@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import MutableMapping, Sequence
+from functools import cache, partial
 from pathlib import Path
 
 from codegen import generate
@@ -9,7 +10,8 @@ from codegen.api import open_folder
 from rlwe_ref import Gaussian, Params
 from rlwe_ref.mlkem import LEVELS, KemParams
 from tools.mutants.builds import BUILDS, Build, Compilation
-from tools.mutants.judges import Fate, GeneratorJudge, Judge, LibraryJudge, Verdict
+from tools.mutants.fates import Fate, Verdict
+from tools.mutants.judges import GeneratorJudge, Judge, LibraryJudge
 from tools.mutants.mutant import Mutant
 from tools.mutants.reasons import reason_for
 from tools.mutants.sources import Sources
@@ -19,7 +21,7 @@ SETS: dict[str, Params | KemParams] = {
     "mlkem": LEVELS["mlkem512"],
     "ringlwe": Params(32, 7681, Gaussian(s="11.31")),
 }
-_PATIENCE_WITH_A_REASON = 0.3  # seconds
+_PATIENCE_WITH_A_REASON = 0.1  # seconds
 
 
 def write_folder(name: str, path: Path) -> None:
@@ -27,8 +29,6 @@ def write_folder(name: str, path: Path) -> None:
 
 
 class Campaign:
-    """Judges mutants by editing the folder's files in place, and puts each file back."""
-
     def __init__(
         self,
         path: Path,
@@ -37,29 +37,25 @@ class Campaign:
     ) -> None:
         self.sources, self.builds = Sources(open_folder(path.absolute())), builds
         self._saved = {} if saved is None else saved
-        self._judges: dict[Build, Judge] = {}
+        self._compilation = cache(partial(Compilation, sources=self.sources))
+        self._judge = cache(self._judge_of)
 
     def verdict(self, mutant: Mutant, patience: float = math.inf) -> Verdict:
         """One with a reason is run too, for a moment, since a name with … may cover too much."""
-        if not (reason := reason_for(mutant)):
-            return self._judged(mutant, patience)
-        verdict = self._judged(mutant, _PATIENCE_WITH_A_REASON)
-        is_open = verdict.fate in (Fate.UNDECIDED, Fate.SURVIVED)
-        return Verdict(Fate.EXPLAINED, reason.why) if is_open else verdict
-
-    def _judged(self, mutant: Mutant, patience: float) -> Verdict:
-        """A macro may be used by a later build than the first that defines it."""
-        verdict = Verdict(Fate.UNCOMPILED)
-        for judge in map(self._judge, self.builds):
-            if judge.compilation.compiles(mutant):
-                verdict = judge.verdict(mutant, patience)
-                if verdict.fate is not Fate.IDENTICAL or mutant.edit.is_in_function:
-                    break
+        has_reason, verdict = bool(reason_for(mutant)), Verdict(Fate.UNCOMPILED)
+        for build in (b for b in self.builds if self._compilation(b).compiles(mutant)):
+            seconds = _PATIENCE_WITH_A_REASON if has_reason else patience
+            verdict = self._judge(build).verdict(mutant, seconds)
+            # A macro may be used by a later build than the first that defines it.
+            if verdict.fate is not Fate.IDENTICAL or mutant.edit.is_in_function or has_reason:
+                break
         return verdict
 
-    def _judge(self, build: Build) -> Judge:
-        if build not in self._judges:
-            made = Compilation(build, self.sources)
-            judge = GeneratorJudge(made) if build.is_generator else LibraryJudge(made, self._saved)
-            self._judges[build] = judge
-        return self._judges[build]
+    def _judge_of(self, build: Build) -> Judge:
+        made = self._compilation(build)
+        return GeneratorJudge(made) if build.is_generator else LibraryJudge(made, self._saved)
+
+
+def explained(mutant: Mutant, verdict: Verdict) -> Verdict:
+    reason = verdict.fate.is_open and reason_for(mutant)
+    return Verdict(Fate.EXPLAINED, reason.why) if reason else verdict

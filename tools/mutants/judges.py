@@ -1,102 +1,80 @@
-"""Builds a mutant, and runs `verify` and then `prove` until the first of them refuses it."""
+"""Builds a mutant, and runs `verify` and `prove` in pieces until one of them refuses it."""
 
-import re
 import time
 from abc import ABC, abstractmethod
-from bisect import bisect
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, MutableMapping
+from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
 from contextlib import suppress
-from dataclasses import replace
-from enum import Enum
 from functools import cache, cached_property, partial
-from itertools import accumulate
-from typing import NamedTuple
+from math import inf
 
-from codegen.prove.claims import reaches_of
+from codegen.emit.generated import Generated
 from codegen.prove.contract import Proofs, Provable
-from codegen.prove.findings import ProofPart
-from codegen.prove.folder import prove
 from codegen.schemes import part_of
 from codegen.sim import BuildError, DoesNotFitError, SimulationError
 from codegen.sim.avr import AvrTarget
+from codegen.sim.compiler import Toolchain
 from codegen.sim.cortex_m0 import CortexM0Target
 from codegen.sim.image import Image
 from codegen.sim.randomness import Generator, Setting
-from codegen.sim.target import Target
 from codegen.verify import generator
 from codegen.verify.checks import checks_of
 from codegen.verify.contract import Verification
 from codegen.verify.effort import Effort
-from codegen.verify.side_builds import fallback_calls, link_checks
+from codegen.verify.key_places import probes_source
+from codegen.verify.side_builds import KEY_PLACES, link_checks
 from codegen.verify.subject import Subject
-from tools.mutants.builds import FALLBACK, Compilation
+from tools.mutants.builds import Compilation
+from tools.mutants.fates import Fate, Verdict
+from tools.mutants.functions import Functions
 from tools.mutants.mutant import Mutant
-from tools.mutants.steps import Record, RememberingModel, Step, in_order, steps_of
+from tools.mutants.order import Order, queues
+from tools.mutants.proofs import ProofStep, ProofSteps
+from tools.mutants.steps import Record, RememberingModel, Step, Steps
 
-_HANG_FACTOR = 2  # times the longest call of the folder as generated
-_FAVOURITES = 3  # steps and checks that have just refused a mutant, and are tried first
-_EARLY_SECONDS = 0.15  # of steps, before the proof of a changed kernel
-_FAR_JUMP = re.compile(rb"[\x0c\x0e]\x94..", re.DOTALL)  # whose target moves with any edit
-
-
-class Fate(Enum):
-    UNBUILT = "does not build"
-    VERIFY = "refused by verify"
-    PROVE = "refused by prove"
-    IDENTICAL = "same machine code"
-    PROVEN = "proven to compute the same"
-    UNCOMPILED = "no target compiles it"
-    EXPLAINED = "has a reason"
-    UNDECIDED = "out of time"
-    SURVIVED = "survives"
-
-
-class Verdict(NamedTuple):
-    fate: Fate
-    detail: str = ""
-
+_SLACK_CYCLES = 2_000_000  # a call hangs if it takes so many more than twice its usual time
+_POWER_UP_CYCLES = 20_000_000  # and the generator's program, if it takes so many
+_EARLY_SECONDS = 0.12  # of steps, before the proof of a changed kernel
+_BESIDES_RESULTS = ("interrupts", "wiping", "far tables")  # of which that proof says nothing
 
 Attempt = Callable[[], Verdict | None]
+
+
+class _Clock:
+    """Counts the time that goes into a mutant, and not into the folder as generated."""
+
+    def __init__(self, patience: float) -> None:
+        self._left = patience
+
+    def timed(self, attempt: Attempt) -> Verdict | None:
+        if self._left <= 0:
+            return Verdict(Fate.UNDECIDED)
+        began = time.process_time()
+        verdict = attempt()
+        self._left -= time.process_time() - began
+        return verdict
 
 
 class Judge(ABC):
     """Judges the mutants of one build of one folder."""
 
-    def __init__(self, compilation: Compilation) -> None:
-        self.compilation, self.folder = compilation, compilation.sources.folder
+    _compilation: Compilation
 
     def verdict(self, mutant: Mutant, patience: float) -> Verdict:
         """Judges a mutant, and starts nothing new after `patience` seconds of CPU."""
-        original, store = self.original, self.compilation.store
-        store.mutant = mutant
-        try:
-            with store.sources.edited(mutant):
-                image, attempts = self._built(mutant)
-                if _code(image) == _code(original):
-                    return Verdict(Fate.IDENTICAL)
-                deadline = time.process_time() + patience
-                for attempt in attempts:
-                    if time.process_time() > deadline:
-                        return Verdict(Fate.UNDECIDED)
-                    if verdict := attempt():
-                        return verdict
-            return Verdict(Fate.SURVIVED)
-        except BuildError:
-            return Verdict(Fate.UNBUILT)
-        except SimulationError as error:
-            return Verdict(Fate.VERIFY, f"build: {error}")
-        finally:
-            store.mutant = None
-
-    @property
-    @abstractmethod
-    def original(self) -> Image:
-        """The program as generated."""
+        with self._compilation.edited(mutant) as (folder, toolchain):
+            try:
+                verdicts = self._verdicts(mutant, folder, toolchain, _Clock(patience))
+                return next(filter(None, verdicts), Verdict(Fate.SURVIVED))
+            except BuildError:
+                return Verdict(Fate.UNBUILT)
+            except SimulationError as error:
+                return Verdict(Fate.VERIFY, f"build: {error}")
 
     @abstractmethod
-    def _built(self, mutant: Mutant) -> tuple[Image, Iterator[Attempt]]:
-        """Builds the folder as it is now, and lists the ways to refuse it."""
+    def _verdicts(
+        self, mutant: Mutant, folder: Generated, toolchain: Toolchain, clock: _Clock
+    ) -> Iterator[Verdict | None]:
+        """Builds the edited folder, and yields what comes of each attempt to settle its fate."""
 
 
 def _code(image: Image) -> object:
@@ -108,22 +86,27 @@ def _code(image: Image) -> object:
 
 
 class GeneratorJudge(Judge):
-    @cached_property
-    def original(self) -> Image:
-        built = self._generator()
+    def __init__(self, compilation: Compilation) -> None:
+        self._compilation = compilation
+        built = self._built(compilation.sources.generated, compilation.toolchain)
         generator.check_generator(built)
-        self._trials = list(generator.trials(built))
-        return built.program(Setting())
+        self._original, self._trials = built.program(Setting()), list(generator.trials(built))
 
-    def _generator(self) -> Generator:
-        return Generator(self.folder, self.compilation.device, self.compilation.toolchain)
+    def _built(self, folder: Generated, toolchain: Toolchain) -> Generator:
+        built = Generator(folder, self._compilation.device, toolchain)
+        built.max_cycles = _POWER_UP_CYCLES
+        return built
 
-    def _built(self, mutant: Mutant) -> tuple[Image, Iterator[Attempt]]:
-        built = self._generator()
-        attempts = [partial(self._attempt, trial, built) for trial in self._trials]
-        return built.program(Setting()), iter(attempts)
+    def _verdicts(
+        self, mutant: Mutant, folder: Generated, toolchain: Toolchain, clock: _Clock
+    ) -> Iterator[Verdict | None]:
+        built = self._built(folder, toolchain)
+        if _code(built.program(Setting())) == _code(self._original):
+            yield Verdict(Fate.IDENTICAL)
+        for trial in list(self._trials):
+            yield clock.timed(partial(self._refusal, trial, built))
 
-    def _attempt(self, trial: generator.Trial, built: Generator) -> Verdict | None:
+    def _refusal(self, trial: generator.Trial, built: Generator) -> Verdict | None:
         try:
             trial(built)
         except SimulationError as error:
@@ -134,110 +117,130 @@ class GeneratorJudge(Judge):
 
 class LibraryJudge(Judge):
     def __init__(self, compilation: Compilation, saved: MutableMapping[str, Record]) -> None:
-        super().__init__(compilation)
-        self._part, self._saved = part_of(self.folder.scheme, Verification), saved
+        self._compilation, self._saved = compilation, saved
+        self._folder = compilation.sources.generated
+        self._part = part_of(self._folder.scheme, Verification)
         self._model = RememberingModel(self._part)
-        self._favourites: defaultdict[str, list[Step]] = defaultdict(list)
-        self._last_checks: list[str] = []
+        self._original = self._built(self._folder, compilation.toolchain)
+        self._is_avr = compilation.device.runs_avr_code
+        self._order = Order[Step | ProofStep]()
+        self._queues = cache(self._queues_for)
+
+    def _built(self, folder: Generated, toolchain: Toolchain) -> Subject:
+        device = self._compilation.device
+        if device.runs_avr_code:
+            return Subject(AvrTarget(folder, device, toolchain), model=self._model)
+        return Subject(CortexM0Target(folder, toolchain), model=self._model)
 
     @cached_property
-    def original(self) -> Image:
-        library = Subject(self._target(), model=self._model)
-        checks = checks_of(self._part, Effort.NORMAL) | link_checks(
-            self._part, library.target.device
-        )
-        if self.compilation.build == FALLBACK:
-            checks = {"C fallback": partial(fallback_calls, self._part)}
-        self._steps = list(steps_of(checks, library, self._saved))
-        return library.target.image
+    def _functions(self) -> Functions:
+        return Functions(self._original.target.image, self._is_avr)
 
-    def _target(self, unlimited_ram: bool = False) -> Target:
-        folder = replace(self.folder)  # which has yet to look for edits
-        device, toolchain = self.compilation.device, self.compilation.toolchain
-        if not device.runs_avr_code:
-            return CortexM0Target(folder, toolchain, ())
-        unlimited_ram |= self.compilation.build == FALLBACK
-        return AvrTarget(folder, device, toolchain, unlimited_ram=unlimited_ram)
+    @cached_property
+    def _steps(self) -> Steps:
+        linked = link_checks(self._folder, self._part, self._compilation.device)
+        return Steps(checks_of(self._part, Effort.NORMAL) | linked, self._original, self._saved)
 
-    def _built(self, mutant: Mutant) -> tuple[Image, Iterator[Attempt]]:
-        library = Subject(self._target(), model=self._model)
+    @cached_property
+    def _proofs(self) -> ProofSteps | None:
+        return ProofSteps(self._provable(self._original), self._functions) if self._is_avr else None
+
+    def _provable(self, library: Subject) -> Provable:
+        proofs = part_of(self._folder.scheme, Proofs)
+        return Provable(library.target, model=self._part, proofs=proofs)
+
+    def _verdicts(
+        self, mutant: Mutant, folder: Generated, toolchain: Toolchain, clock: _Clock
+    ) -> Iterator[Verdict | None]:
+        library = self._built(folder, toolchain)
         library.check_whole()
-        if isinstance(library.target, AvrTarget):
-            longest = max(step.record.longest_call for step in self._steps)
-            library.target.max_cycles = _HANG_FACTOR * longest
-        return library.target.image, self._attempts(mutant, library)
-
-    def _attempts(self, mutant: Mutant, library: Subject) -> Iterator[Attempt]:
-        """Yields a few steps, the proof of the changed kernel, the other steps and other proofs."""
-        image, favourites = library.target.image, self._favourites[mutant.edit.scope]
-        changed = _changed(self.original, image)
-        steps = in_order(self._steps, changed, self._last_checks)
-        is_only_marked = image.flash == self.original.flash
-        left = [] if is_only_marked else list(dict.fromkeys([*favourites, *steps]))
-        early = bisect(list(accumulate(step.record.seconds for step in left)), _EARLY_SECONDS) + 1
-        attempts = [partial(self._verify, step, library, favourites) for step in left]
-        yield from attempts[:early]
-        provable = cache(self._provable)
-        if changed and changed <= self._subjects.get(ProofPart.ARITHMETIC, set()):
-            yield partial(_prove_kernels, provable(), changed)
-        yield from attempts[early:]
-        near = {name for step in steps for name in step.record.addresses}
-        for part, symbols in self._subjects.items():
-            wanted = changed if part is ProofPart.ARITHMETIC and changed else near
+        meet = partial(self._meet, mutant, library, clock)
+        is_same = _code(library.target.image) == _code(self._original.target.image)
+        if self._changes_key_guards(mutant, library):
+            yield from (meet(step) for step in self._steps.all if step.check == KEY_PLACES)
+        elif is_same:
+            yield Verdict(Fate.IDENTICAL)
+        if is_same:
+            return
+        changed = self._functions.changed_in(library.target.image)
+        by_check = self._queues(changed)
+        if library.target.image.flash == self._original.target.image.flash:  # a mark has gone
+            by_check = self._proofs.queues(changed) if self._proofs else {}
+        steps, spent = self._order.arranged(mutant, by_check), 0.0
+        settling = self._proofs.settling(changed) if self._proofs else []
+        for step in (step for step in steps if step not in settling):
+            yield meet(step)
+            if (spent := spent + step.seconds) > _EARLY_SECONDS:
+                break
+        if settling:
+            yield clock.timed(lambda: None)
+            findings = [self._holds(library, step) for step in settling]
             yield from (
-                partial(_prove, provable(), part, name) for name in sorted(symbols & wanted)
+                self._refusal(s) for s, f in zip(settling, findings, strict=True) if f is False
             )
+            if all(findings):
+                sample = _sample(by_check, changed)
+                yield from (self._meet(mutant, library, _Clock(inf), step) for step in sample)
+                yield Verdict(Fate.PROVEN)
+        yield from (meet(step) for step in steps if step not in settling)
 
-    def _provable(self) -> Provable:
-        proofs = part_of(self.folder.scheme, Proofs)
-        return Provable(self._target(unlimited_ram=True), model=self._part, proofs=proofs)
+    def _changes_key_guards(self, mutant: Mutant, library: Subject) -> bool:
+        """They are compiled into an application, of which the harness is no full example."""
+        if not self._is_avr or not mutant.path.name.endswith("_guards.h"):
+            return False
+        ours, theirs = (
+            _code(each.target.linked_with(probes_source(self._folder)).image)
+            for each in (library, self._original)
+        )
+        return ours != theirs
 
-    @cached_property
-    def _subjects(self) -> dict[ProofPart, set[str]]:
-        """The symbols of which each part of `prove` says something."""
-        if self.compilation.build == FALLBACK or not self.compilation.device.runs_avr_code:
-            return {}  # `prove` reads neither
-        library = self._provable()
-        reaches = reaches_of(library).items()
-        names = {part: [claim.subject for claim in reach.claims] for part, reach in reaches}
-        public = [function.name for function in library.interface.external]
-        names |= {ProofPart.STACK: public, ProofPart.SECRETS: public}
-        return {part: set(map(library.symbol, subjects)) for part, subjects in names.items()}
+    def _queues_for(self, changed: frozenset[str]) -> Mapping[str, Sequence[Step | ProofStep]]:
+        steps = self._steps
+        known = {name for s in steps.all if steps.is_borrowed(s) for name in s.record.ways}
+        above = self._functions.nearest(changed, known)[0]
+        found = queues((s, above if steps.is_borrowed(s) else changed) for s in steps.all)
+        return {**found, **(self._proofs.queues(changed) if self._proofs else {})}
 
-    def _verify(self, step: Step, library: Subject, favourites: list[Step]) -> Verdict | None:
+    def _meet(
+        self, mutant: Mutant, library: Subject, clock: _Clock, step: Step | ProofStep
+    ) -> Verdict | None:
+        if isinstance(step, Step):
+            self._steps.confirm(step)
+            verdict = clock.timed(partial(self._verify, library, step))
+        else:
+            verdict = clock.timed(partial(self._prove, library, step))
+        if verdict and not verdict.fate.is_open:
+            self._order.note(mutant, step)
+        return verdict
+
+    def _verify(self, library: Subject, step: Step) -> Verdict | None:
+        library.target.max_cycles = 2 * step.record.longest_call + _SLACK_CYCLES
         try:
             with suppress(DoesNotFitError):
                 step.trial(library)
         except SimulationError as error:
-            favourites[:] = list(dict.fromkeys([step, *favourites]))[:_FAVOURITES]
-            self._last_checks = list(dict.fromkeys([step.check, *self._last_checks]))[:_FAVOURITES]
             return Verdict(Fate.VERIFY, f"{step.check}: {error}")
         return None
 
+    def _prove(self, library: Subject, step: ProofStep) -> Verdict | None:
+        return self._refusal(step) if self._holds(library, step) is False else None
 
-def _prove_kernels(library: Provable, symbols: set[str]) -> Verdict | None:
-    """Kernels that are still proven give the model's result for every input."""
-    (proof,) = prove(library, [ProofPart.ARITHMETIC], sorted(symbols))
-    if proof.failures:
-        return Verdict(Fate.PROVE, f"arithmetic: {proof.failures[0].subject}")
-    return Verdict(Fate.PROVEN) if len(proof.findings) >= len(symbols) else None
+    def _holds(self, library: Subject, step: ProofStep) -> bool | None:
+        longest = max(each.record.longest_call for each in self._steps.all)
+        library.target.max_cycles = 2 * longest + _SLACK_CYCLES
+        return step.holds(self._provable(library))
 
-
-def _prove(library: Provable, part: ProofPart, subject: str) -> Verdict | None:
-    for proof in prove(library, [part], [subject]):
-        for failure in proof.failures:
-            return Verdict(Fate.PROVE, f"{part.value}: {failure.subject}")
-    return None
+    def _refusal(self, step: ProofStep) -> Verdict | None:
+        if self._proofs and self._proofs.holds_as_generated(step):
+            return Verdict(Fate.PROVE, f"{step.part.value}: {step.symbol}")
+        return None
 
 
-def _changed(original: Image, mutated: Image) -> set[str]:
-    """Names the functions that differ. It is empty if a table does, which anything may read."""
-    ours, theirs = (
-        Counter(
-            (s.name, s.is_function, _FAR_JUMP.sub(b"", image.flash[s.address : s.address + s.size]))
-            for s in image.every_symbol
-        )
-        for image in (original, mutated)
-    )
-    different = [(name, is_function) for name, is_function, code in ours - theirs if code]
-    return {name for name, _ in different} if all(kind for _, kind in different) else set()
+def _sample(
+    by_check: Mapping[str, Sequence[Step | ProofStep]], changed: frozenset[str]
+) -> Iterator[Step | ProofStep]:
+    """Yields what a proven kernel still meets: each way through it, and a few other checks."""
+    steps = (step for queue in by_check.values() for step in queue if isinstance(step, Step))
+    dearest_first = sorted(steps, key=lambda step: -step.seconds)
+    yield from {tuple(map(s.record.ways.get, changed)): s for s in dearest_first}.values()
+    yield from (by_check[check][0] for check in _BESIDES_RESULTS if check in by_check)

@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 import tomli
@@ -17,9 +17,12 @@ class Reason:
     why: str
     name: str
 
+    @cached_property
+    def _pattern(self) -> re.Pattern[str]:
+        return re.compile(".*".join(map(re.escape, self.name.split("…"))))
+
     def covers(self, mutant: Mutant) -> bool:
-        pattern = ".*".join(map(re.escape, self.name.split("…")))
-        return re.fullmatch(pattern, mutant.name) is not None
+        return self._pattern.fullmatch(mutant.name) is not None
 
 
 @cache

@@ -1,9 +1,13 @@
 """The files of a generated folder, their mutants, and which files an edit can reach."""
 
 import re
+import shutil
+import tempfile
+from bisect import bisect
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -13,14 +17,19 @@ from tools.mutants.mutant import Mutant, named
 
 
 class Sources:
-    def __init__(self, folder: Generated) -> None:
-        self.folder = folder
+    """Holds the folder as it was `generated`, and a copy in which the edits are made."""
+
+    def __init__(self, generated: Generated) -> None:
+        self._directory = tempfile.TemporaryDirectory()
+        copy = shutil.copytree(generated.path, Path(self._directory.name, "edited"))
+        self.generated, self.folder = generated, (folder := replace(generated, path=copy))
         paths = (folder.path.absolute() / name for name in folder.manifest.files)
         self.texts = {path: path.read_text() for path in paths if path.suffix in (".c", ".h", ".S")}
         self._codes = {
             path: (assembly if path.suffix == ".S" else c).without_comments(text)
             for path, text in self.texts.items()
         }
+        self._cuts = {path: _cuts(code) for path, code in self._codes.items()}
         decoration = c.decorations(self._codes.values())
         self.definitions = {
             path: list(c.definitions(code, decoration))
@@ -69,7 +78,13 @@ class Sources:
 
     def block_of(self, mutant: Mutant) -> range:
         """Returns the lines around the mutant that no conditional directive divides."""
-        lines = self._codes[mutant.path].split("\n")
-        cuts = [n for n, line in enumerate(lines, 1) if re.match(r"#\s*(if|el|endif)", line)]
-        first = max((n for n in cuts if n < mutant.line), default=0)
-        return range(first + 1, min((n for n in cuts if n > mutant.line), default=len(lines) + 1))
+        cuts = self._cuts[mutant.path]
+        after = bisect(cuts, mutant.line)
+        return range(cuts[after - 1] + 1, cuts[after])
+
+
+def _cuts(code: str) -> list[int]:
+    """Returns the numbers of the conditional directives' lines, and those beyond both ends."""
+    lines = code.split("\n")
+    cuts = (n for n, line in enumerate(lines, 1) if re.match(r"#\s*(if|el|endif)", line))
+    return [0, *cuts, len(lines) + 1]

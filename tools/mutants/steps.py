@@ -1,45 +1,51 @@
-"""Takes `verify` apart into steps, so that a mutant meets first those that are likely to refuse it.
+"""Takes `verify` apart into steps, so that a mutant meets only those that run its code.
 
 A step is one case under one rule, one trial, or what a check does besides those. Together they are
-exactly what `verify` runs. Each is run once on the folder as generated, to learn its time and the
-instructions that it runs.
+exactly what `verify` runs. Before a step judges a mutant, it has passed the program as generated.
 """
 
 import hashlib
 import pickle
-import time
-from collections import Counter, defaultdict
-from collections.abc import Container, Iterable, Iterator, Mapping, MutableMapping
+from collections.abc import Iterable, Iterator, Mapping, MutableMapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
-from codegen.sim import DoesNotFitError, Library, Run
+from codegen.sim import BuildError, DoesNotFitError, Library, Run, SimulationError
 from codegen.sim.target import PLAIN, Conditions
 from codegen.verify.cases import Case, Outcome
 from codegen.verify.effort import Effort
 from codegen.verify.rules import Rule
 from codegen.verify.session import Check, Session, Skipped, Trial
 from codegen.verify.subject import Model, Subject
+from tools.mutants.functions import plain_name
 
-_FAVOUR = 10  # times as much time
+# What a call costs, roughly. It only decides the order, which so is the same on any computer.
+_CYCLES_A_SECOND, _SECONDS_A_CALL = 60e6, 3e-4
 
 
 class Record(NamedTuple):
-    """Holds what a step does with the folder as generated."""
+    """Holds what a step did with a program as generated."""
 
+    program: bytes  # a hash
     seconds: float
     longest_call: int  # in cycles
-    addresses: Mapping[str, int]  # by function: a hash of those of its instructions that ran
+    ways: Mapping[str, int]  # by function: a hash of those of its instructions that ran
+    is_whole_check: bool = False
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class Step:
     check: str
     trial: Trial
+    key: str
     record: Record
+
+    @property
+    def seconds(self) -> float:
+        return self.record.seconds
 
 
 class RememberingModel:
@@ -87,62 +93,75 @@ def _collect(name: str, check: Check, library: Subject) -> list[Trial]:
     return session.trials
 
 
-def steps_of(
-    checks: Mapping[str, Check], library: Subject, saved: MutableMapping[str, Record]
-) -> Iterator[Step]:
-    """Yields the checks' steps. `saved` spares those that an earlier run of this code recorded."""
-    code = hashlib.sha256(library.target.image.flash).digest()
-    for name, check in checks.items():
-        trials: list[Trial] = []
-        with _recorded(library) as records:
-            trials = _collect(name, check, library)
-        yield Step(name, partial(_collect, name, check), records[0])
-        for trial in trials:
-            if (key := hashlib.sha256(code + pickle.dumps(trial)).hexdigest()) not in saved:
-                with _recorded(library) as records:
-                    trial(library)
-                saved[key] = records[0]
-            yield Step(name, trial, saved[key])
+class Steps:
+    """Lists the steps of one program as generated, and keeps their records in `saved`.
 
-
-@contextmanager
-def _recorded(library: Subject) -> Iterator[list[Record]]:
-    """Watches the target's calls, and then leaves their record in the list."""
-    target, runs, records = library.target, list[Run](), list[Record]()
-    call = type(target).call
-
-    def profiled(self: Any, *arguments: Any, conditions: Conditions = PLAIN) -> Run:
-        run = call(self, *arguments, conditions=replace(conditions, profile=True))
-        runs.append(run if self is target else replace(run, cycles_at={}))
-        return run
-
-    began = time.process_time()
-    with patch.object(type(target), "call", profiled), suppress(DoesNotFitError):
-        yield records
-    ran: dict[str, set[int]] = {name: set() for run in runs for name in run.profile}
-    for address in set().union(*(run.cycles_at for run in runs)):
-        ran[target.image.function_at(address).name].add(address)
-    addresses = {name: hash(frozenset(places)) for name, places in ran.items()}
-    longest = max((run.cycles for run in runs), default=0)
-    records.append(Record(time.process_time() - began, longest, addresses))
-
-
-def in_order(steps: Iterable[Step], functions: set[str], favoured: Container[str]) -> list[Step]:
-    """Keeps those that run one of the functions, or all without any.
-
-    The checks share the time evenly, but for those favoured. Each tries every way through the
-    functions before it repeats one, so that a rare path does not wait behind the usual one.
+    A step that has run on another program, such as another build or yesterday's code, borrows that
+    record until a mutant needs it. So a build with few mutants runs few steps.
     """
-    repeats: Counter[object] = Counter()
-    turns = {}
-    for step in sorted(steps, key=lambda step: step.record.seconds):
-        ran = step.record.addresses
-        if way := frozenset(ran[name] for name in functions or ran if name in ran):
-            repeats[step.check, way] += 1
-            turns[step] = repeats[step.check, way]
-    spent: defaultdict[str, float] = defaultdict(float)
-    ends = {}
-    for step in sorted(turns, key=turns.__getitem__):
-        spent[step.check] += step.record.seconds / (_FAVOUR if step.check in favoured else 1)
-        ends[step] = spent[step.check]
-    return sorted(ends, key=ends.__getitem__)
+
+    def __init__(
+        self, checks: Mapping[str, Check], library: Subject, saved: MutableMapping[str, Record]
+    ) -> None:
+        self._library, self._saved = library, saved
+        self._program = hashlib.sha256(library.target.image.flash).digest()[:8]
+        self.all = [step for name, check in checks.items() for step in self._of(name, check)]
+
+    def is_borrowed(self, step: Step) -> bool:
+        return step.record.program != self._program
+
+    def confirm(self, step: Step) -> None:
+        """Runs a step on the program as generated, unless it has."""
+        if self.is_borrowed(step):
+            with self._watched() as records:
+                step.trial(self._library)
+            step.record = records[0]._replace(is_whole_check=step.record.is_whole_check)
+            self._save(step.key, step.record)
+
+    def _of(self, name: str, check: Check) -> Iterator[Step]:
+        trials: list[Trial] = []
+        if not (record := self._known(name)) or not record.is_whole_check:
+            with self._watched() as records:
+                trials = _collect(name, check, self._library)
+            record = records[0]._replace(is_whole_check=not trials and bool(records[0].ways))
+            self._save(name, record)
+        yield Step(name, partial(_collect, name, check), name, record)
+        for trial in trials:
+            key = hashlib.sha256(pickle.dumps(trial)).hexdigest()[:16]
+            step = Step(name, trial, key, (known := self._known(key)) or Record(b"", 0, 0, {}))
+            if not known:
+                self.confirm(step)
+            yield step
+
+    def _known(self, key: str) -> Record | None:
+        return self._saved.get(self._program.hex() + key) or self._saved.get(key)
+
+    def _save(self, key: str, record: Record) -> None:
+        self._saved[self._program.hex() + key] = record
+        self._saved.setdefault(key, record)
+
+    @contextmanager
+    def _watched(self) -> Iterator[list[Record]]:
+        """Watches the target's calls, and then leaves their record in the list."""
+        target, cycles, records = self._library.target, list[int](), list[Record]()
+        call, addresses, elsewhere = type(target).call, set[int](), set[str]()
+
+        def profiled(other: Any, *arguments: Any, conditions: Conditions = PLAIN) -> Run:
+            run = call(other, *arguments, conditions=replace(conditions, profile=True))
+            cycles.append(run.cycles)
+            addresses.update(run.cycles_at if other is target else ())
+            elsewhere.update(run.profile)
+            return run
+
+        try:
+            with patch.object(type(target), "call", profiled), suppress(DoesNotFitError):
+                yield records
+        except (BuildError, SimulationError) as error:  # which would count as a mutant's refusal
+            raise RuntimeError(f"the folder fails as it is generated: {error}") from error
+        ran: dict[str, set[int]] = {plain_name(name): set() for name in elsewhere}
+        for address in addresses:
+            function = target.image.function_at(address)
+            ran[plain_name(function.name)].add(address - function.address)
+        seconds = sum(cycles) / _CYCLES_A_SECOND + len(cycles) * _SECONDS_A_CALL
+        ways = {name: hash(frozenset(places)) for name, places in ran.items()}
+        records.append(Record(self._program, seconds, max(cycles, default=0), ways))

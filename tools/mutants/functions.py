@@ -1,0 +1,60 @@
+"""Says which functions of a linked program a mutant changes, and which others lead to them."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterable
+
+from codegen.chips.decoder import decode
+from codegen.sim.image import Image
+
+_AVR_FAR_JUMP = re.compile(rb"([\x0c\x0e]\x94)..", re.DOTALL)  # its target moves with any edit
+_THUMB_CALL = re.compile(rb".([\xf0-\xf7]).[\xf8-\xff]", re.DOTALL)
+_JUMPS = {"call", "rcall", "jmp", "rjmp", "brbs", "brbc"}
+
+
+def plain_name(symbol: str) -> str:
+    """Leaves out an optimiser's suffix, which differs from build to build."""
+    return symbol.partition(".")[0]
+
+
+class Functions:
+    def __init__(self, image: Image, is_avr: bool) -> None:
+        self._calls = _AVR_FAR_JUMP if is_avr else _THUMB_CALL
+        self._original = self._contents(image)
+        self._callers = _callers(image) if is_avr else {}
+
+    def changed_in(self, mutated: Image) -> frozenset[str]:
+        """Names those that differ. It is empty if a table does, which anything may read."""
+        different = self._original - self._contents(mutated)
+        if all(is_function for _, is_function, _ in different):
+            return frozenset(name for name, _, _ in different)
+        return frozenset()
+
+    def nearest(self, names: Iterable[str], among: Container[str]) -> tuple[set[str], bool]:
+        """Follows the callers up to some of those. Also says whether every way passes one."""
+        seen, left, is_cut_off = set[str](), set(names), True
+        while left:
+            seen.add(name := left.pop())
+            if name not in among:
+                is_cut_off &= bool(self._callers.get(name))
+                left |= self._callers.get(name, set()) - seen
+        return {name for name in seen if name in among}, is_cut_off
+
+    def _contents(self, image: Image) -> Counter[tuple[str, bool, bytes]]:
+        return Counter(
+            (plain_name(s.name), s.is_function, self._calls.sub(rb"\1", code))
+            for s in image.every_symbol
+            if (code := image.flash[s.address : s.address + s.size])
+        )
+
+
+def _callers(image: Image) -> dict[str, set[str]]:
+    callers: defaultdict[str, set[str]] = defaultdict(set)
+    for function in (symbol for symbol in image.every_symbol if symbol.is_function):
+        address, caller = function.address, plain_name(function.name)
+        while address < function.address + function.size and (at := decode(image.flash, address)):
+            if at.mnemonic in _JUMPS:
+                callee = plain_name(image.function_at(at.target(address)).name)
+                callers[callee] |= {caller} - {callee}
+            address += at.size
+    return dict(callers)
