@@ -1,6 +1,6 @@
 """Checks the guards that act while an application is compiled: a key's length and its memory."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from enum import Enum
 from typing import NamedTuple
 
@@ -8,7 +8,7 @@ from codegen.emit.generated import Generated
 from codegen.emit.render import render
 from codegen.interface import Buffer, Function
 from codegen.sim.harness import harness_symbol
-from codegen.verify.session import CheckFailed, Session, Skipped
+from codegen.verify.session import CheckFailed, Session
 
 
 class _Fate(Enum):
@@ -67,11 +67,15 @@ def probes_source(folder: Generated) -> str:
     )
 
 
+def has_key_places(folder: Generated, flags: Sequence[str]) -> bool:
+    """Says whether a build for AVR has these guards, which rely on the optimiser."""
+    levels = ["-Os", *(flag for flag in flags if flag.startswith("-O"))]
+    return bool(_keys(folder)) and levels[-1] not in ("-O0", "-Og")
+
+
 def key_places(session: Session) -> str:
     target = session.library.target
-    folder, levels = target.objects.folder, target.objects.toolchain.all_flags
-    if [flag for flag in levels if flag.startswith("-O")][-1] in ("-O0", "-Og"):
-        raise Skipped("these guards need the optimiser")
+    folder = target.objects.folder
     program = target.linked_with(probes_source(folder))
     for probe in _probes(folder):
         fate = _Fate(program.call(harness_symbol(folder.manifest, probe.name)).result)

@@ -1,5 +1,6 @@
 """Checks that need another build: key places, far tables, the C fallback and the generator."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -13,7 +14,7 @@ from codegen.verify.contract import Verification
 from codegen.verify.effort import Effort
 from codegen.verify.generator import check_generator
 from codegen.verify.guards import far_tables
-from codegen.verify.key_places import key_places
+from codegen.verify.key_places import has_key_places, key_places
 from codegen.verify.session import Check, Session, Skipped
 
 # The header picks the assembly by this macro. Without it, any AVR runs the C.
@@ -24,7 +25,7 @@ KEY_PLACES = "key places"
 def side_checks(
     folder: Generated, part: Verification, device: Device, compiler: Compiler
 ) -> dict[str, Check]:
-    checks = link_checks(folder, part, device)
+    checks = link_checks(folder, part, device, compiler.flags)
     if folder.design.assembly:
         if device.runs_avr_code and device.has_multiplier:
             checks["C fallback"] = partial(_fallback, folder, part, compiler)
@@ -35,10 +36,12 @@ def side_checks(
     return checks
 
 
-def link_checks(folder: Generated, part: Verification, device: Device) -> dict[str, Check]:
+def link_checks(
+    folder: Generated, part: Verification, device: Device, flags: Sequence[str]
+) -> dict[str, Check]:
     """Lists those that only link the same objects again."""
     checks: dict[str, Check] = {}
-    if device.runs_avr_code and any(f.keys for f in folder.scheme.interface.external):
+    if device.runs_avr_code and has_key_places(folder, flags):
         checks[KEY_PLACES] = key_places
     if device.runs_avr_code and device.flash_bytes > LPM_REACH:
         checks["far tables"] = partial(far_tables, part)

@@ -138,7 +138,8 @@ class LibraryJudge(Judge):
 
     @cached_property
     def _steps(self) -> Steps:
-        linked = link_checks(self._folder, self._part, self._compilation.device)
+        device, flags = self._compilation.device, self._compilation.build.flags
+        linked = link_checks(self._folder, self._part, device, flags)
         return Steps(checks_of(self._part, Effort.NORMAL) | linked, self._original, self._saved)
 
     @cached_property

@@ -35,7 +35,8 @@ def queues(steps: Iterable[tuple[Step, Collection[str]]]) -> dict[str, list[Step
     turns = {}
     for step, functions in sorted(steps, key=lambda pair: pair[0].seconds):
         ways = step.record.ways
-        if way := frozenset(ways[name] for name in functions or ways if name in ways):
+        way = frozenset(ways[name] for name in functions or ways if name in ways)
+        if way or (step.record.is_whole_check and not functions):  # which may read the tables
             repeats[step.check, way] += 1
             turns[step] = repeats[step.check, way]
     found = defaultdict(list)

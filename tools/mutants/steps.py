@@ -93,6 +93,11 @@ def _collect(name: str, check: Check, library: Subject) -> list[Trial]:
     return session.trials
 
 
+def _run_whole(name: str, check: Check, library: Subject) -> None:
+    for trial in _collect(name, check, library):  # it may have some on another build
+        trial(library)
+
+
 class Steps:
     """Lists the steps of one program as generated, and keeps their records in `saved`.
 
@@ -123,9 +128,10 @@ class Steps:
         if not (record := self._known(name)) or not record.is_whole_check:
             with self._watched() as records:
                 trials = _collect(name, check, self._library)
-            record = records[0]._replace(is_whole_check=not trials and bool(records[0].ways))
+            record = records[0]._replace(is_whole_check=not trials)
             self._save(name, record)
-        yield Step(name, partial(_collect, name, check), name, record)
+        rest = _run_whole if record.is_whole_check else _collect
+        yield Step(name, partial(rest, name, check), name, record)
         for trial in trials:
             key = hashlib.sha256(pickle.dumps(trial)).hexdigest()[:16]
             step = Step(name, trial, key, (known := self._known(key)) or Record(b"", 0, 0, {}))

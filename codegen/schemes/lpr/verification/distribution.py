@@ -1,6 +1,6 @@
 """The sampler's output against the ideal distribution: exactly, and by a statistical test."""
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Mapping
 from fractions import Fraction
 from functools import cache
@@ -11,8 +11,10 @@ from codegen.kernels.knuth_yao import distribution
 from codegen.kernels.walk_tables import Levels, Pages
 from codegen.schemes.lpr.verification.inputs import Inputs
 from codegen.schemes.lpr.verification.noises import has_papers_sampler, steering_of
+from codegen.schemes.lpr.verification.walks import all_ends
 from codegen.verify.outcomes import simulated
 from codegen.verify.session import CheckFailed, Session
+from rlwe_ref import Gaussian
 from rlwe_ref.noise import WORKING_BITS, Noise
 from rlwe_ref.packing import unpack
 
@@ -30,7 +32,7 @@ def ideal(noise: Noise) -> dict[int, mpmath.mpf]:
         return {sample: weight / total for sample, weight in weights.items()}
 
 
-def exact_distribution(noise: Noise, session: Session) -> str:
+def exact_distribution(noise: Gaussian, session: Session) -> str:
     """Follows every walk through the tables as they lie in the linked program."""
     exact = _distribution_in_flash(session)
     wanted = ideal(noise)
@@ -45,6 +47,12 @@ def exact_distribution(noise: Noise, session: Session) -> str:
     found = f"the tables in flash are at statistical distance 2^{log2:.1f} from the Gaussian"
     if log2 > MAX_DISTANCE_LOG2:
         raise CheckFailed(f"{found}, over the limit of 2^{MAX_DISTANCE_LOG2}")
+    # A walk that ends nowhere counts as 0, so the other magnitudes say it all.
+    chances = defaultdict[int, Fraction](Fraction)
+    for end in all_ends(noise):
+        chances[end.magnitude] += Fraction(1, 2 << end.column)
+    if wrong := [m for m in {*exact, *chances} if m and exact.get(m, 0) != chances[m]]:
+        raise CheckFailed(f"{found}, but give {min(wrong)} another chance than the model does")
     return found
 
 
