@@ -50,13 +50,14 @@ frames: avr-tools avr-gcc-14 $(READY)
 
 benchmarks: all-tools $(READY)
 	$(BIN)/python -m tools.benchmarks.page docs/benchmarks.md
+	$(BIN)/python -m tools.benchmarks.timings docs/timings.md
 
 avr-tools:
 	@sh .ci/install-packages gcc libc6-dev gcc-avr avr-libc libsimavr-dev libelf-dev pkg-config
 
 all-tools: avr-tools avr-gcc-14
 	@sh .ci/install-packages g++ clang git valgrind gcc-arm-none-eabi libnewlib-arm-none-eabi \
-		arduino-builder arduino-core-avr cmake mosquitto
+		arduino-builder arduino-core-avr cmake mosquitto time
 	@command -v npm >/dev/null || sh .ci/install-packages nodejs npm
 
 avr-gcc-14:

@@ -14,12 +14,11 @@ _BUCHMANN = (
 )
 _SEO = "Seo et al., Sensors 20(7):2039, 2020, Tables 1, 3"
 _POEPPELMANN = "Pöppelmann et al., 2015, as quoted in Buchmann et al.'s Table 2"
-_PEER = "github.com/{}, from an earlier run in simavr, without a final reduction to [0, q)"
+_PEER = "github.com/{}, run in simavr, without a final reduction to [0, q)"
 _HWANG = (
-    "Hwang, Kim and Seo, TCHES 2025: github.com/whYBeKim/Crystals-Dilithium-on-AVR, from an "
-    "earlier run in simavr"
+    "Hwang, Kim and Seo, TCHES 2025: github.com/whYBeKim/Crystals-Dilithium-on-AVR, run in simavr"
 )
-_NEWHOPE = "NewHope in arduinolibs, from an earlier run in simavr: a key exchange, in the same ring"
+_NEWHOPE = "NewHope in arduinolibs, run in simavr: a key exchange, in the same ring"
 
 
 def _liu(

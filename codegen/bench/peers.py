@@ -4,7 +4,7 @@ from codegen.bench.published import Comparison, Published, Rival
 from rlwe_ref import mldsa
 from rlwe_ref.mlkem import LEVELS
 
-_RUN = "from an earlier run in simavr"
+_RUN = "run in simavr"
 _KYBER = (
     f"github.com/whYBeKim/Crystals-Kyber-on-AVR, {_RUN}, with a small harness in its flash. It is "
     "round-3 Kyber, which hashes more to encapsulate. Its fastest variant had H(pk) put back"

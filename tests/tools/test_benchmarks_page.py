@@ -8,7 +8,7 @@ from codegen.errors import GeneratorError
 from codegen.survey.jobs import job_of
 from rlwe_ref import preset
 from tests.command_line import ROOT
-from tools.benchmarks import ceilings, page, portable, summaries
+from tools.benchmarks import ceilings, page, summaries
 from tools.benchmarks.toolchain import toolchain_versions
 from tools.sketches import sensor_room
 
@@ -57,11 +57,10 @@ def test_the_page_names_the_tools_that_are_installed():
 @pytest.mark.sweep
 def test_every_ceiling_holds_and_the_page_is_current(readme):
     """These are one test, since they share a long run."""
-    results = run_jobs(page.page_jobs())
-    assert list(ceilings.exceeded(results)) == []
-    text = page.page_text(results, portable.measure_all(), toolchain_versions(), sensor_room())
-    assert text == PAGE.read_text("utf-8"), STALE
-    assert page.with_headline(readme, page.headline_text(results)) == readme, STALE
+    figures = page.measure()
+    assert figures.complaints == []
+    assert page.page_text(figures) == PAGE.read_text("utf-8"), STALE
+    assert page.with_headline(readme, page.headline_text(figures.results)) == readme, STALE
 
 
 def test_a_figure_that_is_missing_does_not_pass():
