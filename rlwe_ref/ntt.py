@@ -73,20 +73,24 @@ class Transform:
         d = self.block_size
         a, b = left.reshape(-1, d), right.reshape(-1, d)
         wide = np.zeros((self.blocks, 2 * d), dtype=np.int64)
-        for i in range(d):
-            wide[:, i : i + d] += a[:, i : i + 1] * b
+        if self.blocks == 1:  # floats are several times as fast, where they hold every sum
+            kind = np.float64 if d * self.q**2 < 1 << 53 else np.int64
+            wide[0, :-1] = np.convolve(left.astype(kind), right.astype(kind))
+        else:
+            for i in range(d):
+                wide[:, i : i + d] += a[:, i : i + 1] * b
         root = np.array(self.roots)[:, None]
         product: Vector = (wide[:, :d] + root * (wide[:, d:] % self.q)).ravel() % self.q
         return product
 
     def _joined(self, left: Vector, right: Vector) -> Vector:
-        values: Vector = np.hstack([left, right]).ravel() % self.q
+        values: Vector = np.concatenate([left, right], axis=1).ravel() % self.q
         return values
 
     @staticmethod
     def _halves(values: Vector, layer: int, tree: tuple[int, ...]) -> tuple[Vector, Vector, Vector]:
         count = 1 << layer
-        a, b = np.hsplit(values.reshape(count, -1), 2)
+        a, b = values.reshape(count, 2, -1).swapaxes(0, 1)
         return a, b, np.array(tree[count : 2 * count])[:, None]
 
 

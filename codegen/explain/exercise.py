@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import cycle, islice
+from random import Random
 
 from codegen.errors import GeneratorError
 from rlwe_ref.packing import unpack
@@ -34,6 +35,10 @@ class Exercise:
                 "shorten it, or name a set with a larger n"
             )
         return self.message.ljust(size, b"\0")
+
+    def random(self) -> Random:
+        """Returns a source of inputs for a lesson that needs hundreds of them."""
+        return Random(0 if self.seed is None else self.seed)
 
     def _drawn(self, purpose: str, size: int) -> bytes:
         if self.seed is None:

@@ -12,6 +12,7 @@ WIDTH = 88
 SHOWN = 8  # entries of a long list
 _INDENT = "    "
 _COMMENT_COLUMN = 32
+_DUMP_COLUMN = 11  # after the indent and a name
 _LONGEST_EXCERPT = 120
 
 
@@ -21,9 +22,11 @@ def page(template: str, **facts: object) -> str:
     return "\n\n".join(map(_filled, re.split(r"\n{2,}", text.strip("\n")))) + "\n"
 
 
-def vectors(rows: Mapping[str, Iterable[int]]) -> str:
-    """Lays out named lists, one above the other."""
+def vectors(rows: Mapping[str, Iterable[int]], at: Sequence[int] = ()) -> str:
+    """Lays out named lists one above the other, from their start or only `at` some places."""
     lists = {name: list(values) for name, values in rows.items()}
+    if at:
+        lists = {"entry": list(at)} | {name: [row[i] for i in at] for name, row in lists.items()}
     width = max(len(str(value)) for values in lists.values() for value in values[:SHOWN])
     names = max(map(len, lists))
     return "\n".join(
@@ -33,14 +36,18 @@ def vectors(rows: Mapping[str, Iterable[int]]) -> str:
     )
 
 
-def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
-    """Lays out a table, with numbers set to the right and text to the left."""
+def table(
+    header: Sequence[str], rows: Iterable[Sequence[object]], right: Iterable[int] = ()
+) -> str:
+    """Lays out a table, with numbers and the columns in `right` set to the right."""
     body = list(rows)
     numbers = [column for column, cell in enumerate(body[0]) if not isinstance(cell, str)]
-    return textwrap.indent(aligned([header, *body], right=numbers, gap=3), _INDENT)
+    return textwrap.indent(aligned([header, *body], right={*numbers, *right}, gap=3), _INDENT)
 
 
-def dump(data: bytes) -> str:
+def dump(data: bytes, whole: bool = False) -> str:
+    if whole:
+        return f"\n{_INDENT:{_DUMP_COLUMN}}".join(textwrap.wrap(data.hex(" "), 3 * 2 * SHOWN))
     return data[: 2 * SHOWN].hex(" ") + " ..." * (len(data) > 2 * SHOWN)
 
 

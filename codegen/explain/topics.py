@@ -9,8 +9,19 @@ from rlwe_ref.errors import quoted
 from rlwe_ref.mlkem import LEVELS
 
 TOPICS = ("scheme", "ntt", "multiply", "sams2", "sampler", "packing")  # a toy ring can show these
-ALL_TOPICS = (*TOPICS, "keccak", "compression")
-_ABOUT_BYTES = ("multiply", "sams2")
+_ABOUT_BYTES = Params(8, 769, Gaussian(sigma="1"))  # byte arithmetic needs a modulus of two bytes
+_TOY = Params(8, 97, Gaussian(sigma="1"))
+_DEFAULTS: dict[str, ParameterSet] = {
+    **dict.fromkeys(TOPICS, _TOY),
+    "multiply": _ABOUT_BYTES,
+    "sams2": _ABOUT_BYTES,
+    "keccak": LEVELS["mlkem768"],
+    "compression": LEVELS["mlkem768"],
+    "attack": _TOY,
+    "failures": Params(8, 97, Gaussian(sigma="1.5")),  # about one bit in a hundred flips
+    "timing": Params(8, 7681, Gaussian(s="11.31")),  # the paper's own noise
+}
+ALL_TOPICS = tuple(_DEFAULTS)
 
 
 def check_topic(topic: str) -> None:
@@ -20,10 +31,8 @@ def check_topic(topic: str) -> None:
 
 
 def toy_set(topic: str) -> ParameterSet:
-    """Returns a set to check by hand. Byte arithmetic only shows with a modulus of two bytes."""
-    if topic not in TOPICS:
-        return LEVELS["mlkem768"]
-    return Params(8, 769 if topic in _ABOUT_BYTES else 97, Gaussian(sigma="1"))
+    """Returns a set to check by hand, unless the topic needs a module."""
+    return _DEFAULTS[topic]
 
 
 def explain(topic: str, lessons: Lessons, exercise: Exercise = STANDARD) -> str:

@@ -3,6 +3,7 @@
 import math
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -17,7 +18,9 @@ from codegen.report import drawing
 from codegen.report.drawing import BLUE, GREEN, GREY, INK, ORANGE, PALE, RED, Picture
 from rlwe_ref.ntt import Transform
 
-_STAGE_LAYERS = 4  # 16 wires can still be followed
+_STAGE_LAYERS = 4
+_MOST_WIRES = 1 << _STAGE_LAYERS  # so many can still be followed
+_POWERS = {1: "", 2: "²", 4: "⁴"}
 _ZOOM_WIDTH = 0.7  # in layers
 _PASS_COLOURS = (BLUE, GREEN, ORANGE)
 _REDUCTIONS = ("barrett", "fold", "lift")
@@ -36,6 +39,10 @@ class Section:
     forward: Picture
     inverse: Picture | None  # only where it has ranges of its own
     transform: Transform
+
+    @property
+    def is_labelled(self) -> bool:
+        return self.transform.n <= _MOST_WIRES
 
     @property
     def zooms(self) -> int:
@@ -73,22 +80,24 @@ def _description_of(layers: list[Layer]) -> str:
 
 
 def _butterflies(transform: Transform, layers: list[Layer]) -> Picture:
-    stages = _stages(transform.layers)
+    stages, is_small = _stages(transform.layers), transform.n <= _MOST_WIRES
+    margin = len(layers) / 7 if is_small else 0.15  # for the labels at both ends
     lefts = [number + i * _ZOOM_WIDTH for i, stage in enumerate(stages) for number in stage]
 
     def draw(figure: Figure) -> None:
-        above, below = figure.subplots(2, sharex=True, height_ratios=(1.15, 1))
+        above, below = figure.subplots(2, sharex=True, height_ratios=(2 if is_small else 1.15, 1))
         for stage in stages:
-            _draw_stage(
-                above, transform.n, [layers[number] for number in stage], lefts[stage.start]
-            )
+            own = [layers[number] for number in stage]
+            _draw_stage(above, transform, own, lefts[stage.start])
         for before, after in pairwise(stages):
             _draw_zoom(above, lefts[after.start], 0.5 / 2 ** len(before), 0.5 / 2 ** len(after))
-        above.set(xlim=(-0.15, lefts[-1] + 1.15), ylim=(1.02, -0.1))
+        above.set(xlim=(-margin / (1 + 2 * is_small), lefts[-1] + 1 + margin), ylim=(1.02, -0.1))
         above.set_axis_off()
         _draw_ranges(below, transform.q, layers, [left + 0.5 for left in lefts])
 
-    return Picture(_description_of(layers), (drawing.WIDE, 5.6), draw)
+    return Picture(
+        _description_of(layers), (drawing.WIDE, 7.0 if transform.n == _MOST_WIRES else 5.6), draw
+    )
 
 
 def _ranges(q: int, layers: list[Layer]) -> Picture:
@@ -110,8 +119,9 @@ def _colour(layer: Layer) -> str:
     return _PASS_COLOURS[layer.pass_index % len(_PASS_COLOURS)]
 
 
-def _draw_stage(axes: Axes, n: int, layers: list[Layer], left: float) -> None:
-    wires, span = 1 << len(layers), n >> layers[0].number
+def _draw_stage(axes: Axes, transform: Transform, layers: list[Layer], left: float) -> None:
+    n = transform.n
+    wires, span = n if n <= _MOST_WIRES else 1 << len(layers), n >> layers[0].number
     heights = (np.arange(wires) + 0.5) / wires
     for level, layer in enumerate(layers):
         x, distance = left + level, wires >> (level + 1)
@@ -123,6 +133,28 @@ def _draw_stage(axes: Axes, n: int, layers: list[Layer], left: float) -> None:
     title = f"all {n} coefficients" if span == n else f"the first {span}"
     title += f", {span // wires} to a wire" if span > wires else ", one to a wire"
     axes.text(left + len(layers) / 2, -0.035, title, c=GREY, ha="center")
+    if wires == n:
+        _label_wires(axes, transform, heights.tolist())
+
+
+def _label_wires(axes: Axes, transform: Transform, heights: list[float]) -> None:
+    """Writes each wire's index, the twiddle that multiplies it, and the factor that it ends in."""
+    d, size = transform.block_size, 8 if transform.n == _MOST_WIRES else 10
+
+    def write(text: str, x: float, y: float, offset: tuple[int, int], **style: Any) -> None:
+        axes.annotate(text, (x, y), offset, textcoords="offset points", size=size, **style)
+
+    for i, y in enumerate(heights):
+        write(str(i), 0, y, (-22, 0), ha="right", va="center")
+        factor = f"x{_POWERS[d]} − {transform.roots[i // d]}"
+        write(str(i), transform.layers, y, (16, 0), ha="right", va="center")
+        write(f"mod {factor}", transform.layers, y, (24, 0), va="center")
+        for layer in range(transform.layers):
+            distance = transform.n >> (layer + 1)
+            if i & distance:
+                twiddle = transform.twiddles[(1 << layer) + i // (2 * distance)]
+                box = {"fc": "white", "ec": GREY, "lw": 0.5, "boxstyle": "round,pad=0.15"}
+                write(f"×{twiddle}", layer, y, (0, 0), ha="center", va="center", bbox=box, zorder=4)
 
 
 def _draw_zoom(axes: Axes, right: float, wire: float, margin: float) -> None:

@@ -28,7 +28,8 @@ def run(
     """Work through an example, down to the assembly and its cycles.
 
     Without a set it takes one small enough to check by hand, or mlkem768 for keccak and
-    compression. For sams2, --q alone gives any modulus from 3 to 65535.
+    compression. For sams2, --q alone gives any modulus from 3 to 65535. The topics attack,
+    failures and timing show what goes wrong, on keys of their own. Timing needs the AVR toolchain.
     """
     check_topic(topic)
     if message is not None and topic != "scheme":

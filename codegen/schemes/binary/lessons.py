@@ -14,7 +14,7 @@ from codegen.kernels.contract import Ring
 from codegen.kernels.parts import plan_among
 from codegen.profiles import Profile
 from codegen.schemes.binary import BinaryLwe
-from codegen.schemes.lpr import example
+from codegen.schemes.lpr import attack, example, failures
 from codegen.schemes.lpr.lessons import exchange, noise_stream
 from rlwe_ref import NttPoly, Params
 
@@ -33,6 +33,8 @@ class BinaryLweLessons:
             "sams2": self._sums,
             "sampler": lambda exercise: page("binary/sampler", **noise_stream(params, exercise)),
             "packing": self._packing,
+            "attack": lambda exercise: attack.lesson(params, exercise),
+            "failures": lambda exercise: failures.lesson(params, exercise),
         }
 
     def _scheme(self, exercise: Exercise) -> str:

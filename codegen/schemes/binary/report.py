@@ -13,15 +13,19 @@ from codegen.bench.published import Published
 from codegen.kernels.binary import takes_primes
 from codegen.kernels.contract import Ring
 from codegen.profiles import Profile
-from codegen.report import decryption, drawing, sampler
+from codegen.report import drawing, sampler
 from codegen.report.bits import stream_bits
 from codegen.report.drawing import BLUE, ORANGE, Picture
 from codegen.schemes.binary import BinaryLwe
 from codegen.schemes.lpr.example import factors
-from codegen.schemes.lpr.report import first_stream, of_same_degree, sampled_distribution, trials_of
+from codegen.schemes.lpr.report import (
+    first_stream,
+    of_same_degree,
+    risk_sections,
+    sampled_distribution,
+)
 from rlwe_ref import Params
-from rlwe_ref.distribution import Distribution, noise_distribution
-from rlwe_ref.failure import decryption_noise
+from rlwe_ref.distribution import noise_distribution
 
 _CORNER = 64
 
@@ -55,19 +59,12 @@ class BinaryLweReport:
             "product": Product(
                 _product_matrix(params), takes_primes(Ring(params.n, params.q), Profile.FAST)
             ),
-            "decryption": decryption.section(params.q, mean_noise(params), trials_of(params)),
+            **risk_sections(params),
         }
 
     @property
     def for_scale(self) -> Sequence[Published]:
         return of_same_degree(BUCHMANN, self.scheme.params)
-
-
-def mean_noise(params: Params) -> Distribution:
-    """Averages the coefficients' distributions, since each has one of its own."""
-    parts, q = [decryption_noise(params, k) for k in range(params.n)], params.q
-    masses = sum(np.bincount(part.values + q // 2, part.masses, q) for part in parts)
-    return Distribution(-(q // 2), np.asarray(masses) / len(parts))
 
 
 def _product_matrix(params: Params) -> Picture:

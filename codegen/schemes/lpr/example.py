@@ -12,12 +12,13 @@ from rlwe_ref.streams import Stream
 
 
 def key_seed(params: Params, exercise: Exercise = STANDARD) -> bytes:
-    return usable_seed(params, (exercise.secret(first, params.seed_bytes) for first in count()))
+    return usable_keys(params, (exercise.secret(first, params.seed_bytes) for first in count()))[0]
 
 
-def usable_seed(params: Params, seeds: Iterable[bytes]) -> bytes:
-    """Returns the first seed whose public key is not blank, as it can be in a tiny ring."""
-    return next(seed for seed in seeds if not is_blank(keypair_derand(params, seed)[0]))
+def usable_keys(params: Params, seeds: Iterable[bytes]) -> tuple[bytes, bytes, bytes]:
+    """Returns a seed and its keys. It passes over blank public keys, which a tiny ring can give."""
+    drawn = ((seed, *keypair_derand(params, seed)) for seed in seeds)
+    return next(each for each in drawn if not is_blank(each[1]))
 
 
 def factors(params: Params, exercise: Exercise = STANDARD) -> tuple[Poly, Poly]:

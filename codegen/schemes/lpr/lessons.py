@@ -5,6 +5,7 @@ from typing import Any
 
 from codegen.description.risks import risks_of
 from codegen.explain.exercise import Exercise
+from codegen.explain.failures import wrong_places
 from codegen.explain.formulas import first_coefficient
 from codegen.explain.layout import SHOWN
 from codegen.schemes.lpr import example
@@ -56,7 +57,7 @@ def exchange(params: Params, exercise: Exercise) -> dict[str, object]:
         "received": received,
         "sent_bits": sent_bits,
         "received_bits": received_bits,
-        "wrong_bits": sum(a != b for a, b in zip(sent_bits, received_bits, strict=True)),
+        "wrong": wrong_places(sent_bits, received_bits),
         "public_key": public_key,
         "secret_key": secret_key,
         "ciphertext": ciphertext,

@@ -1,6 +1,5 @@
 """The scheme's part in `report`."""
 
-import random
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from itertools import chain, count
@@ -9,7 +8,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from codegen.explain.exercise import STANDARD
-from codegen.report import decryption, network, sampler
+from codegen.report import attack, decryption, failures, network, sampler
 from codegen.report.drawing import (
     HALF,
     LIGHT_BLUE,
@@ -19,18 +18,18 @@ from codegen.report.drawing import (
     stacked_counts,
 )
 from codegen.schemes.mlkem import MlKem
+from codegen.schemes.mlkem.lessons.attack import KemAttack
 from codegen.schemes.mlkem.lessons.exchange import Exchange
+from codegen.schemes.mlkem.lessons.failures import study_of
 from codegen.schemes.mlkem.lessons.keccak import permutations
 from codegen.schemes.mlkem.lessons.plans import fast_transforms
 from codegen.schemes.mlkem.rejection import blocks_distribution
 from rlwe_ref import Binomial
 from rlwe_ref.distribution import rounding_distribution
-from rlwe_ref.failure import kem_noise
-from rlwe_ref.mlkem import KemParams, pke
-from rlwe_ref.mlkem.auxiliary import compress, prf
+from rlwe_ref.mlkem import KemParams
+from rlwe_ref.mlkem.auxiliary import prf
 from rlwe_ref.mlkem.params import RING
 from rlwe_ref.ntt import transform_of
-from rlwe_ref.packing import unpack
 from rlwe_ref.sampling import draws
 
 
@@ -55,6 +54,7 @@ class MlKemReport:
 
     def sections(self) -> Mapping[str, object]:
         params = self.scheme.params
+        study = study_of(params)
         noise, transforms = Binomial(params.eta1), fast_transforms(params)
         sampled = sampler.tally(draws(noise, _noise_bytes(params)))
         return {
@@ -64,18 +64,10 @@ class MlKemReport:
                 transform_of(RING), transforms.whole, transforms.inverse
             ),
             "compression": Compression(*(_errors(params.q, d) for d in (params.du, params.dv))),
-            "decryption": decryption.section(params.q, kem_noise(params), trials_of(params)),
+            "decryption": decryption.section(study),
+            "failures": failures.section(study),
+            "attack": attack.section(KemAttack.of(params).progress),
         }
-
-
-def trials_of(params: KemParams) -> decryption.Trials:
-    generator, rows = random.Random(0), []
-    for _ in range(decryption.message_count(params.n)):
-        d, m, coins = (generator.randbytes(RING.message_bytes) for _ in range(3))
-        ek, dk = pke.keygen(params, d)
-        w = pke.noisy_message(params, dk, pke.encrypt(params, ek, m, coins))
-        rows.append((unpack(m, 1), [compress(1, value) for value in w], list(w)))
-    return decryption.Trials.of(rows)
 
 
 def _noise_bytes(params: KemParams) -> Iterator[int]:

@@ -8,7 +8,7 @@ from kyber_py import ml_kem
 
 from codegen.bench.contract import Benchmark
 from codegen.explain.exercise import STANDARD, Exercise
-from codegen.explain.topics import ALL_TOPICS
+from codegen.explain.topics import TOPICS
 from codegen.schemes import part_of
 from codegen.schemes.mlkem.benchmark import case_of
 from codegen.schemes.mlkem.lessons.keccak import permutations
@@ -33,7 +33,7 @@ LEVEL = LEVELS["mlkem768"]
 @pytest.mark.parametrize("exercise", [STANDARD, Exercise(b"7", b"hello")], ids=["plain", "seeded"])
 @pytest.mark.parametrize("level", LEVELS.values(), ids=str)
 def test_every_formula_holds_and_the_text_stays_short(level, exercise):
-    for topic in ALL_TOPICS:
+    for topic in (*TOPICS, "keccak", "compression"):
         text = explain(topic, level, exercise)
         assert check_equations(text) or topic == "keccak", topic
         assert text.isascii()

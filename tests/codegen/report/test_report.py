@@ -8,6 +8,7 @@ from xml.etree import ElementTree
 
 import numpy as np
 import pytest
+from matplotlib.figure import Figure
 
 from codegen import generate
 from codegen.bench.contract import Benchmark
@@ -15,15 +16,15 @@ from codegen.checking import load
 from codegen.explain.topics import toy_set
 from codegen.report import network, sampler
 from codegen.report.page import OPENING, Page
-from codegen.schemes.binary.report import mean_noise
-from codegen.schemes.lpr.report import sampled_distribution, trials_of
-from codegen.schemes.mlkem import report as mlkem_report
+from codegen.schemes.lpr.failures import study_of
+from codegen.schemes.lpr.report import sampled_distribution
+from codegen.schemes.mlkem.lessons import failures as kem_failures
 from codegen.schemes.ringlwe.design import fast_plan
 from codegen.schemes.ringlwe.report import network_of
 from codegen.schemes.ringlwe.report.tree import tree_rows
-from rlwe_ref import PRESETS, Binary, Binomial, Gaussian, Params, estimate, preset
+from rlwe_ref import PRESETS, Binary, Binomial, Gaussian, Params, Ring, estimate, preset
 from rlwe_ref.distribution import noise_distribution
-from rlwe_ref.failure import decryption_noise, kem_noise
+from rlwe_ref.failure import kem_noise
 from rlwe_ref.knuth_yao import probability_matrix
 from rlwe_ref.mlkem import LEVELS
 from rlwe_ref.ntt import transform_of
@@ -92,7 +93,7 @@ def test_without_the_toolchain_and_with_a_hostile_label(tmp_path):
     assert (done.returncode, done.stdout) == (0, "")
     assert "warning: the report has no cycle counts" in done.stderr
     document = check_self_contained(out.read_text(encoding="utf-8"))
-    assert len(document.pictures) == 8
+    assert len(document.pictures) == 11
     assert LABEL in document.text
     assert re.search("need the AVR toolchain and simavr.*avr-gcc", document.text)
 
@@ -135,7 +136,12 @@ def test_every_kind_of_set(params, expected):
 
 @pytest.mark.slow
 def test_a_page_comes_out_the_same_twice():
-    assert report(toy_set("ntt")).html == report(toy_set("ntt")).html
+    page = report(toy_set("ntt"))
+    assert page.html == report(toy_set("ntt")).html
+    assert {"attack-search", "failures-message", "timing-cycles"} <= page.pictures.keys()
+    text = check_self_contained(page.html).text
+    assert "falls to 5 decryptions" in text and "ML-KEM-768 gives none" in text
+    assert "In fast they all take the same time" in text
 
 
 def test_only_a_report_is_replaced(tmp_path, stub_page):
@@ -209,13 +215,14 @@ def test_the_samples_follow_the_ideal(name):
 
 
 @pytest.mark.parametrize(
-    ("params", "noise_of"),
-    [(Params(32, 193, Binomial(8)), decryption_noise), (Params(256, 128, Binary()), mean_noise)],
+    "params",
+    [Params(32, 193, Binomial(8)), Params(256, 128, Binary())],
     ids=["binomial", "binary"],
 )
 @pytest.mark.slow
-def test_the_decryption_noise_matches_its_trials_and_the_estimate(params, noise_of):
-    noise, trials, q = noise_of(params), trials_of(params), params.q
+def test_the_decryption_noise_matches_its_trials_and_the_estimate(params):
+    trials, q = study_of(params), params.q
+    noise = trials.predicted
     strayed = (trials.seen - trials.sent * (q // 2) + q // 2) % q - q // 2
     assert noise.masses.sum() == pytest.approx(1)
     assert strayed.var() == pytest.approx(noise.variance, rel=0.1)
@@ -235,8 +242,25 @@ def test_the_layers_are_the_plans(name):
         assert 0 < max(layer.reductions for layer in layers) <= 2 * params.n
 
 
+@pytest.mark.parametrize(
+    ("ring", "twiddles", "factors"),
+    [
+        (Ring(4, 17), [4, 4, 2, 8], ["x − 2", "x − 15", "x − 8", "x − 9"]),
+        (Ring(4, 5), [2, 2], ["x² − 2", "x² − 2", "x² − 3", "x² − 3"]),
+    ],
+    ids=str,
+)
+def test_a_small_butterfly_figure_has_indices_and_twiddles(ring, twiddles, factors):
+    figure = Figure()
+    network.exact_section(transform_of(ring)).forward.draw(figure)
+    labels = sorted((text.xy, text.get_text()) for text in figure.axes[0].texts[1:])
+    assert [text for _, text in labels if text.isdigit()] == [*"0123"] * 2
+    assert [int(text[1:]) for _, text in labels if text.startswith("×")] == twiddles
+    assert [text[4:] for _, text in labels if text.startswith("mod")] == factors
+
+
 def test_trials_pass_over_keys_without_any_noise():
-    assert len(trials_of(Params(8, 17, Gaussian(sigma="0.5"))).sent) == 512
+    assert len(study_of(Params(8, 17, Gaussian(sigma="0.5"))).sent) == 512
 
 
 def test_the_readmes_picture_shows_todays_ranges():
@@ -249,7 +273,7 @@ def test_the_readmes_picture_shows_todays_ranges():
 def test_the_noise_of_ml_kem_matches_its_trials():
     """Without compression, the variance would be less than half of this."""
     params = LEVELS["mlkem512"]
-    trials, q = mlkem_report.trials_of(params), params.q
+    trials, q = kem_failures.study_of(params), params.q
     strayed = (trials.seen - trials.sent * 1665 + q // 2) % q - q // 2
     assert strayed.var() == pytest.approx(kem_noise(params).variance, rel=0.03)
     assert trials.wrong_bits == 0
@@ -266,7 +290,8 @@ def test_figures_as_files_for_a_profile_and_a_device(tmp_path):
     assert "the me profile on a modelled atxmega128a1" in text
     assert "--binary --profile me --mcu atxmega128a1 --out" in text
     assert sorted(path.name for path in folder.iterdir()) == [
-        *("decryption-histogram.pdf", "decryption-tails.pdf", "noise-bits.pdf"),
+        *("attack-search.pdf", "decryption-histogram.pdf", "decryption-tails.pdf"),
+        *("failures-message.pdf", "failures-noise.pdf", "noise-bits.pdf"),
         *("noise-histogram.pdf", "product-matrix.pdf", "speed-functions.pdf"),
     ]
     assert all(path.read_bytes().startswith(b"%PDF-") for path in folder.iterdir())

@@ -6,7 +6,7 @@ from functools import partial
 
 from codegen.explain.contract import Lesson
 from codegen.schemes.mlkem import MlKem
-from codegen.schemes.mlkem.lessons import arithmetic, codings, exchange, keccak
+from codegen.schemes.mlkem.lessons import arithmetic, attack, codings, exchange, failures, keccak
 
 _TOPICS = {
     "scheme": exchange.lesson,
@@ -17,6 +17,8 @@ _TOPICS = {
     "packing": codings.packing,
     "keccak": keccak.lesson,
     "compression": codings.compression,
+    "attack": attack.lesson,
+    "failures": failures.lesson,
 }
 
 

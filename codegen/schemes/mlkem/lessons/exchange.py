@@ -5,6 +5,7 @@ from functools import cached_property
 
 from codegen.description.risks import risks_of
 from codegen.explain.exercise import Exercise
+from codegen.explain.failures import wrong_places
 from codegen.explain.formulas import first_coefficient
 from codegen.schemes.mlkem.lessons.pages import page
 from rlwe_ref import NttPoly, Poly, mlkem
@@ -105,6 +106,7 @@ def lesson(params: KemParams, exercise: Exercise) -> str:
         sent_bits=unpack(run.m, 1),
         decrypted=decrypted,
         received_bits=unpack(decrypted, 1),
+        wrong=wrong_places(unpack(run.m, 1), unpack(decrypted, 1)),
         received=mlkem.decaps(params, ct, sk),
         forged=forged,
         rejection=mlkem.decaps(params, forged, sk),

@@ -11,11 +11,11 @@ from codegen.explain.layout import page
 from codegen.kernels import liu
 from codegen.kernels.fast.lazy import LazyPlan
 from codegen.kernels.parts import Techniques
-from codegen.schemes.lpr import example
+from codegen.schemes.lpr import attack, example, failures
 from codegen.schemes.lpr.lessons import exchange
 from codegen.schemes.ringlwe import RingLwe
 from codegen.schemes.ringlwe.design import fast_plan
-from codegen.schemes.ringlwe.lessons import multiply, sampler
+from codegen.schemes.ringlwe.lessons import multiply, sampler, timing
 from rlwe_ref.ntt import transform_of
 from rlwe_ref.storage import GROUP, PackedStorage
 
@@ -33,9 +33,12 @@ class RingLweLessons:
             "sams2": self._sams2,
             "sampler": partial(sampler.lesson, self.scheme.params),
             "packing": self._packing,
+            "attack": partial(attack.lesson, self.scheme.params),
+            "failures": partial(failures.lesson, self.scheme.params),
+            "timing": partial(timing.lesson, self.scheme.params),
         }
-        if self.scheme.params.is_wide:  # SAMS2 ends at 16 bits
-            del topics["sams2"]
+        if self.scheme.params.is_wide:  # SAMS2 and the profile hs end at 16 bits
+            del topics["sams2"], topics["timing"]
         return topics
 
     def _scheme(self, exercise: Exercise) -> str:

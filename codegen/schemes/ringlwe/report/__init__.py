@@ -7,15 +7,19 @@ from dataclasses import dataclass
 from codegen.bench.papers import LIU
 from codegen.bench.published import Published
 from codegen.kernels.fast.lazy import LazyPlan
-from codegen.report import decryption, network, sampler
+from codegen.report import network, sampler
 from codegen.report.drawing import Picture
-from codegen.schemes.lpr.report import first_stream, of_same_degree, sampled_distribution, trials_of
+from codegen.schemes.lpr.report import (
+    first_stream,
+    of_same_degree,
+    risk_sections,
+    sampled_distribution,
+)
 from codegen.schemes.ringlwe import RingLwe
 from codegen.schemes.ringlwe.design import fast_plan
-from codegen.schemes.ringlwe.report import tree
+from codegen.schemes.ringlwe.report import timing, tree
 from rlwe_ref import Binomial, Gaussian, Params
 from rlwe_ref.distribution import noise_distribution
-from rlwe_ref.failure import decryption_noise
 from rlwe_ref.knuth_yao import probability_matrix, statistical_distance
 from rlwe_ref.ntt import transform_of
 
@@ -40,10 +44,13 @@ class RingLweReport:
 
     def sections(self) -> Mapping[str, object]:
         params = self.scheme.params
+        has_papers_sampler = isinstance(params.noise, Gaussian) and not params.is_wide
+        timed = timing.section(params) if has_papers_sampler else None
         return {
             "noise": _noise(params),
             "network": network_of(params),
-            "decryption": decryption.section(params.q, decryption_noise(params), trials_of(params)),
+            **risk_sections(params),
+            **({"timing": timed} if timed else {}),
         }
 
     @property
