@@ -74,7 +74,7 @@ def main(arguments: list[str] | None = None) -> int:
     print(tabulate(rows, headers=list(counts)))
     if not options.set and not options.only and options.share >= 1:
         for reason in (r for r in reasons() if not any(map(r.covers, mutants))):
-            print(f"reasons.toml names a mutant that is gone: {reason.name}")
+            print(f"A reason names a mutant that is gone: {reason.name}")
     return int(not mutants or any(fate.is_open for count in counts.values() for fate in count))
 
 

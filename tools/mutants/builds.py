@@ -2,10 +2,11 @@
 
 import re
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -69,6 +70,7 @@ class Compilation:
         self.build, self.sources, self.device = build, sources, device_named(build.mcu)
         plain = toolchain_for(self.device, Compiler(flags=build.flags))
         self.toolchain = StoringToolchain(**vars(plain), objects={})
+        self._lines = cache(self._lines_of)
 
     @contextmanager
     def edited(self, mutant: Mutant) -> Iterator[tuple[Generated, Toolchain]]:
@@ -78,25 +80,28 @@ class Compilation:
             yield replace(self.sources.folder), toolchain  # which has yet to look for edits
 
     def compiles(self, mutant: Mutant) -> bool:
-        return any((mutant.path, line) in self._lines for line in self.sources.block_of(mutant))
-
-    @cached_property
-    def _lines(self) -> set[tuple[Path, int]]:
-        """The lines that the preprocessor keeps, definitions of macros among them."""
+        """Says whether the preprocessor keeps its line, which may define a macro."""
         folder = self.sources.folder
         generator = generator_source(folder)
-        units = [path for path in self.sources.texts if path.suffix != ".h" and path != generator]
-        # An application sees parts of the headers that the library's own files do not.
-        units.append(folder.path / f"{folder.manifest.prefix}.h")
         if self.build.is_generator:
             units = [generator] if generator else []
-        kept, path, number = set(), Path(), 0
-        for line in (line for unit in units for line in self._preprocessed(unit)):
-            if marker := re.match(r'# (\d+) "(.*)"', line):
-                path, number = Path(marker[2]), int(marker[1])
+        elif mutant.path.suffix == ".h":  # an application sees parts that the library does not
+            units = [folder.path / f"{folder.manifest.prefix}.h"]
+            units += (path for path in self.sources.texts if path.suffix != ".h")
+        else:
+            units = [mutant.path]
+        kept = (self._lines(u) for u in units if self.build.is_generator or u != generator)
+        block = self.sources.block_of(mutant)
+        return any(not lines[mutant.path].isdisjoint(block) for lines in kept)
+
+    def _lines_of(self, unit: Path) -> dict[Path, set[int]]:
+        kept, lines, number = defaultdict[Path, set[int]](set), set[int](), 0
+        for line in self._preprocessed(unit):
+            if marker := line.startswith("# ") and re.match(r'# (\d+) "(.*)"', line):
+                lines, number = kept[Path(marker[2])], int(marker[1])
                 continue
             if line.strip():
-                kept.add((path, number))
+                lines.add(number)
             number += 1
         return kept
 

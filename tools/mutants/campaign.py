@@ -1,12 +1,13 @@
 """Finds the fate of each mutant of one folder."""
 
 import math
-from collections.abc import MutableMapping, Sequence
+from collections.abc import Iterator, MutableMapping, Sequence
 from functools import cache, partial
 from pathlib import Path
 
 from codegen import generate
 from codegen.api import open_folder
+from codegen.chips.devices import device_named
 from rlwe_ref import Gaussian, Params
 from rlwe_ref.mlkem import LEVELS, KemParams
 from tools.mutants.builds import BUILDS, Build, Compilation
@@ -43,13 +44,22 @@ class Campaign:
     def verdict(self, mutant: Mutant, patience: float = math.inf) -> Verdict:
         """One with a reason is run too, for a moment, since a name with … may cover too much."""
         has_reason, verdict = bool(reason_for(mutant)), Verdict(Fate.UNCOMPILED)
-        for build in (b for b in self.builds if self._compilation(b).compiles(mutant)):
+        for build in self._builds_for(mutant):
             seconds = _PATIENCE_WITH_A_REASON if has_reason else patience
             verdict = self._judge(build).verdict(mutant, seconds)
-            # A macro may be used by a later build than the first that defines it.
-            if verdict.fate is not Fate.IDENTICAL or mutant.edit.is_in_function or has_reason:
+            if verdict.fate is not Fate.IDENTICAL or has_reason:
                 break
         return verdict
+
+    def _builds_for(self, mutant: Mutant) -> Iterator[Build]:
+        """Any build may be the first to use a macro. A function needs one for each width of int."""
+        processors = set[bool]()
+        for build in self.builds:
+            is_avr = device_named(build.mcu).runs_avr_code
+            is_needed = not mutant.edit.is_in_function or is_avr not in processors
+            if is_needed and self._compilation(build).compiles(mutant):
+                processors.add(is_avr)
+                yield build
 
     def _judge_of(self, build: Build) -> Judge:
         made = self._compilation(build)

@@ -5,16 +5,20 @@ from collections import Counter, defaultdict
 from collections.abc import Container, Iterable
 
 from codegen.chips.decoder import decode
-from codegen.sim.image import Image
+from codegen.sim.image import Image, Symbol
 
 _AVR_FAR_JUMP = re.compile(rb"([\x0c\x0e]\x94)..", re.DOTALL)  # its target moves with any edit
 _THUMB_CALL = re.compile(rb".([\xf0-\xf7]).[\xf8-\xff]", re.DOTALL)
 _JUMPS = {"call", "rcall", "jmp", "rjmp", "brbs", "brbc"}
 
 
-def plain_name(symbol: str) -> str:
-    """Leaves out an optimiser's suffix, which differs from build to build."""
-    return symbol.partition(".")[0]
+def names_in(image: Image) -> dict[Symbol, str]:
+    """Names the symbols alike in every build. Static functions that share a name get numbers."""
+    seen, names = Counter[str](), {}
+    for symbol in sorted((s for s in image.every_symbol if s.size), key=lambda s: s.address):
+        seen[name := symbol.name.partition(".")[0]] += 1  # without an optimiser's suffix
+        names[symbol] = name if seen[name] == 1 else f"{name} {seen[name]}"
+    return names
 
 
 class Functions:
@@ -42,19 +46,20 @@ class Functions:
 
     def _contents(self, image: Image) -> Counter[tuple[str, bool, bytes]]:
         return Counter(
-            (plain_name(s.name), s.is_function, self._calls.sub(rb"\1", code))
-            for s in image.every_symbol
+            (name, s.is_function, self._calls.sub(rb"\1", code))
+            for s, name in names_in(image).items()
             if (code := image.flash[s.address : s.address + s.size])
         )
 
 
 def _callers(image: Image) -> dict[str, set[str]]:
     callers: defaultdict[str, set[str]] = defaultdict(set)
-    for function in (symbol for symbol in image.every_symbol if symbol.is_function):
-        address, caller = function.address, plain_name(function.name)
+    names = names_in(image)
+    for function in (symbol for symbol in names if symbol.is_function):
+        address, caller = function.address, names[function]
         while address < function.address + function.size and (at := decode(image.flash, address)):
             if at.mnemonic in _JUMPS:
-                callee = plain_name(image.function_at(at.target(address)).name)
+                callee = names.get(image.function_at(at.target(address)), "")
                 callers[callee] |= {caller} - {callee}
             address += at.size
     return dict(callers)

@@ -27,7 +27,7 @@ from tools.mutants.builds import Compilation
 from tools.mutants.fates import Fate, Verdict
 from tools.mutants.functions import Functions
 from tools.mutants.mutant import Mutant
-from tools.mutants.order import Order, queues
+from tools.mutants.order import EACH_WAY, Order, queues
 from tools.mutants.proofs import ProofStep, ProofSteps
 from tools.mutants.steps import Record, RememberingModel, Step, Steps
 
@@ -180,7 +180,8 @@ class LibraryJudge(Judge):
                 self._refusal(s) for s, f in zip(settling, findings, strict=True) if f is False
             )
             if all(findings):
-                sample = _sample(by_check, changed)
+                firsts = (by_check[check][0] for check in _BESIDES_RESULTS if check in by_check)
+                sample = (*by_check[EACH_WAY], *firsts)
                 yield from (self._meet(mutant, library, _Clock(inf), step) for step in sample)
                 yield Verdict(Fate.PROVEN)
         yield from (meet(step) for step in steps if step not in settling)
@@ -235,13 +236,3 @@ class LibraryJudge(Judge):
         if self._proofs and self._proofs.holds_as_generated(step):
             return Verdict(Fate.PROVE, f"{step.part.value}: {step.symbol}")
         return None
-
-
-def _sample(
-    by_check: Mapping[str, Sequence[Step | ProofStep]], changed: frozenset[str]
-) -> Iterator[Step | ProofStep]:
-    """Yields what a proven kernel still meets: each way through it, and a few other checks."""
-    steps = (step for queue in by_check.values() for step in queue if isinstance(step, Step))
-    dearest_first = sorted(steps, key=lambda step: -step.seconds)
-    yield from {tuple(map(s.record.ways.get, changed)): s for s in dearest_first}.values()
-    yield from (by_check[check][0] for check in _BESIDES_RESULTS if check in by_check)

@@ -11,7 +11,8 @@ from tools.mutants.mutant import Mutant
 from tools.mutants.steps import Step
 
 _MEMORY = 8  # refusals, for each thing that mutants have in common
-_FAVOUR = 6  # shares of the time that a check gains with each of those
+_FAVOUR = 6  # shares of the time that a check gains with each of those, at first
+EACH_WAY = "each way"  # a queue with the quickest step of any check for each way
 
 
 class _Timed(Protocol):
@@ -32,17 +33,18 @@ def queues(steps: Iterable[tuple[Step, Collection[str]]]) -> dict[str, list[Step
     a rare path does not wait behind the usual one.
     """
     repeats: Counter[object] = Counter()
-    turns = {}
+    turns, ways_of = {}, {}
     for step, functions in sorted(steps, key=lambda pair: pair[0].seconds):
         ways = step.record.ways
         way = frozenset(ways[name] for name in functions or ways if name in ways)
         if way or (step.record.is_whole_check and not functions):  # which may read the tables
             repeats[step.check, way] += 1
-            turns[step] = repeats[step.check, way]
+            turns[step], ways_of[step] = repeats[step.check, way], way
     found = defaultdict(list)
     for step in sorted(turns, key=turns.__getitem__):
         found[step.check].append(step)
-    return found
+    quickest = {ways_of[step]: step for step in reversed(turns)}
+    return {**found, EACH_WAY: sorted(quickest.values(), key=lambda step: step.seconds)}
 
 
 class Order(Generic[_Attempt]):
@@ -59,16 +61,20 @@ class Order(Generic[_Attempt]):
         self, mutant: Mutant, by_check: Mapping[str, Sequence[_Attempt]]
     ) -> Iterator[_Attempt]:
         recent = [each for trait in _traits(mutant) for each in self._refusers[trait]]
-        favour = Counter(each.check for each in recent)
+        favour = Counter(each.check for each in recent) + Counter({EACH_WAY: 2})
 
         def timed(check: str) -> Iterator[tuple[float, _Attempt]]:
             queue, spent = by_check[check], 0.0
             first = (each for each in recent if each.check == check and each in queue)
-            for each in dict.fromkeys(chain(first, queue)):
-                spent += each.seconds
-                yield spent / (1 + _FAVOUR * favour[check]), each
+            for turn, each in enumerate(dict.fromkeys(chain(first, queue)), 1):
+                spent += each.seconds / (1 + _FAVOUR * favour[check] / turn)
+                yield spent, each
 
-        return (each for _, each in heapq.merge(*map(timed, by_check), key=lambda due: due[0]))
+        met = set[_Attempt]()
+        for _, each in heapq.merge(*map(timed, by_check), key=lambda due: due[0]):
+            if each not in met:
+                met.add(each)
+                yield each
 
 
 def _traits(mutant: Mutant) -> tuple[object, ...]:

@@ -6,23 +6,25 @@ exactly what `verify` runs. Before a step judges a mutant, it has passed the pro
 
 import hashlib
 import pickle
+import time
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, MutableMapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cache, partial
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
 from codegen.sim import BuildError, DoesNotFitError, Library, Run, SimulationError
-from codegen.sim.target import PLAIN, Conditions
+from codegen.sim.target import PLAIN, Conditions, Target
 from codegen.verify.cases import Case, Outcome
 from codegen.verify.effort import Effort
 from codegen.verify.rules import Rule
 from codegen.verify.session import Check, Session, Skipped, Trial
 from codegen.verify.subject import Model, Subject
-from tools.mutants.functions import plain_name
+from tools.mutants.functions import names_in
 
-# What a call costs, roughly. It only decides the order, which so is the same on any computer.
+# What a call costs, roughly. A clock would count the model and the watching too.
 _CYCLES_A_SECOND, _SECONDS_A_CALL = 60e6, 3e-4
 
 
@@ -109,6 +111,8 @@ class Steps:
         self, checks: Mapping[str, Check], library: Subject, saved: MutableMapping[str, Record]
     ) -> None:
         self._library, self._saved = library, saved
+        self._build = " ".join(library.target.objects.toolchain.all_flags)
+        self._names = cache(lambda target: names_in(target.image))
         self._program = hashlib.sha256(library.target.image.flash).digest()[:8]
         self.all = [step for name, check in checks.items() for step in self._of(name, check)]
 
@@ -126,9 +130,11 @@ class Steps:
     def _of(self, name: str, check: Check) -> Iterator[Step]:
         trials: list[Trial] = []
         if not (record := self._known(name)) or not record.is_whole_check:
+            began = time.process_time()
             with self._watched() as records:
                 trials = _collect(name, check, self._library)
-            record = records[0]._replace(is_whole_check=not trials)
+            seconds = time.process_time() - began if trials else records[0].seconds
+            record = records[0]._replace(seconds=seconds, is_whole_check=not trials)
             self._save(name, record)
         rest = _run_whole if record.is_whole_check else _collect
         yield Step(name, partial(rest, name, check), name, record)
@@ -140,23 +146,22 @@ class Steps:
             yield step
 
     def _known(self, key: str) -> Record | None:
-        return self._saved.get(self._program.hex() + key) or self._saved.get(key)
+        return self._saved.get(self._build + key) or self._saved.get(key)
 
     def _save(self, key: str, record: Record) -> None:
-        self._saved[self._program.hex() + key] = record
+        self._saved[self._build + key] = record
         self._saved.setdefault(key, record)
 
     @contextmanager
     def _watched(self) -> Iterator[list[Record]]:
         """Watches the target's calls, and then leaves their record in the list."""
         target, cycles, records = self._library.target, list[int](), list[Record]()
-        call, addresses, elsewhere = type(target).call, set[int](), set[str]()
+        call, addresses = type(target).call, defaultdict[Target, set[int]](set)
 
         def profiled(other: Any, *arguments: Any, conditions: Conditions = PLAIN) -> Run:
             run = call(other, *arguments, conditions=replace(conditions, profile=True))
             cycles.append(run.cycles)
-            addresses.update(run.cycles_at if other is target else ())
-            elsewhere.update(run.profile)
+            addresses[other].update(run.cycles_at)
             return run
 
         try:
@@ -164,10 +169,12 @@ class Steps:
                 yield records
         except (BuildError, SimulationError) as error:  # which would count as a mutant's refusal
             raise RuntimeError(f"the folder fails as it is generated: {error}") from error
-        ran: dict[str, set[int]] = {plain_name(name): set() for name in elsewhere}
-        for address in addresses:
-            function = target.image.function_at(address)
-            ran[plain_name(function.name)].add(address - function.address)
+        ran = defaultdict[str, set[int]](set)
+        for linked, places in addresses.items():
+            names = self._names(linked)
+            for address in places:
+                function = linked.image.function_at(address)
+                ran[names.get(function, "")].add(address - function.address)
         seconds = sum(cycles) / _CYCLES_A_SECOND + len(cycles) * _SECONDS_A_CALL
         ways = {name: hash(frozenset(places)) for name, places in ran.items()}
         records.append(Record(self._program, seconds, max(cycles, default=0), ways))

@@ -9,7 +9,7 @@ import tomli
 
 from tools.mutants.mutant import Mutant
 
-_FILE = Path(__file__).with_suffix(".toml")
+_FOLDER = Path(__file__).parent
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,8 @@ class Reason:
 
 @cache
 def reasons() -> list[Reason]:
-    listed = tomli.loads(_FILE.read_text(encoding="utf-8"))["reason"]
+    texts = (path.read_text(encoding="utf-8") for path in sorted(_FOLDER.glob("*.toml")))
+    listed = (reason for text in texts for reason in tomli.loads(text)["reason"])
     return [Reason(" ".join(r["why"].split()), name) for r in listed for name in r["mutants"]]
 
 
