@@ -135,8 +135,9 @@ static void serve(void)
             (void)VALGRIND_MAKE_MEM_DEFINED(values[i].passed, values[i].size);
             fwrite((void *)values[i].passed, 1, values[i].size, stdout);
         }
-        free(values[i].allocated);
     }
+    while (count--) /* backwards, so that a like call gets the same addresses */
+        free(values[count].allocated);
     fflush(stdout);
 }
 

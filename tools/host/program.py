@@ -83,7 +83,8 @@ class Program(Target):
     def call(self, symbol: str, *arguments: Argument, conditions: Conditions = PLAIN) -> Run:
         requests, answers = self._process.stdin, self._process.stdout
         assert requests and answers
-        values = list(dict.fromkeys([*memories(arguments), *arguments]))
+        members = [m for a in arguments if isinstance(a, Struct) for m in a.members]
+        values = list(dict.fromkeys([*members, *arguments]))
         before = {
             memory: b"\xa5" * memory.size if isinstance(memory, Out) else memory.data
             for memory in memories(arguments)
