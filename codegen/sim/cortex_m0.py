@@ -68,7 +68,7 @@ class CortexM0Target(Target):
 
     def call(self, symbol: str, *arguments: Argument, conditions: Conditions = PLAIN) -> Run:
         entry = self.image.symbols[self._symbol(symbol)].address
-        start = self._prepare(arguments, conditions.junk)
+        start = self._prepare(arguments, conditions.junk, self._is_kernel(symbol))
         try:
             trace = self.core.call(entry, start.registers, conditions.max_cycles or self.max_cycles)
         except Fault as fault:
@@ -105,7 +105,12 @@ class CortexM0Target(Target):
         sizes = (self.call(harness_symbol(self.manifest, name)).result for name in names)
         return {size for size in (_WORD_BYTES, *sizes) if size % _WORD_BYTES == 0}
 
-    def _prepare(self, arguments: Sequence[Argument], junk: int) -> _Start:
+    def _is_kernel(self, symbol: str) -> bool:
+        """A function that is not in the table may take any buffer of whole words as words."""
+        folder = self.objects.folder
+        return symbol.startswith(f"{self.manifest.prefix}_") and symbol not in folder.public_symbols
+
+    def _prepare(self, arguments: Sequence[Argument], junk: int, is_kernel: bool) -> _Start:
         chance = random.Random(junk)
         ram = bytearray(chance.randbytes(RAM_BYTES))
         in_ram, in_flash = len(self.image.statics), len(self.image.flash)
@@ -121,6 +126,7 @@ class CortexM0Target(Target):
                 self.core.write(values[memory], memory.data)
                 continue
             is_wide = isinstance(memory, Struct | Outside) or size in self._wide_sizes
+            is_wide |= is_kernel and size % _WORD_BYTES == 0
             first = _round_up(in_ram + gap, _WORD_BYTES if is_wide else usual)
             values[memory], in_ram = RAM_START + first, first + size
             if isinstance(memory, Struct):

@@ -5,11 +5,12 @@ profile. A folder with assembly takes the parts of `portable` as well, as its fa
 """
 
 from codegen.chips.abi import CALL_SAVED, RETURN_ADDRESS
+from codegen.chips.devices import Device
 from codegen.kernels.keccak.layout import Layout
 from codegen.kernels.keccak.portable import portable_plan
 from codegen.kernels.keccak.samplers import SamplerPlan
 from codegen.kernels.keccak.sponge import SpongePlan, sponge_plan
-from codegen.kernels.keccak.standard import STATE_BYTES
+from codegen.kernels.keccak.standard import LANE_BYTES, STATE_BYTES
 from codegen.kernels.parts import Part, Source
 from codegen.profiles import Profile
 
@@ -56,6 +57,11 @@ def layout(profile: Profile) -> Layout:
 def state_bytes(profile: Profile) -> int:
     """Returns the size of the C type `keccak` on AVR."""
     return layout(profile).size if profile.has_assembly else STATE_BYTES + _PORTABLE_FIELDS
+
+
+def sponge_bytes(profile: Profile, device: Device) -> int:
+    """Returns the size of that type on any device. Off AVR it is padded to whole lanes."""
+    return state_bytes(profile) if device.runs_avr_code else STATE_BYTES + LANE_BYTES
 
 
 def _stack_bytes(plan: SpongePlan, saves: int) -> int:

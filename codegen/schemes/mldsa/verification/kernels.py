@@ -11,7 +11,7 @@ from codegen.profiles import Profile
 from codegen.schemes.mldsa.design import word_bytes
 from codegen.sim import Byte, In, InOut, Out
 from codegen.sim.arguments import Long
-from codegen.verify.session import CheckFailed, Session, Skipped
+from codegen.verify.session import CheckFailed, Session
 from rlwe_ref.mldsa import DsaParams
 from rlwe_ref.mldsa.params import RING, D, N, Q
 from rlwe_ref.mldsa.rounding import decompose
@@ -28,10 +28,6 @@ _SIGN_BYTES = 8
 class Kernels:
     session: Session
     params: DsaParams
-
-    def __post_init__(self) -> None:
-        if not self.session.library.target.device.runs_avr_code:
-            raise Skipped("this simulator cannot align a sponge, so only whole calls check it")
 
     def samplers(self) -> str:
         """Plants a block of output that is nearly all rejected, so that more blocks are needed."""
@@ -105,19 +101,22 @@ class Kernels:
     def _profile(self) -> Profile:
         """The profile whose code runs."""
         target = self.session.library.target
-        return target.manifest.profile if target.device.has_multiplier else Profile.PORTABLE
+        runs_assembly = target.device.runs_avr_code and target.device.has_multiplier
+        return target.manifest.profile if runs_assembly else Profile.PORTABLE
 
     def _planted(self, rate: int, start: bytes) -> tuple[bytes, Iterator[int]]:
         """Returns a sponge that gives these bytes and then a block's 0xff, and its output."""
-        (sponge,) = self._call("keccak_start", Out(keccak.state_bytes(self._profile)), Byte(rate))
-        (sponge,) = self._call("keccak_finish", InOut(sponge), Byte(_SHAKE_SUFFIX))
+        size = keccak.sponge_bytes(self._profile, self.session.library.target.device)
+        (empty,) = self._call("keccak_start", Out(size), Byte(rate))
+        (sponge,) = self._call("keccak_finish", InOut(empty), Byte(_SHAKE_SUFFIX))
         sponge, _ = self._call("keccak_squeeze", InOut(sponge), Out(LANE_BYTES), LANE_BYTES)
         state = (bytes(LANE_BYTES) + start).ljust(STATE_BYTES, b"\xff")
         if self._profile.has_assembly:
             layout = keccak.layout(self._profile)
             sponge = sponge[: layout.state_offset] + layout.store(state)[layout.state_offset :]
-        else:
-            sponge = state + sponge[STATE_BYTES:]
+        else:  # how the C lays its state out depends on the width of its words
+            (filled,) = self._call("keccak_absorb", InOut(empty), In(state), rate)
+            sponge = filled[:STATE_BYTES] + sponge[STATE_BYTES:]
         output = b""
         copy = sponge
         while len(output) < _ENOUGH:

@@ -11,7 +11,7 @@ from codegen.kernels import keccak
 from codegen.kernels.keccak.candidates import CANDIDATE_BITS, CANDIDATES
 from codegen.sim import Byte, Flash, In, InOut, Library, Out, Run
 from codegen.sim.arguments import Argument
-from codegen.verify.session import CheckFailed, Session, Skipped
+from codegen.verify.session import CheckFailed, Session
 from rlwe_ref.mlkem import KemParams
 from rlwe_ref.mlkem.auxiliary import prf, sample_ntt, sample_poly_cbd
 from rlwe_ref.packing import unpack
@@ -39,7 +39,8 @@ class DeviceSponge:
     def __init__(self, library: Library, name: str) -> None:
         self._library, self._suffix = library, SUFFIXES[name]
         self.runs: list[Run] = []
-        self.bytes = b"\xa5" * keccak.state_bytes(library.target.manifest.profile)
+        target = library.target
+        self.bytes = b"\xa5" * keccak.sponge_bytes(target.manifest.profile, target.device)
         self.call("keccak_start", Byte(rate_of(name)))
 
     def call(self, function: str, *arguments: Argument) -> bytes:
@@ -73,10 +74,6 @@ class DeviceSponge:
 class Hashing:
     session: Session
     params: KemParams
-
-    def __post_init__(self) -> None:
-        if not self.session.library.target.device.runs_avr_code:
-            raise Skipped("this simulator cannot align a sponge, so only whole calls check it")
 
     def sponge(self) -> str:
         """Checks the hashes, and so the permutation: each lane reaches the output a round later."""
