@@ -6,7 +6,7 @@ profile. Values are those of `kernels.wide`.
 
 from dataclasses import dataclass
 from math import gcd
-from typing import ClassVar
+from typing import ClassVar, NamedTuple
 
 from codegen.chips.abi import RETURN_ADDRESS
 from codegen.kernels import keccak
@@ -17,6 +17,14 @@ from codegen.profiles import Profile
 _TEMPLATES = "kernels/signature"
 _VALUE_BITS = 24
 ENTRY_BIAS = 1 << 15  # a small coefficient is held with this added, so that none is negative
+
+
+class Division(NamedTuple):
+    """Describes a quotient as (x >> dropped_bits) * factor >> shift, within 32 bits."""
+
+    dropped_bits: int
+    factor: int
+    shift: int
 
 
 @dataclass(frozen=True)
@@ -63,6 +71,18 @@ class SignaturePlan:
     def reciprocal(self) -> int:
         """A value's top byte times this, over 256, is its quotient by 2 gamma2, or one less."""
         return (1 << _VALUE_BITS) // (2 * self.gamma2)
+
+    @property
+    def exact_division(self) -> Division:
+        """Divides anything below q + gamma2 by 2 gamma2."""
+        power = gcd(2 * self.gamma2, 1 << _VALUE_BITS)
+        divisor, largest = 2 * self.gamma2 // power, (self.q + self.gamma2) // power
+        # The factor is too large by less than one, which must not add up to 1 / divisor.
+        shift = (largest * divisor).bit_length()
+        factor = -(-(1 << shift) // divisor)
+        if largest * factor >> 32:
+            raise ValueError(f"a division by {2 * self.gamma2} needs a product of over 32 bits")
+        return Division(power.bit_length() - 1, factor, shift)
 
     @property
     def table_length(self) -> int:

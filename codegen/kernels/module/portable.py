@@ -14,9 +14,20 @@ class PortableModulePlan:
     sizes: Sizes
     modular: PortablePlan
     offset: int  # a multiple of q that takes an unreduced value into an unsigned word
-    radix: int  # modulo q
     split_twiddles: tuple[int, int]  # of the first layer, for each half, times 2^16
-    compression_factors: dict[int, int]  # by width d: 2^d times 2^16, modulo q
+
+    def __post_init__(self) -> None:
+        # `scaled` gives turned() any word, which is more than a transform does.
+        assert self.modular.factors.are_exact and 2 * RADIX * self.sizes.q < RADIX**2
+
+    @property
+    def constants(self) -> dict[str, int]:
+        """The powers of two that values are multiplied by, modulo q, under their names in C."""
+        exponents = (*self.sizes.widths, RADIX.bit_length() - 1)
+        return {"ONE": 1} | {f"POWER_{bits}": pow(2, bits, self.sizes.q) for bits in exponents}
+
+    def times_radix(self, constant: int) -> int:
+        return constant * RADIX % self.sizes.q
 
 
 def part(sizes: Sizes) -> Part:
@@ -27,17 +38,15 @@ def part(sizes: Sizes) -> Part:
         sizes,
         modular,
         offset=RADIX // 2 // q * q,
-        radix=RADIX % q,
         split_twiddles=(modular.twiddles[1], -modular.twiddles[1] % q),
-        compression_factors={width: (RADIX << width) % q for width in sizes.widths},
     )
     # Each kernel starts by reducing, which works for whatever the offset makes unsigned.
     reduced, reducible = Range(0, q - 1), Range(-plan.offset, WORD.high)
     ranges = Ranges(
         whole=reducible,
         half=reduced,
-        product=reduced,
-        sums=Range(0, sizes.rank * (q - 1)),
+        product=Range(1 - q, q - 1),  # on wide words it is reduced only once
+        sums=Range(sizes.rank * (1 - q), sizes.rank * (q - 1)),
         inverse=reducible,
         inverted=reduced,
         compressible=reducible,
