@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from codegen.chips.abi import CALL_SAVED, RETURN_ADDRESS
 from codegen.kernels.contract import Contract, Range, Ring
+from codegen.kernels.fast.steps import MAX_DISPLACEMENT
 from codegen.kernels.parts import Part, Source
 from codegen.profiles import Profile
 from rlwe_ref.ntt import Transform
@@ -75,13 +76,17 @@ class WidePlan:
     is_unrolled: bool  # products are in line, and the table has both halves of each factor
     inverse_factor: int = 1  # by which the inverse transform also multiplies
     has_looped_inverse: bool = False  # beside the unrolled one, on the same table
+    paired_run: int = 0  # the values that `add_paired_products` takes, if there is one
 
     registers = REGISTERS
+    saves = CALL_SAVED
 
     def __post_init__(self) -> None:
         q, largest = self.ring.q, self.ring.q - 1
         if 2 * 0xFF * largest >> 32 or not Range(-q, largest).holds(self.term):
             raise ValueError(f"a product modulo {q} may overflow")
+        if WORD_BYTES * (self.paired_run + 1) > MAX_DISPLACEMENT + 1:
+            raise ValueError(f"a load does not reach past a run of {self.paired_run} values")
 
     @property
     def ring(self) -> Ring:
@@ -105,6 +110,21 @@ class WidePlan:
     def restoring(self) -> Factor:
         """It gives the product of two variables the 2^24 back that it has lost."""
         return self.factor(RADIX)
+
+    @property
+    def fold_weights(self) -> list[int]:
+        """What bytes 2, 3 and 4 of a whole product weigh modulo q, times 2^16."""
+        return [(1 << 8 * place + 16) % self.ring.q for place in (2, 3, 4)]
+
+    @property
+    def folds_products(self) -> bool:
+        """Whether one reduction serves a product of two variables, so that no factor is lost.
+
+        The product's two low bytes come on top of the rest, and the smallest q has no room for them.
+        """
+        q = self.ring.q
+        largest = (2 * 0xFF + ((q - 1) ** 2 >> 32)) * (q - 1) // 0x10000 + 0xFFFF
+        return self.is_unrolled and self.transform.block_size == 1 and largest < q // 2
 
     @property
     def merges_top(self) -> bool:
@@ -202,12 +222,16 @@ def sums_part(ring: Ring, profile: Profile) -> Part:
 
 
 def part(
-    transform: Transform, profile: Profile, *, inverse_factor: int = 1, looped_too: bool = False
+    transform: Transform,
+    profile: Profile,
+    *,
+    inverse_factor: int = 1,
+    looped_too: bool = False,
+    paired_run: int = 0,
 ) -> Part:
     """Returns the files of `sums_part`, the transforms and the products."""
-    plan = WidePlan(
-        transform, profile.spends_flash, inverse_factor, looped_too and profile.spends_flash
-    )
+    is_unrolled = profile.spends_flash
+    plan = WidePlan(transform, is_unrolled, inverse_factor, looped_too and is_unrolled, paired_run)
     sources = (
         *sums_part(plan.ring, profile).sources,
         Source("_ntt.S", "kernels/wide/ntt.S.j2", plan),

@@ -5,6 +5,7 @@ back into [0, q), so the forms never grow beyond one product.
 """
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from functools import cache
 
 import numpy as np
@@ -14,7 +15,7 @@ from codegen.prove.arithmetic.bench import Bench
 from codegen.prove.arithmetic.kernels import Kernel
 from codegen.prove.arithmetic.polynomials import Polynomial, are_equal, symbol
 from codegen.prove.arithmetic.proving import run_kernel
-from codegen.prove.arithmetic.specification import Input, Map, Result
+from codegen.prove.arithmetic.specification import Factors, Input, Map, Result
 from codegen.prove.arithmetic.storage import Piece
 from codegen.prove.findings import NotProven
 from codegen.prove.symbolic.values import Value
@@ -62,6 +63,17 @@ class WideKernel(Kernel):
         if not encodes(shape, Range(word.low, word.high), result.encoded, self.q):
             raise NotProven("an output is encoded wrongly for some value")
         return word.meaning
+
+
+@dataclass(frozen=True, eq=False)
+class PairedKernel(WideKernel):
+    """Its model adds a second product to that of `factors`."""
+
+    other_factors: Factors | None = None
+
+    def _products(self, constants: Vector) -> Iterator[tuple[list[int], list[int], list[int]]]:
+        for factors in (self.factors, self.other_factors):
+            yield from WideKernel._products(replace(self, factors=factors), constants)
 
 
 def _lay_out(buffer: list[Value], given: Input, first_number: int) -> None:

@@ -100,15 +100,20 @@ def _in_remainders(weights: dict[Atom, int], constant: int) -> dict[Monomial, in
 
 
 def _range_of(terms: dict[Monomial, int]) -> Range:
-    """Three bytes with the weights of a word count as that word, which has the narrower range."""
+    """Bytes with the weights of a word, or of a product of words, count as that, which is less."""
     terms = dict(terms)
-    lowest = [m[0] for m in terms if len(m) == 1 and type(m[0]) is Byte]
-    for whole in (byte.whole for byte in lowest if byte is byte.whole.bytes[0]):
-        weights = [terms.get((byte,), 0) for byte in whole.bytes]
-        if weights == [weights[0] * weight for weight in _WEIGHTS]:
-            for byte in whole.bytes:
-                del terms[byte,]
-            terms[whole,] = weights[0]
+    for lowest, unit in list(terms.items()):
+        wholes = [a.whole for a in lowest if type(a) is Byte and a is a.whole.bytes[0]]
+        if not wholes or len({*wholes}) < len(lowest):
+            continue
+        spelt = {
+            tuple(byte for byte, _ in parts): unit * prod(weight for _, weight in parts)
+            for parts in choices(*(zip(whole.bytes, _WEIGHTS, strict=True) for whole in wholes))
+        }
+        if all(terms.get(monomial) == weight for monomial, weight in spelt.items()):
+            for monomial in spelt:
+                del terms[monomial]
+            terms[tuple(wholes)] = unit
     low = high = 0
     for monomial, weight in terms.items():
         corners = [weight * prod(ends) for ends in choices(*((a.low, a.high) for a in monomial))]
