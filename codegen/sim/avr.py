@@ -13,7 +13,7 @@ from codegen.chips.devices import Device
 from codegen.chips.instructions import Feature
 from codegen.emit.generated import Generated
 from codegen.interface import STACK_BYTES
-from codegen.sim.arguments import Argument, Code, written
+from codegen.sim.arguments import Argument, Code, FarFlash, written
 from codegen.sim.avr_layout import LPM_REACH, Layout, StackOverflowError, bytes_of, in_flash, in_ram
 from codegen.sim.build import Objects
 from codegen.sim.compiler import Toolchain
@@ -95,6 +95,9 @@ class AvrTarget(Target):
 
         `before` sees the call once it is laid out, and may give its request an observer.
         """
+        if not before and self._crowds_out(arguments):
+            alone = self._with_only(symbol, arguments)
+            return alone.call(symbol, *arguments, conditions=conditions, registers=registers)
         ram_end = DATA_SPACE if conditions.all_ram else self._ram_end
         try:
             return self._call(symbol, arguments, conditions, registers, ram_end, before)
@@ -122,7 +125,7 @@ class AvrTarget(Target):
         ram = range(self.device.ram_start, ram_end or self._ram_end)
         stack = layout.fill_ram(ram, self._stack_bound, conditions.stack_room)
         request.stack_floor, request.stack_top = stack.start, stack.stop - 1
-        layout.fill_flash()
+        layout.fill_flash(self.device.flash_bytes)
         return Prepared(request, layout.addresses, layout.fill_registers())
 
     def _check_flash(self, symbol: str, arguments: Sequence[Argument]) -> None:
@@ -135,6 +138,21 @@ class AvrTarget(Target):
             self._flash_needs[roots] = read_image(self.objects.link_call(roots)).flash_used
         if (needed := self._flash_needs[roots] + keys) > available:
             raise DoesNotFitError(self._shown(symbol), "flash", needed, self.mcu, available)
+
+    def _crowds_out(self, arguments: Sequence[Argument]) -> bool:
+        """Tells whether far buffers would lie past the chip's flash, where a call refuses them."""
+        keys = in_flash(arguments)
+        is_far = any(isinstance(key, FarFlash) for key in keys)
+        return is_far and self.image.code_end + bytes_of(keys) > self.device.flash_bytes
+
+    def _with_only(self, symbol: str, arguments: Sequence[Argument]) -> "AvrTarget":
+        """Returns the target of a program with just this call. Raises DoesNotFitError."""
+        self._check_flash(symbol, arguments)
+        if symbol not in self._others:
+            other = copy(self)
+            other._load(self.objects.link_call([symbol]))
+            self._others[symbol] = other
+        return self._others[symbol]
 
     def _shown(self, symbol: str) -> str:
         """Returns the name for messages: an inline function's own, and not its wrapper's."""

@@ -70,7 +70,8 @@ class Layout:
         self._above_stack = stack.stop
         return stack
 
-    def fill_flash(self) -> None:
+    def fill_flash(self, on_chip: int) -> None:
+        """Far buffers stay in the first `on_chip` bytes, if the program leaves room there."""
         keys, flash = in_flash(self._arguments), self._machine.flash
         spare = min(len(flash), LPM_REACH) - self._image.code_end - bytes_of(keys)
         is_far = all(isinstance(key, FarFlash) for key in keys)
@@ -78,7 +79,8 @@ class Layout:
             raise GeneratorError("the program leaves no room for a key in the first 64 KiB")
         address = self._image.code_end + min(spare, self._junk * _STRIDES[0] % _PAGE)
         if keys and is_far:  # by turns they follow the code, straddle 64 KiB, and end the flash
-            last = len(flash) - bytes_of(keys)
+            end = on_chip if self._image.code_end + bytes_of(keys) <= on_chip else len(flash)
+            last = end - bytes_of(keys)
             wanted = (address, LPM_REACH - self._junk // 3 % bytes_of(keys), last)[self._junk % 3]
             address = min(max(wanted, self._image.code_end), last)
         for key in keys:
