@@ -58,11 +58,6 @@ class MlDsaDesign:
         )
 
 
-def word_bytes(profile: Profile) -> int:
-    """Returns the size of one value in the build of this profile."""
-    return 3 if profile.has_assembly else 4
-
-
 def design_of(scheme: Scheme, params: DsaParams, profile: Profile) -> MlDsaDesign:
     largest = 1 << params.d - 1  # t0's coefficients
     plan = SignaturePlan(
@@ -74,11 +69,14 @@ def design_of(scheme: Scheme, params: DsaParams, profile: Profile) -> MlDsaDesig
     return MlDsaDesign(scheme, profile, plan, workspace, tuned, fallback)
 
 
-def _arithmetic(profile: Profile) -> Part:
+def _arithmetic(profile: Profile, workspace: Workspace) -> Part:
     """Returns the transforms, whose inverse cancels the factor that a product leaves."""
     transform = transform_of(RING)
     if profile.has_assembly:
-        return wide.part(transform, profile, inverse_factor=wide.RADIX, looped_too=True)
+        run = workspace.chunk if workspace.pairs_columns(profile) else 0
+        return wide.part(
+            transform, profile, inverse_factor=wide.RADIX, looped_too=True, paired_run=run
+        )
     plan = portable.plan_of(transform)
     plan = replace(plan, inverse_scale=plan.inverse_scale * wide.RADIX % transform.q)
     return Part((Source("_portable.c", f"{_TEMPLATES}/arithmetic.c.j2", plan),))
@@ -89,10 +87,9 @@ def _build(
 ) -> Build:
     parts = (
         keccak.part(profile),
-        _arithmetic(profile),
+        _arithmetic(profile, workspace),
         signature.part(plan, profile),
         poly1305.part(profile),
     )
-    sizes = word_bytes(profile), keccak.state_bytes(profile), poly1305.StateLayout().size(profile)
-    counted = workspace.counted(*sizes, max(part.stack_bytes for part in parts))
+    counted = workspace.counted(profile, max(part.stack_bytes for part in parts))
     return Build(interface, f"mldsa {profile}", counted | shake.counted(profile), parts)

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from math import ceil, floor, log2
 from typing import ClassVar
 
-from codegen.kernels import poly1305, wide
+from codegen.kernels import keccak, poly1305, wide
 from codegen.kernels.signature import SignaturePlan
 from codegen.kernels.stack import Counted
+from codegen.profiles import Profile
 from rlwe_ref.mldsa import DsaParams
 from rlwe_ref.mldsa.params import RING, packed_bytes
 from rlwe_ref.ntt import transform_of
@@ -15,6 +16,11 @@ _HASH = 64
 _FORGERY_BITS = 64  # a changed reading may pass once in 2^64 times
 # Two messages of L blocks get Poly1305 tags with a chosen difference for at most 8 L of its keys.
 _KEYS_A_BLOCK = 8
+
+
+def word_bytes(profile: Profile) -> int:
+    """Returns the size of one value in the build of this profile."""
+    return 3 if profile.has_assembly else 4
 
 
 @dataclass(frozen=True)
@@ -29,6 +35,10 @@ class Workspace:
         parts = (self.params.challenge_bytes, packed_bytes(self.params.z_bits))
         if any(size % poly1305.BLOCK_BYTES for size in parts):
             raise ValueError("a part of the signature does not fill Poly1305's blocks")
+
+    def pairs_columns(self, profile: Profile) -> bool:
+        """Says whether this build's verification multiplies two entries of a row at a time."""
+        return self.keeps_transforms and profile.has_assembly
 
     def factor(self, value: int) -> int:
         """Returns what `add_multiples` must be given, to multiply by the value."""
@@ -55,13 +65,15 @@ class Workspace:
     def forgery_bits(self) -> int:
         return floor(self._whole_tag_bits - 8 * (poly1305.BLOCK_BYTES - self.tag_bytes))
 
-    def counted(self, word: int, sponge: int, mac: int, kernels: int) -> dict[str, Counted]:
-        """Counts by function, from the sizes of three types and the deepest kernel's stack."""
-        params = self.params
+    def counted(self, profile: Profile, kernels: int) -> dict[str, Counted]:
+        """Counts each function's stack in the build of this profile, given its deepest kernel's."""
+        params, word = self.params, word_bytes(profile)
+        sponge, mac = keccak.state_bytes(profile), poly1305.StateLayout().size(profile)
         poly, entry = params.n * word, self.chunk * word + sponge
         kept = poly * (params.ell if self.keeps_transforms else 1)
         verifier = poly + sponge + params.tau
         factor = SignaturePlan.group * word + 2 * (params.n + SignaturePlan.block)
+        entries = 2 * entry + self.chunk * word if self.pairs_columns(profile) else entry
         quarters = poly // 4 + entry
         tags = (params.ell + 1) * self.tag_bytes + poly1305.BLOCK_BYTES
         signer = params.k * (poly + params.n // 8) + params.tau + params.challenge_bytes + _HASH
@@ -70,8 +82,8 @@ class Workspace:
             "digest_start_sign": _HASH,
             "sign_derand": signer + poly + entry + _HASH,
             "sign_digest_derand": signer + poly + entry,
-            "verify": verifier + kept + max(entry, factor),
-            "verify_digest": verifier + kept + max(entry, factor),
+            "verify": verifier + kept + max(entries, factor),
+            "verify_digest": verifier + kept + max(entries, factor),
         }
         buffers |= {f"{name}_P": size for name, size in buffers.items()}
         buffers |= {

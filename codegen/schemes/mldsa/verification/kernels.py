@@ -8,7 +8,7 @@ from codegen.kernels import keccak
 from codegen.kernels.keccak.standard import LANE_BYTES, STATE_BYTES
 from codegen.kernels.signature import ENTRY_BIAS, SignaturePlan
 from codegen.profiles import Profile
-from codegen.schemes.mldsa.design import word_bytes
+from codegen.schemes.mldsa.workspace import word_bytes
 from codegen.sim import Byte, In, InOut, Out
 from codegen.sim.arguments import Long
 from codegen.verify.session import CheckFailed, Session
