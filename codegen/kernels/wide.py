@@ -120,7 +120,7 @@ class WidePlan:
     def folds_products(self) -> bool:
         """Whether one reduction serves a product of two variables, so that no factor is lost.
 
-        The product's two low bytes come on top of the rest, and the smallest q has no room for them.
+        Its two low bytes come on top of the rest, and the smallest q have no room for them.
         """
         q = self.ring.q
         largest = (2 * 0xFF + ((q - 1) ** 2 >> 32)) * (q - 1) // 0x10000 + 0xFFFF
