@@ -54,9 +54,12 @@ class Comb:
 
     @property
     def steps(self) -> tuple[Step, ...]:
-        """Rows 1 to 15 in Gray-code order, so that each is one addition or subtraction."""
+        """The rows after the first in Gray-code order, so each is one addition or subtraction.
+
+        A small table saves flash: the steps for its lower half run again for the upper half.
+        """
         steps, previous = [], 0
-        for index in range(1, 1 << self.TEETH):
+        for index in range(1, 1 << self.TEETH - (not self.is_paged)):
             row = index ^ index >> 1
             changed = row ^ previous
             move = self._pointer(row) - self._pointer(previous)

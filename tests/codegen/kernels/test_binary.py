@@ -84,7 +84,7 @@ def test_the_steps_fill_each_row_with_its_subset(lanes):
         pointer += step.move
         assert 0 <= step.displacement < 64
         table[pointer + step.displacement] = subset
-    assert table == {row * lanes: row for row in range(16)}
+    assert table == {row * lanes: row for row in range(16 if comb.is_paged else 8)}
     assert pointer + comb.next_lane == 1
 
 
@@ -197,5 +197,5 @@ def test_me_is_within_its_ceilings(build, n, q, cycles, flash):
     _, sent, received = known_runs(library)
     assert sent.cycles <= cycles[0]
     assert received.cycles <= cycles[1]
-    assert library.flash_bytes("encrypt_derand_P") + params.public_key_bytes <= flash[0]
+    assert library.flash_bytes("encrypt_derand_P") + params.public_key_bytes < flash[0]
     assert library.flash_bytes("decrypt_P") + params.secret_key_bytes <= flash[1]
