@@ -11,6 +11,7 @@ from functools import cache
 from codegen.chips.abi import RETURN_ADDRESS
 from codegen.kernels.fast.steps import MAX_DISPLACEMENT, Cursor, Step
 from codegen.kernels.keccak.chi import Chi, chi_plan, input_name, output_name
+from codegen.kernels.keccak.registers import SliceRegisters, allocate
 from codegen.kernels.keccak.standard import (
     DESTINATIONS,
     LANE_BYTES,
@@ -18,9 +19,11 @@ from codegen.kernels.keccak.standard import (
     ROTATIONS,
     ROUND_CONSTANTS,
     SIDE,
+    lane_at,
 )
 
 _MOST_SINGLE_SHIFTS = 2  # 9 or 10 cycles each; eight products take 28 for any distance
+_LANE_REGISTERS = range(2, 2 + LANES)
 
 
 @dataclass(frozen=True)
@@ -44,6 +47,7 @@ class Rotation:
 @dataclass(frozen=True)
 class CompactPlan:
     chi: Chi
+    registers: SliceRegisters
     first_loads: tuple[Step, ...]  # of a slice that chi is not to see
     loads: tuple[Step, ...]
     stores: tuple[Step, ...]  # they leave the pointer at the next slice
@@ -59,12 +63,19 @@ def compact_plan() -> CompactPlan:
     loads = _accesses("load", [input_name(lane) for lane in DESTINATIONS], cursor)
     return CompactPlan(
         chi=chi_plan(),
+        registers=allocate(_LANE_REGISTERS, last_row=SIDE - 1, pair=_theta_pair()),
         first_loads=_accesses("load", outputs, Cursor()),
         loads=loads,
         stores=_accesses("store", outputs, cursor),
         rotations=tuple(map(_rotation, range(1, LANES))),
         constants=tuple(map(_packed, ROUND_CONSTANTS)),
     )
+
+
+def _theta_pair() -> tuple[int, int]:
+    """Returns lanes of columns 4 and 0, from which one movw starts both their parities."""
+    y = next(y for y, start in enumerate(chi_plan().starts) if start not in (4, 0))
+    return lane_at(4, y), lane_at(0, y)
 
 
 def _accesses(verb: str, names: list[str], cursor: Cursor) -> tuple[Step, ...]:

@@ -10,131 +10,198 @@ adjacent cells, and leaves each byte in the cell of its partner. An odd round ga
 those cells, and they are the very ones where the next even round expects its results.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cache
 
 from codegen.kernels.fast.steps import Cursor, Step
-from codegen.kernels.keccak.chi import Chi, chi_plan, input_name
+from codegen.kernels.keccak.chi import Chi, chi_plan, input_name, output_name, overwritten_by
 from codegen.kernels.keccak.layout import interleave
-from codegen.kernels.keccak.slices import Result, Storer
-from codegen.kernels.keccak.standard import (
-    DESTINATIONS,
-    LANE_BYTES,
-    LANES,
-    ROTATIONS,
-    ROUND_CONSTANTS,
-    column,
-)
-from codegen.kernels.keccak.sweep import sweep
+from codegen.kernels.keccak.pressure import DRIFT, SLICES, Pressure, hop, pressure_plan, turn
+from codegen.kernels.keccak.slices import Helpers, ease
+from codegen.kernels.keccak.standard import DESTINATIONS, LANE_BITS, LANES, ROUND_CONSTANTS, SIDE
+from codegen.kernels.keccak.sweep import Stop, sweep
 
-SLICES = LANE_BYTES
-# Theta finishes these columns before it needs the two parities that wait on the stack.
-_EARLY_LANES = (*column(2), *column(3), *column(4))
-_STACKED_PARITIES = 2
+Steps = tuple[Step, ...]
+Cells = Sequence[Sequence[int]]  # by the lane before pi, and then by slice
+_LAST = SLICES - 1
+# The next pass starts with the bytes that these lanes have in the last slice, and in slice 0 once
+# that is complete. So they are kept in registers, and are neither stored nor loaded.
+_KEPT = {z: [lane for lane in range(LANES) if (z + hop(lane)) % SLICES == 0] for z in (_LAST, 0)}
+_ALL_KEPT = (*_KEPT[_LAST], *_KEPT[0])
 
 
 @dataclass(frozen=True)
 class Slice:
     number: int
-    loads: tuple[Step, ...]
-    early_stores: tuple[Step, ...]  # in the middle of theta
-    vacated: tuple[str, ...]  # the registers that those set free
-    stores: tuple[Step, ...]
+    loads: Steps
+    first_store: Steps  # of the lane whose register then sums the early column
+    exchange: Steps  # two more stores, and the two late loads
+    stores: Steps
 
 
 @dataclass(frozen=True)
 class Round:
     slices: tuple[Slice, ...]
-    completion: tuple[Step, ...]  # of slice 0, whose theta needs the parities of the last slice
+    completion: Steps  # of slice 0, whose theta needs the parities of the last slice
 
 
 @dataclass(frozen=True)
 class InterleavedPlan:
     chi: Chi
+    pressure: Pressure
     rounds: tuple[Round, Round]  # even and odd
-    input_positions: tuple[int, ...]  # of each lane of chi's input, within an even round's slice
+    kept: tuple[int, ...]  # the inputs of chi that a pass finds in registers
+    input_positions: tuple[int, ...]  # of each input of chi, within an even round's slice
     positions: tuple[int, ...]  # and of each lane between permutations
     constant_slices: tuple[int, ...]  # where some round constant is not zero
     constants: tuple[bytes, ...]  # those bytes for each pair of rounds, the last one needed first
     last_constant: bytes  # in every slice
+    drift = DRIFT
 
     @property
     def stack_bytes(self) -> int:
-        """The table's address, the constants of two rounds and two parities."""
-        return 2 + len(self.constants[0]) + _STACKED_PARITIES
+        """The table's address, and the constants of two rounds."""
+        return 2 + len(self.constants[0])
 
 
 @cache
 def interleaved_plan() -> InterleavedPlan:
-    chi = chi_plan()
-    # The farther a lane hops, the earlier its position: an odd round's cells then lie closer.
-    by_hop = sorted(range(LANES), key=lambda lane: -_hop(lane))
-    positions = [by_hop.index(lane) for lane in range(LANES)]  # by the lane before pi
-    partners = _partners()
-
-    def home(lane: int, z: int) -> int:
-        """Returns where an even round finds the lane's byte of slice z, once rho has moved it."""
-        return LANES * (z % SLICES) + positions[lane]
-
-    def away(lane: int, z: int) -> int:
-        """Returns where an odd round finds the byte that `home` places for an even one."""
-        return home(partners[lane], z - _hop(lane))
-
-    cursor = Cursor()
-    homes, aways = (
-        [[cell(lane, z) for z in range(SLICES)] for lane in range(LANES)] for cell in (home, away)
-    )
-    even, odd = _round(homes, aways, cursor), _round(aways, homes, cursor)
-    odd = Round(odd.slices, (*odd.completion, *cursor.move_to(0)))
-
+    positions, partners = _positions(), _partners()
+    homes = [[LANES * z + positions[lane] for z in range(SLICES)] for lane in range(LANES)]
+    aways = [[homes[partners[lane]][z - hop(lane)] for z in range(SLICES)] for lane in range(LANES)]
+    passes = _Pass(homes, aways), _Pass(aways, homes)
+    routes, cursor = iter(sweep([group for one in passes for group in one.groups()])), Cursor()
+    even, odd = (one.spell(routes, cursor) for one in passes)
     input_positions = tuple(positions[DESTINATIONS.index(lane)] for lane in range(LANES))
-    # The first pass skips chi, so each lane must rest where it is loaded into chi's result.
-    arrivals = [chi.spare_pair + r if r < 2 else r for r in chi.inputs]
-    resting = tuple(input_positions[arrivals.index(register)] for register in chi.outputs)
 
     # A pass ends one round and starts the next, so the first has no constant.
-    *constants, last = map(interleave, (0, *ROUND_CONSTANTS))
+    drifted = (_drifted(constant, rounds) for rounds, constant in enumerate((0, *ROUND_CONSTANTS)))
+    *constants, last = map(interleave, drifted)
     slices = tuple(z for z in range(SLICES) if any(constant[z] for constant in constants))
     used = [bytes(constant[z] for z in slices) for constant in constants]
-    pairs = tuple((a + b)[::-1] for a, b in zip(used[::2], used[1::2], strict=True))
-    return InterleavedPlan(chi, (even, odd), input_positions, resting, slices, pairs, last)
+    return InterleavedPlan(
+        chi=chi_plan(),
+        pressure=pressure_plan(),
+        rounds=(even, Round(odd.slices, (*odd.completion, *cursor.move_to(0)))),
+        kept=tuple(DESTINATIONS[lane] for lane in _ALL_KEPT),
+        input_positions=input_positions,
+        # The first pass skips chi, so each lane must rest where it is loaded into chi's result.
+        positions=tuple(input_positions[overwritten_by(lane)] for lane in range(LANES)),
+        constant_slices=slices,
+        constants=tuple((a + b)[::-1] for a, b in zip(used[::2], used[1::2], strict=True)),
+        last_constant=last,
+    )
 
 
-def _hop(lane: int) -> int:
-    return ROTATIONS[lane] % SLICES
+def _positions() -> list[int]:
+    """Orders the lanes by hop, from the early ones on. An odd round then moves Y least often."""
+    first = hop(pressure_plan().early[-1])
+    by_hop = sorted(range(LANES), key=lambda lane: (hop(lane) - first) % SLICES)
+    return [by_hop.index(lane) for lane in range(LANES)]
 
 
 def _partners() -> dict[int, int]:
-    lanes = [[lane for lane in range(LANES) if _hop(lane) == hop] for hop in range(SLICES)]
+    lanes = [[lane for lane in range(LANES) if hop(lane) == d] for d in range(SLICES)]
     return {
         lane: partner
-        for hop in range(SLICES)
-        for lane, partner in zip(lanes[hop], lanes[-hop], strict=True)
+        for d in range(SLICES)
+        for lane, partner in zip(lanes[d], lanes[-d], strict=True)
     }
 
 
-def _round(
-    sources: Sequence[Sequence[int]], targets: Sequence[Sequence[int]], cursor: Cursor
-) -> Round:
-    """Plans a round. Sources and targets hold a cell for each lane before pi and each slice."""
+def _drifted(constant: int, rounds: int) -> int:
+    twice = constant << LANE_BITS | constant
+    return (twice >> rounds * DRIFT % LANE_BITS) % (1 << LANE_BITS)
 
-    def results(z: int) -> list[Result]:
-        hops = (divmod(z + rotation, SLICES) for rotation in ROTATIONS)
-        return [Result(lane, targets[lane][to], turn % 8) for lane, (turn, to) in enumerate(hops)]
 
-    slices = []
-    for z in range(SLICES):
-        names = {sources[lane][z]: input_name(DESTINATIONS[lane]) for lane in range(LANES)}
-        loads = []
-        for moves, cells in sweep(cursor, names, names):
-            loads += [*moves, *(Step("load", (names[at], at - cursor.position)) for at in cells)]
-        storer = Storer(cursor, results(z), [cells[(z + 1) % SLICES] for cells in sources])
-        if z == 0:
-            slices.append(Slice(z, tuple(loads), (), (), storer.unturned()))
-            continue
-        early, vacated = storer.early(_EARLY_LANES, _STACKED_PARITIES)
-        stores = storer.rest(() if z == SLICES - 1 else vacated)
-        slices.append(Slice(z, tuple(loads), early, vacated, stores))
-    storer = Storer(cursor, results(0), [cells[0] for cells in targets])
-    return Round(tuple(slices), storer.completion(slices[-1].vacated))
+class _Pass:
+    """Lists the cells that a round visits, and spells its steps once the pointer has a route."""
+
+    def __init__(self, sources: Cells, targets: Cells) -> None:
+        self._sources, self._targets, self._pressure = sources, targets, pressure_plan()
+        self._numbers = self._pressure.registers.numbers
+        self._reserved = {self._numbers[_next_name(lane)] for lane in _ALL_KEPT}
+
+    def groups(self) -> Iterator[Mapping[int, int]]:
+        """Yields the lanes of each group by their cells."""
+        for z in range(SLICES):
+            yield from self._groups_of(z)
+        yield self._stored(range(LANES), 0)
+
+    def spell(self, routes: Iterator[list[Stop]], cursor: Cursor) -> Round:
+        self._routes, self._cursor = routes, cursor
+        return Round(tuple(map(self._slice, range(SLICES))), tuple(self._completion()))
+
+    def _groups_of(self, z: int) -> list[dict[int, int]]:
+        early, late = self._pressure.early, list(map(DESTINATIONS.index, self._pressure.late))
+        not_loaded = (*late, *(_ALL_KEPT if z == 0 else ()))
+        not_stored = (*early, *(_KEPT[z] if z == _LAST else ()))
+        return [
+            {self._sources[lane][z]: lane for lane in range(LANES) if lane not in not_loaded},
+            *(self._stored([lane], z) for lane in early),
+            {self._sources[lane][z]: lane for lane in late},
+            self._stored([lane for lane in range(LANES) if lane not in not_stored], z),
+        ]
+
+    def _stored(self, lanes: Sequence[int], z: int) -> dict[int, int]:
+        return {self._targets[lane][(z + hop(lane)) % SLICES]: lane for lane in lanes}
+
+    def _slice(self, z: int) -> Slice:
+        loaded, first, second, third, late, others = self._groups_of(z)
+        summing = output_name(self._pressure.early[0])
+        loads = self._loads(loaded)
+        first_store = self._stores(first, z, Helpers(self._numbers, ()))
+        helpers = Helpers(self._numbers, (), may_multiply=False)
+        exchange = (*self._stores(second, z, helpers), *self._stores(third, z, helpers))
+        exchange += self._loads(late)
+        reserved = self._reserved if z == _LAST else set()
+        helpers = Helpers(self._numbers, [summing], reserved=reserved)
+        stores = self._stores(others, z, helpers)
+        for lane in sorted(_KEPT[z], key=self._is_out_of_the_way) if z == _LAST else ():
+            stores += tuple(helpers.turned(output_name(lane), turn(lane, z), _next_name(lane)))
+        return Slice(z, loads, first_store, exchange, stores)
+
+    def _is_out_of_the_way(self, lane: int) -> bool:
+        """Says whether no kept byte goes to this result's register."""
+        return self._numbers[output_name(lane)] not in self._reserved
+
+    def _loads(self, lanes: Mapping[int, int]) -> Steps:
+        steps = []
+        for position, cells in next(self._routes):
+            steps += self._cursor.move_to(position)
+            steps += [Step("load", (_next_name(lanes[cell]), cell - position)) for cell in cells]
+        return tuple(steps)
+
+    def _stores(self, lanes: Mapping[int, int], z: int, helpers: Helpers) -> Steps:
+        turns = {cell: turn(lane, z) if z else 0 for cell, lane in lanes.items()}
+        steps = []
+        for position, cells in next(self._routes):
+            steps += self._cursor.move_to(position)
+            for cell in sorted(cells, key=lambda cell: ease(turns[cell])):
+                steps += helpers.stored(output_name(lanes[cell]), turns[cell], cell - position)
+                helpers.release(output_name(lanes[cell]))
+        return tuple(steps)
+
+    def _completion(self) -> Iterator[Step]:
+        """Loads each byte of slice 0 again, to add a parity and to turn it."""
+        names = {self._numbers[name]: name for name in map(output_name, range(LANES))}
+        byte, *free = (name for number, name in names.items() if number not in self._reserved)
+        helpers, lanes = Helpers(self._numbers, free), self._stored(range(LANES), 0)
+        for x in range(SIDE):
+            yield from helpers.turned(f"parity{x}", -1 % 8, f"parity{x}")
+        for position, cells in next(self._routes):
+            yield from self._cursor.move_to(position)
+            for cell in cells:
+                lane = lanes[cell]
+                name = _next_name(lane) if lane in _KEPT[0] else byte
+                yield Step("load_and_add", (name, cell - position, f"parity{(lane + 1) % SIDE}"))
+                if lane in _KEPT[0]:
+                    yield from helpers.turned(name, turn(lane, 0), name)
+                else:
+                    yield from helpers.stored(name, turn(lane, 0), cell - position)
+
+
+def _next_name(lane: int) -> str:
+    """Names the input of chi that pi makes of a lane."""
+    return input_name(DESTINATIONS[lane])

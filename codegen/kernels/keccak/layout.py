@@ -59,9 +59,12 @@ def standard_places() -> tuple[Place, ...]:
 
 
 def interleaved_places(positions: Sequence[int], complemented: Sequence[int]) -> tuple[Place, ...]:
-    """Slice z is 25 bytes in a row, and each holds the bits z, z + 8, ... z + 56 of one lane."""
+    """Slice z is 25 bytes in a row, and each holds the bits z, z + 8, ... z + 56 of one lane.
+
+    The first of those is the byte's top bit.
+    """
     return tuple(
-        Place(LANES * (z % LANE_BYTES) + positions[lane], z // LANE_BYTES, lane in complemented)
+        Place(LANES * (z % LANE_BYTES) + positions[lane], 7 - z // LANE_BYTES, lane in complemented)
         for lane in range(LANES)
         for z in range(LANE_BITS)
     )
@@ -70,6 +73,6 @@ def interleaved_places(positions: Sequence[int], complemented: Sequence[int]) ->
 def interleave(lane: int) -> bytes:
     """Returns the lane's byte in each slice."""
     return bytes(
-        sum((lane >> z + LANE_BYTES * bit & 1) << bit for bit in range(8))
+        sum((lane >> z + LANE_BYTES * bit & 1) << 7 - bit for bit in range(8))
         for z in range(LANE_BYTES)
     )

@@ -1,123 +1,88 @@
-"""The order in which an interleaved slice is stored, and how each byte is turned on its way.
+"""How the bytes of an interleaved slice are turned on their way out.
 
-A turn may need a helper: a register that holds zero, a factor or nothing. No register is spare at
-first, but each store sets one free.
+A turn may need a *helper*: a register that holds zero, a factor or nothing. Hardly any register is
+spare at first, but each store sets one free.
 """
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Iterable, Mapping
 
-from codegen.kernels.fast.steps import Cursor, Step
-from codegen.kernels.keccak.chi import chi_plan, output_name
-from codegen.kernels.keccak.standard import LANES, SIDE
-from codegen.kernels.keccak.sweep import is_in_reach, sweep
+from codegen.kernels.fast.steps import Step
 
 # By the bits that a byte turns left. The template's `turn` swaps nibbles, and shifts the rest.
+TURN_CYCLES = (0, 2, 3, 3, 1, 3, 3, 3)
+NEEDS_NO_HELPER = (0, 4)
+FIRST_IMMEDIATE = 16  # ldi takes no lower register
 _NEEDS_ZERO = (1, 2, 5, 6)
-_NEEDS_SCRATCH = (3, 7)
 _FASTER_BY_PRODUCT = (2, 3, 6)  # 3 cycles against 4, 4 and 5
-_CHEAPEST_FIRST = (0, 4, 7, 1, 5, 3, 2, 6)
-_FIRST_IMMEDIATE = 16  # ldi takes no lower register
+_EASIEST_FIRST = (0, 4, 7, 1, 5, 3, 2, 6)
 _PRODUCT = "r0"
-_SPARE_IN_THETA = "parity0"
 
 
-@dataclass(frozen=True)
-class Result:
-    """Describes a byte that theta has finished."""
-
-    lane: int
-    cell: int
-    turn: int
-
-    @property
-    def name(self) -> str:
-        return output_name(self.lane)
+def ease(turn: int) -> int:
+    """Ranks a turn, so that those come first which free registers for the others' helpers."""
+    return _EASIEST_FIRST.index(turn)
 
 
-class Storer:
-    """Stores each result of one slice once. `then` are the cells to be loaded next."""
+class Helpers:
+    """Spells turns, and keeps track of the free registers and of the constants in them."""
 
-    def __init__(self, cursor: Cursor, results: Iterable[Result], then: Collection[int]) -> None:
-        self._cursor, self._then = cursor, then
-        self._left = {result.cell: result for result in results}
-        self._steps: list[Step] = []
-        self._free: list[str] = []
+    def __init__(
+        self,
+        numbers: Mapping[str, int],
+        free: Iterable[str],
+        *,
+        may_multiply: bool = True,
+        reserved: Collection[int] = (),
+    ) -> None:
+        """`may_multiply` says that r0 and r1 are free. A `reserved` register is never a helper."""
+        self._numbers, self._may_multiply, self._reserved = numbers, may_multiply, reserved
+        self._free = [name for name in free if numbers[name] not in reserved]
         self._constants: dict[int, str] = {}
 
-    def unturned(self) -> tuple[Step, ...]:
-        for result in self._in_order(self._left, self._then):
-            self._steps.append(Step("store", (result.name, self._displacement(result))))
-        return tuple(self._steps)
+    def release(self, name: str) -> None:
+        if self._numbers[name] not in self._reserved:
+            self._free.append(name)
 
-    def early(self, lanes: Collection[int], count: int) -> tuple[tuple[Step, ...], tuple[str, ...]]:
-        """Stores the cheapest few of these lanes, and names their registers. r0 is taken."""
-        ready = [result for result in self._left.values() if result.lane in lanes]
-        here = self._cursor.position
-        ready.sort(key=lambda result: (not is_in_reach(here, result.cell), _rank(result)))
-        self._free = [_SPARE_IN_THETA]
-        for result in self._in_order([result.cell for result in ready[:count]], ()):
-            self._store(result.name, result, may_multiply=False)
-            self._free.append(result.name)
-        steps, self._steps, self._constants = tuple(self._steps), [], {}
-        return steps, tuple(result.name for result in ready[:count])
+    def stored(self, byte: str, turn: int, displacement: int) -> list[Step]:
+        if self._multiplies(turn):
+            steps, factor = self._constant(1 << turn)
+            return [*steps, Step("store_product", (byte, displacement, factor))]
+        if not turn:
+            return [Step("store", (byte, displacement))]
+        steps, helper = self._helper(turn)
+        return [*steps, Step("store_turned", (byte, displacement, turn, *helper))]
 
-    def rest(self, free: Sequence[str]) -> tuple[Step, ...]:
-        self._free = list(free)
-        for result in self._in_order(self._left, self._then):
-            self._store(result.name, result, may_multiply=True)
-            self._free.append(result.name)
-        return tuple(self._steps)
+    def turned(self, byte: str, turn: int, into: str) -> list[Step]:
+        if self._multiplies(turn):
+            steps, factor = self._constant(1 << turn)
+            return [*steps, Step("turn_into_r0", (byte, factor)), Step("mov", (into, _PRODUCT))]
+        steps, helper = self._helper(turn)
+        steps += [Step("mov", (into, byte))] if into != byte else []
+        return [*steps, Step("turn", (into, turn, *helper))] if turn else steps
 
-    def completion(self, stacked: Sequence[str]) -> tuple[Step, ...]:
-        """Loads each byte again to add a parity. `stacked` now hold those of columns 1 and 2."""
-        parities = ["parity0", *stacked, "parity3", "parity4"]
-        byte, *self._free = (name for name in map(output_name, range(LANES)) if name not in stacked)
-        zero = self._constant(0)
-        self._steps += [Step("turn", (parity, 1, zero)) for parity in parities]
-        for result in self._in_order(self._left, self._then):
-            parity = parities[(result.lane + 1) % SIDE]
-            self._steps.append(Step("load_and_add", (byte, self._displacement(result), parity)))
-            self._store(byte, result, may_multiply=True)
-        return tuple(self._steps)
+    def _multiplies(self, turn: int) -> bool:
+        has_room = any(map(self._takes_immediates, (*self._free, *self._constants.values())))
+        return self._may_multiply and turn in _FASTER_BY_PRODUCT and has_room
 
-    def _in_order(self, cells: Collection[int], then: Collection[int]) -> Iterator[Result]:
-        for moves, group in sweep(self._cursor, list(cells), then):
-            self._steps += moves
-            yield from sorted(map(self._left.pop, group), key=_rank)
+    def _helper(self, turn: int) -> tuple[list[Step], tuple[str, ...]]:
+        if turn in NEEDS_NO_HELPER:
+            return [], ()
+        if turn in _NEEDS_ZERO:
+            steps, zero = self._constant(0)
+            return steps, (zero,)
+        return [], (_PRODUCT if self._may_multiply else self._free[0],)
 
-    def _displacement(self, result: Result) -> int:
-        return result.cell - self._cursor.position
-
-    def _store(self, byte: str, result: Result, *, may_multiply: bool) -> None:
-        at, turn = self._displacement(result), result.turn
-        if may_multiply and turn in _FASTER_BY_PRODUCT and self._can_hold(1 << turn):
-            step = Step("store_product", (byte, at, self._constant(1 << turn)))
-        elif turn in _NEEDS_ZERO:
-            step = Step("store_turned", (byte, at, turn, self._constant(0)))
-        elif turn in _NEEDS_SCRATCH:
-            scratch = _PRODUCT if may_multiply else self._free[0]
-            step = Step("store_turned", (byte, at, turn, scratch))
+    def _constant(self, value: int) -> tuple[list[Step], str]:
+        if value in self._constants:
+            return [], self._constants[value]
+        fitting = [name for name in self._free if not value or self._takes_immediates(name)]
+        if fitting:
+            self._free.remove(name := min(fitting, key=self._takes_immediates))
         else:
-            step = Step("store_turned", (byte, at, turn)) if turn else Step("store", (byte, at))
-        self._steps.append(step)
+            older = next(v for v, held in self._constants.items() if self._takes_immediates(held))
+            name = self._constants.pop(older)
+        self._constants[value] = name
+        return [Step("ldi", (name, value)) if value else Step("clr", (name,))], name
 
-    def _can_hold(self, factor: int) -> bool:
-        return factor in self._constants or any(map(_takes_immediates, self._free))
-
-    def _constant(self, value: int) -> str:
-        if value not in self._constants:
-            name = (max if value else min)(self._free, key=_takes_immediates)
-            self._free.remove(name)
-            self._constants[value] = name
-            self._steps.append(Step("ldi", (name, value)) if value else Step("clr", (name,)))
-        return self._constants[value]
-
-
-def _rank(result: Result) -> int:
-    return _CHEAPEST_FIRST.index(result.turn)
-
-
-def _takes_immediates(name: str) -> bool:
-    registers = enumerate(chi_plan().outputs)
-    return any(output_name(lane) == name and r >= _FIRST_IMMEDIATE for lane, r in registers)
+    def _takes_immediates(self, name: str) -> bool:
+        return self._numbers[name] >= FIRST_IMMEDIATE

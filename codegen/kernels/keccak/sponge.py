@@ -29,7 +29,7 @@ _FAST_WIPE_STEP = 16
 
 @dataclass(frozen=True)
 class Exchange:
-    """Byte `upper` swaps its bits in `mask` with lower ones of the byte `distance` after it."""
+    """Byte `upper` swaps its bits in `mask` with lower ones of the byte `distance` before it."""
 
     upper: int
     distance: int
@@ -74,6 +74,6 @@ def sponge_plan(profile: Profile) -> SpongePlan:
         Exchange(upper, distance, sum(1 << bit for bit in range(8) if bit & distance))
         for distance in (4, 2, 1)
         for upper in range(LANE_BYTES)
-        if not upper & distance
+        if upper & distance
     )
     return InterleavedSponge(plan, layout, lanes, exchanges)

@@ -1,55 +1,66 @@
-"""The fewest moves of a pointer that bring some cells within reach of a displacement."""
+"""The fewest moves of a pointer that bring each of many cells within reach of a displacement.
 
-from collections.abc import Collection, Iterable, Iterator
-from functools import cache
+The cells come in *groups*, which are served in turn. Within a group any order will do. A move costs
+the same for any distance, so it is enough to know where the cheapest routes so far can end: from
+there, every other place is one more move away.
+"""
 
-from codegen.kernels.fast.steps import MAX_DISPLACEMENT, Cursor, Step
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
-_Route = list[tuple[int, list[int]]]  # where the pointer stops, and the cells that it serves there
+from codegen.kernels.fast.steps import MAX_DISPLACEMENT
+from codegen.kernels.keccak.standard import STATE_BYTES
 
-
-def sweep(
-    cursor: Cursor, cells: Collection[int], then: Collection[int] = ()
-) -> Iterator[tuple[list[Step], list[int]]]:
-    """Yields the cells in groups, each after its move, and ends where `then` is cheapest."""
-
-    @cache
-    def moves_after(end: int) -> int:
-        # Where a route ends does not change how many moves it has.
-        routes = _routes(end, then, most_ends=1)
-        return min((_moves(end, route) for route in routes), default=0)
-
-    start = cursor.position
-    best = min(_routes(start, cells), key=lambda r: _moves(start, r) + moves_after(r[-1][0]))
-    for position, group in best:
-        yield cursor.move_to(position), group
+_WINDOW = (2 << MAX_DISPLACEMENT) - 1  # the cells in reach of position 0. Sets are bit masks here
+_POSITIONS = range(STATE_BYTES - MAX_DISPLACEMENT)
 
 
-def is_in_reach(position: int, cell: int) -> bool:
-    return 0 <= cell - position <= MAX_DISPLACEMENT
+class Stop(NamedTuple):
+    position: int
+    cells: tuple[int, ...]  # that are served from there
 
 
-def _moves(start: int, route: _Route) -> int:
-    return len(route) - (route[0][0] == start)
+def sweep(groups: Sequence[Collection[int]]) -> list[list[Stop]]:
+    """Returns each group's stops. The pointer starts at 0, and ends there if that is free."""
+    steps = []
+    ends: Iterable[int] = (0,)
+    for group in groups:
+        ends = cheapest = _cheapest_ends(ends, sum(1 << cell for cell in group))
+        steps.append(cheapest)
+    routes, end = [], min(ends)
+    for group, cheapest in zip(reversed(groups), reversed(steps), strict=True):
+        start = cheapest[end]
+        between = _cover(sum(1 << cell for cell in group) & ~(_WINDOW << start | _WINDOW << end))
+        routes.append(list(_stops(group, (start, *between, end))))
+        end = start
+    return routes[::-1]
 
 
-def _routes(start: int, cells: Collection[int], most_ends: int | None = None) -> Iterator[_Route]:
-    """Yields routes up or down, with or without the near cells first, to any end that serves."""
-    near = sorted(cell for cell in cells if is_in_reach(start, cell))
-    far = [cell for cell in cells if cell not in near]
-    if near and not far:
-        yield [(start, near)]
-    for first, others in (([], cells), ([(start, near)] if near else [], far)):
-        for is_descending in (False, True) if others else ():
-            *stops, (_, last) = ((group[0], group) for group in _groups(others, is_descending))
-            for position in range(last[0], last[-1] - MAX_DISPLACEMENT - 1, -1)[:most_ends]:
-                yield [*first, *stops, (position, last)]
+def _cheapest_ends(starts: Iterable[int], cells: int) -> dict[int, int]:
+    """Returns the start of a cheapest route for each place where one ends."""
+    left = {start: cells & ~(_WINDOW << start) for start in starts}
+    if stays := {start: start for start, far in left.items() if not far}:
+        return stays
+    distinct = {far: start for start, far in left.items()}
+    options = {}
+    for near in {cells & _WINDOW << end for end in _POSITIONS}:
+        options[near] = min((len(_cover(far & ~near)), start) for far, start in distinct.items())
+    fewest, _ = min(options.values())
+    routes = ((end, *options[cells & _WINDOW << end]) for end in _POSITIONS)
+    return {end: start for end, moves, start in routes if moves == fewest}
 
 
-def _groups(cells: Iterable[int], is_descending: bool) -> list[list[int]]:
-    groups: list[list[int]] = []
-    for cell in sorted(cells, reverse=is_descending):
-        if not groups or abs(cell - groups[-1][0]) > MAX_DISPLACEMENT:
-            groups.append([])
-        groups[-1].append(cell)
-    return list(map(sorted, groups))
+def _cover(cells: int) -> list[int]:
+    positions = []
+    while cells:
+        positions.append((cells & -cells).bit_length() - 1)
+        cells &= ~(_WINDOW << positions[-1])
+    return positions
+
+
+def _stops(group: Collection[int], positions: Iterable[int]) -> Iterator[Stop]:
+    left = set(group)
+    for position in positions:
+        near = {cell for cell in left if 0 <= cell - position <= MAX_DISPLACEMENT}
+        left -= near
+        yield Stop(position, tuple(sorted(near)))

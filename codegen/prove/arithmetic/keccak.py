@@ -2,8 +2,10 @@
 
 The standard and the program both run on forms (keccak_bits.py). Each of the 1,600 products in a
 round of the standard names a new variable. The program gets that variable if it multiplies the
-same two forms, or their complements, and it may multiply nothing else. It is right if it ends with
-the standard's forms. The proof knows nothing of registers, passes or the order of the work.
+same two forms, or their complements. It may also take chi's result a[x + 1] for the factor
+b[x + 1], since the two differ by ~b[x + 2] & b[x + 3], which the other factor b[x + 2] makes zero.
+It may multiply nothing else, and is right if it ends with the standard's forms. The proof knows
+nothing of registers, passes or the order of the work.
 """
 
 import random
@@ -32,6 +34,7 @@ from codegen.prove.arithmetic.keccak_bits import (
     Factors,
     Form,
     UnknownProductError,
+    factors_of,
     forms_of,
     product,
     value_of,
@@ -43,33 +46,37 @@ from codegen.sim import InOut, SimulationError
 
 _STATE_BITS = LANES * LANE_BITS
 _TRIES = 8  # for a failing input. A wrong bit spreads, so the first one nearly always fails
+_NEIGHBOURS = [  # each bit's number, and those of the next two in its row
+    [LANE_BITS * lane_at(lane + step, lane // SIDE) + z for step in range(3)]
+    for lane in range(LANES)
+    for z in range(LANE_BITS)
+]
 
 
-def standard_round(
-    bits: Sequence[Form], index: int, times: Callable[[Form, Form], Form]
-) -> list[Form]:
-    """Follows FIPS 202, Algorithms 1 to 6. Bit z of lane (x, y) is number 64 (x + 5 y) + z."""
+def _theta_rho_pi(bits: Sequence[Form]) -> list[Form]:
+    """Follows FIPS 202, Algorithms 1 to 3. Bit z of lane (x, y) is number 64 (x + 5 y) + z."""
     xs, zs = range(SIDE), range(LANE_BITS)
     a = [bits[LANE_BITS * lane : LANE_BITS * (lane + 1)] for lane in range(LANES)]
     c = [[reduce(xor, (a[lane][z] for lane in column(x))) for z in zs] for x in xs]
     d = [[c[x - 1][z] ^ c[(x + 1) % SIDE][z - 1] for z in zs] for x in xs]
     theta = [[a[lane][z] ^ d[lane % SIDE][z] for z in zs] for lane in range(LANES)]
     rho = [[theta[lane][z - ROTATIONS[lane]] for z in zs] for lane in range(LANES)]
-    pi = [rho[lane_at(x + 3 * y, x)] for y in xs for x in xs]
-    chi = [
-        pi[lane_at(x, y)][z] ^ times(pi[lane_at(x + 1, y)][z] ^ 1, pi[lane_at(x + 2, y)][z])
-        for y in xs
-        for x in xs
-        for z in zs
-    ]
-    return [form ^ ROUND_CONSTANTS[index] >> number & 1 for number, form in enumerate(chi)]
+    return [form for y in xs for x in xs for form in rho[lane_at(x + 3 * y, x)]]
+
+
+def _chi(b: Sequence[Form], times: Callable[[Form, Form], Form]) -> list[Form]:
+    return [b[own] ^ times(b[first] ^ 1, b[second]) for own, first, second in _NEIGHBOURS]
+
+
+def _iota(bits: Sequence[Form], index: int) -> list[Form]:
+    return [form ^ ROUND_CONSTANTS[index] >> number & 1 for number, form in enumerate(bits)]
 
 
 def permuted(state: bytes) -> bytes:
     """Runs the same rounds on constants."""
     bits = [byte >> i & 1 for byte in state for i in range(8)]
     for index in range(ROUNDS):
-        bits = standard_round(bits, index, int.__and__)
+        bits = _iota(_chi(_theta_rho_pi(bits), int.__and__), index)
     return bytes(value_of(bits[start : start + 8]) for start in range(0, _STATE_BITS, 8))
 
 
@@ -110,7 +117,14 @@ class _Standard:
         def name(factors: Factors) -> Form:
             return products.setdefault(factors, next(self._variables))
 
-        self._bits = standard_round(self._bits, self._rounds, lambda f, g: product(f, g, name))
+        b = _theta_rho_pi(self._bits)
+        a = _chi(b, lambda f, g: product(f, g, name))
+        for own, first, second in _NEIGHBOURS:
+            # Chi's product is also ~a[first] & b[second]. Multiplied out, that is one product of
+            # forms and some linear terms, so the form of that one product follows.
+            linear = product(a[first] ^ 1, b[second], lambda _: 0)
+            products[factors_of(a[first], b[second])] = a[own] ^ b[own] ^ linear
+        self._bits = _iota(a, self._rounds)
         self._products = [*self._products[-2:], products]
         self._rounds += 1
 

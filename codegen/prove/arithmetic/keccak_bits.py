@@ -29,11 +29,16 @@ class Bits:
     forms: Forms
 
 
+def factors_of(f: Form, g: Form) -> Factors:
+    f, g = f & ~1, g & ~1
+    return min(f, g), max(f, g)
+
+
 def product(f: Form, g: Form, variable_of: Callable[[Factors], Form]) -> Form:
     """Multiplies as (f' + a)(g' + b) = f'g' + ag' + bf' + ab, so complements need no variable."""
     a, b = f & 1, g & 1
     f, g = f ^ a, g ^ b
-    main = 0 if not (f and g) else f if f == g else variable_of((min(f, g), max(f, g)))
+    main = 0 if not (f and g) else f if f == g else variable_of(factors_of(f, g))
     return main ^ (g if a else 0) ^ (f if b else 0) ^ a & b
 
 

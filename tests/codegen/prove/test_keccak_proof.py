@@ -73,7 +73,7 @@ def test_what_is_generated_is_proven(profile, mcu):
 HARMLESS = {
     "renamed registers": (
         "fast",
-        replacing(("parity3, 27", "parity3, 30"), ("parity4, 30", "parity4, 27")),
+        replacing(("parity3, 30", "parity3, 31"), ("parity4, 31", "parity4, 30")),
     ),
     "swapped loads": ("fast", replacing((r"(    load    b.*\n)(    load    b.*\n)", r"\2\1"))),
     "a turn by a skip": (
@@ -95,11 +95,11 @@ def test_a_harmless_edit_is_proven(tmp_path, name):
 
 
 HARMFUL = {
-    "a missing complement": ("fast", replacing((r"    com     \w+\n", "")), "multiplies"),
+    "a missing complement": ("fast", replacing((r"    com     \S+\n", "")), "multiplies"),
     "a wrong factor": ("me", replacing(("factor, 1 << 3", "factor, 1 << 4")), "near round 1 of"),
     "a wrong last constant": (
         "fast",
-        replacing((r"(for every slice.\n    .byte   0x0)0", r"\g<1>1")),
+        replacing((r"(for every slice.\n    .byte   0x)0", r"\g<1>8")),
         r"bit 0 of lane \(0, 0\)",
     ),
     "a round too few": (
@@ -139,7 +139,7 @@ def test_a_fault_too_rare_to_find_by_testing_is_refused(tmp_path):
     """It flips a bit for one state in 2^40."""
     tests = "".join(f"    and     r0, a{x}1\n" for x in range(1, 5))
     trap = f"    mov     r0, a01\n{tests}    inc     r0\n    brne    .+2\n    inc     a00\n"
-    edit = replacing((r"(    lpm     r0, Z\+\n    eor     a00, r0\n)", rf"\1{trap}"))
+    edit = replacing((r"(    chi_last_row\n)", rf"\1{trap}"))
     assert refusal(edited(tmp_path, "fast", edit)).failing_input is None
 
 
