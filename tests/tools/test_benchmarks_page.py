@@ -8,7 +8,7 @@ from codegen.errors import GeneratorError
 from codegen.survey.jobs import job_of
 from rlwe_ref import preset
 from tests.command_line import ROOT
-from tools.benchmarks import ceilings, page, summaries
+from tools.benchmarks import ceilings, page, released, summaries
 from tools.benchmarks.toolchain import toolchain_versions
 from tools.sketches import sensor_room
 
@@ -46,6 +46,7 @@ def test_every_ceiling_holds_on_a_few_seeds():
     jobs = [*ceilings.CEILINGS, *ceilings.PRIME_JOBS]
     results = run_jobs(replace(job, seeds=min(job.seeds, SAMPLE_SEEDS)) for job in jobs)
     assert list(ceilings.exceeded(results)) == []
+    assert list(released.regressions(results, sizes_only=True)) == []
     assert list(ceilings.too_little_room(sensor_room())) == []
 
 
@@ -77,6 +78,24 @@ def test_a_ceiling_may_be_met_but_not_exceeded():
 
     assert complaints(600) == []
     assert complaints(601) == ["rlwe256, me, atmega1284p: stack is 601, above its ceiling of 600"]
+
+
+def test_the_page_measures_every_build_of_the_release():
+    held = {released.build_name(job) for job in page.page_jobs() if released.ceilings_of(job)}
+    assert held == released.FIGURES.keys()
+
+
+def test_a_released_figure_may_grow_by_one_percent_and_flash_by_200_bytes():
+    job = job_of(preset("rlwe256"), "hs", "atxmega128a1")
+    allowed = released.ceilings_of(job)
+    assert (allowed["ntt"], allowed["flash"]) == (91_030 + 910, 6_440 + 200)
+
+    def complaints(cycles):
+        lines = released.regressions({job: Measurement(job, {"ntt": Cost([cycles], 0)})})
+        return [line for line in lines if " ntt " in line]
+
+    assert complaints(91_940) == []
+    assert "ntt is 91,941" in complaints(91_941)[0]
 
 
 def test_the_sensor_must_leave_its_room():

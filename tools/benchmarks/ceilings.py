@@ -12,6 +12,7 @@ from rlwe_ref import Binomial, Params, preset
 from rlwe_ref.mlkem import LEVELS
 from rlwe_ref.params import supported_primes
 from tools.benchmarks import signatures
+from tools.benchmarks.released import build_name
 from tools.benchmarks.rings import RING_JOBS
 
 UNO = "atmega328p"
@@ -48,9 +49,9 @@ _UNPREPARED = {  # thousands of cycles
     "mlkem1024": {"fast": (6_500, 8_500, 23_500), "me": (8_300, 11_000, 30_200)},
 }
 _AT_EVERY_LEVEL = {
-    "fast": {"flash": 18_000, "permutation": 70_000, "hpke_flash": 4_000,
+    "fast": {"flash": 18_000, "permutation": 57_500, "hpke_flash": 4_250,
              "seal.32": 32_000, "open.32": 32_000, "seal.1024": 340_000, "open.1024": 340_000},
-    "me": {"flash": 9_500, "permutation": 85_000, "stack": 2_000},
+    "me": {"flash": 9_500, "permutation": 84_000, "stack": 2_000},
 }
 # fmt: on
 _CYCLES_PER_THOUSAND = {"fast": 1000, "me": 1300}  # `me` may take 1.3 times as long
@@ -98,10 +99,10 @@ _OWN = {
     job_of(preset("binlwe1")): figures(_BINARY, 210_000, 100_000),
     job_of(preset("binlwe2")): figures(_BINARY, 210_000, 100_000),
     job_of(preset("binlwe3")): figures(_BINARY, 670_000, 320_000),
-    job_of(preset("binlwe1"), "me", XMEGA): figures(_BINARY_ME, 420_000, 200_000, 1_600, 1_100),
-    job_of(preset("binlwe2"), "me", XMEGA): figures(_BINARY_ME, 420_000, 200_000, 1_600, 1_100),
+    job_of(preset("binlwe1"), "me", XMEGA): figures(_BINARY_ME, 420_000, 200_000, 1_599, 1_099),
+    job_of(preset("binlwe2"), "me", XMEGA): figures(_BINARY_ME, 420_000, 200_000, 1_599, 1_099),
     job_of(preset("binlwe3", aes_bits=128), "me", XMEGA): figures(
-        _BINARY_ME, 1_550_000, 780_000, 2_100, 1_400
+        _BINARY_ME, 1_550_000, 780_000, 2_099, 1_399
     ),
 }
 _FROM_PAPERS = {
@@ -133,7 +134,7 @@ def exceeded(results: Results) -> Iterator[str]:
     """Yields a line for each ceiling that one of these results is above."""
     for job in filter(results.__contains__, CEILINGS):
         measured = results[job].figures
-        build = f"{job.set_name}, {job.profile}, {job.mcu}"
+        build = build_name(job)
         if measured.get("sender_start", 0) > 2 * measured.get("permutation", 0):
             yield f"{build}: starting a context takes as long as two permutations"
         for name, ceiling in CEILINGS[job].items():

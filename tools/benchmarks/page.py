@@ -22,7 +22,7 @@ from codegen.survey.command import avr_jobs
 from codegen.survey.jobs import preset_jobs, trimmed
 from rlwe_ref import RlweError, mldsa
 from rlwe_ref.mlkem import LEVELS
-from tools.benchmarks import ceilings, compilers, portable, rings, signatures, summaries
+from tools.benchmarks import ceilings, compilers, portable, released, rings, signatures, summaries
 from tools.benchmarks.rendering import check_replaceable, rendered, write_text
 from tools.benchmarks.toolchain import NEWER_AVR, toolchain_versions
 from tools.sketches import sensor_room
@@ -69,6 +69,7 @@ class Figures:
     def complaints(self) -> list[str]:
         return [
             *ceilings.exceeded(self.results),
+            *released.regressions(self.results),
             *portable.exceeded(self.off_avr),
             *ceilings.too_little_room(self.room),
         ]

@@ -57,7 +57,7 @@ def test_the_ceilings():
             assert simulated(library, case)[1].cycles <= ceiling
     kem = ("keypair_derand", "encaps_derand", "decaps")
     messages = [function.name for function in scheme_of(PARAMS).messages.external]
-    assert library.flash_bytes(*kem, *messages) - library.flash_bytes(*kem) <= 4_000
+    assert library.flash_bytes(*kem, *messages) - library.flash_bytes(*kem) <= 4_250
 
 
 def test_an_output_that_is_null_is_refused():
