@@ -8,7 +8,7 @@ from codegen.errors import GeneratorError
 from codegen.survey.jobs import job_of
 from rlwe_ref import preset
 from tests.command_line import ROOT
-from tools.benchmarks import ceilings, page, released, summaries
+from tools.benchmarks import ceilings, page, portable, released, summaries
 from tools.benchmarks.toolchain import toolchain_versions
 from tools.sketches import sensor_room
 
@@ -81,7 +81,9 @@ def test_a_ceiling_may_be_met_but_not_exceeded():
 
 
 def test_the_page_measures_every_build_of_the_release():
-    held = {released.build_name(job) for job in page.page_jobs() if released.ceilings_of(job)}
+    sets = (params for family in portable.FAMILIES for params in family.sets.values())
+    jobs = [*page.page_jobs(), *(job_of(params, "portable", "cortex-m0") for params in sets)]
+    held = {released.build_name(job) for job in jobs if released.ceilings_of(job)}
     assert held == released.FIGURES.keys()
 
 

@@ -67,9 +67,10 @@ class Figures:
 
     @property
     def complaints(self) -> list[str]:
+        on_arm = {m.job: m for build, m in self.off_avr.items() if build.target == CORTEX_M0}
         return [
             *ceilings.exceeded(self.results),
-            *released.regressions(self.results),
+            *released.regressions(on_arm | self.results),
             *portable.exceeded(self.off_avr),
             *ceilings.too_little_room(self.room),
         ]
