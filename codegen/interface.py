@@ -98,6 +98,7 @@ class Buffer:
     refuses_null: bool = False  # keys, and buffers with a length, do so in any case
     is_far: bool = False  # it is anywhere in flash, and passed as an address of 32 bits
     longest: int | None = None  # if it has a length, and a greater one is refused
+    is_script: bool = False  # it is the `io` of a record's hooks: any bytes, beyond the chip
 
     @property
     def is_array(self) -> bool:
@@ -149,13 +150,36 @@ class Callback:
 
 
 @dataclass(frozen=True)
+class Hook:
+    """Describes a callback in a record. Its first parameter is the record's `io`."""
+
+    name: str
+    returns: str
+    parameters: str
+    about: str
+    access: Access | None = None  # set if its next two are public bytes and their count
+
+
+@dataclass(frozen=True)
+class Script:
+    """Names the harness's other end of a record's hooks, whose template is given this."""
+
+    template: str
+
+
+@dataclass(frozen=True)
 class Record:
-    """Describes a pointer, which may be NULL, to a constant struct of pointers and lengths."""
+    """Describes a pointer to a constant struct of hooks, and then of pointers and lengths.
+
+    Without hooks it may be NULL. With them, each `about` of its members is a sentence.
+    """
 
     name: str
     c_type: str  # common to all prefixes
     members: tuple[Buffer | Number, ...]
     about: str = ""
+    hooks: tuple[Hook, ...] = ()
+    script: Script | None = None
 
 
 Arg = Buffer | Number | Callback | Record
@@ -174,6 +198,7 @@ class Function:
     errors: tuple[tuple[Result, str], ...] = ()  # each of its own, with a clause that says when
     variant_of: str | None = None  # the function whose description serves this one too
     draws: "Draw | None" = None  # set for a static inline function
+    own_callbacks: tuple[str, ...] = ()  # static functions that it hands to one that takes some
     has_fixed_path: bool = True  # or any other secret takes another, through what it discloses
 
     def __post_init__(self) -> None:
@@ -198,6 +223,10 @@ class Function:
     @property
     def callbacks(self) -> tuple[Callback, ...]:
         return tuple(arg for arg in self.args if isinstance(arg, Callback))
+
+    @property
+    def hooks(self) -> tuple[Hook, ...]:
+        return tuple(hook for arg in self.args if isinstance(arg, Record) for hook in arg.hooks)
 
     @property
     def keys(self) -> tuple[Buffer, ...]:
@@ -317,6 +346,11 @@ class Interface:
     @property
     def has_callbacks(self) -> bool:
         return any(function.callbacks for function in self.functions)
+
+    @property
+    def scripts(self) -> tuple[Script, ...]:
+        records = (arg for f in self.functions for arg in f.args if isinstance(arg, Record))
+        return tuple(dict.fromkeys(record.script for record in records if record.script))
 
     def array_of(self, arg: Arg) -> Array | None:
         c_type = arg.c_type if isinstance(arg, Buffer) else None

@@ -111,7 +111,7 @@ def _role(arg: Arg, prefix: str) -> str:
         verb = "is given" if arg.access is Access.WRITE else "has to give"
         return f"{verb} {arg.about}, {prefix.upper()}_{arg.size.name} bytes in all."
     if isinstance(arg, Record):
-        return f"holds {arg.about}. It may be NULL."
+        return f"holds {arg.about}." + " It may be NULL." * (not arg.hooks)
     if isinstance(arg, Number):
         return f"{'receives' if arg.by_reference else 'is'} {arg.about}."
     text = f"{'receives' if arg.access is Access.WRITE else 'is'} {arg.about}"

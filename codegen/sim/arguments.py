@@ -1,6 +1,6 @@
 """How an argument is passed to a simulated function."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 
@@ -45,11 +45,10 @@ class FarFlash(Flash):
 class Struct:
     """Represents a read-only struct in RAM, each member of which is a pointer or a `size_t`."""
 
-    members: tuple[In | int, ...]
+    members: tuple["In | InOut | Code | int", ...]
 
-    def image(self, addresses: Mapping["Argument", int], word_bytes: int) -> bytes:
-        words = (m if isinstance(m, int) else addresses[m] for m in self.members)
-        return b"".join(word.to_bytes(word_bytes, "little") for word in words)
+    def image(self, value_of: Callable[["Argument"], bytes]) -> bytes:
+        return b"".join(map(value_of, self.members))
 
 
 @dataclass(frozen=True)

@@ -122,7 +122,7 @@ class Layout:
     def _fill(self, start: int, buffer: Memory) -> int:
         self.addresses[buffer], end = start, start + bytes_of([buffer])
         if isinstance(buffer, Struct):
-            self._machine.data[start:end] = buffer.image(self.addresses, _WORD_BYTES)
+            self._machine.data[start:end] = buffer.image(self._value)
         elif not isinstance(buffer, Out):
             self._machine.data[start:end] = buffer.data
         if isinstance(buffer, InOut | Out):

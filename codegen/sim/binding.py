@@ -112,8 +112,9 @@ class Binder:
             case Record():
                 if not any(member.name in self.inputs for member in arg.members):
                     return NULL
+                hooks = (Code(self.harness_symbol(other_end(hook))) for hook in arg.hooks)
                 members = map(self._argument, arg.members)
-                return Struct(tuple(m for m in members if isinstance(m, In | int)))
+                return Struct((*hooks, *(m for m in members if isinstance(m, In | InOut | int))))
             case Number(by_reference=True):
                 return Out(_WIDTHS[arg.c_type])
         number = self._number(arg.name)
@@ -128,6 +129,8 @@ class Binder:
         return CHANNEL.pack(*Channel(size, *steering)) + data
 
     def _buffer(self, arg: Buffer) -> Memory | int:
+        if arg.is_script:
+            return Outside(self._bytes(arg.name))
         is_output = arg.access is Access.WRITE
         if self.inputs.get(arg.name, () if is_output else None) is None and arg.may_be_null:
             return NULL

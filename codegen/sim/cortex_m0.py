@@ -130,7 +130,9 @@ class CortexM0Target(Target):
             first = _round_up(in_ram + gap, _WORD_BYTES if is_wide else usual)
             values[memory], in_ram = RAM_START + first, first + size
             if isinstance(memory, Struct):
-                ram[first:in_ram] = memory.image(values, _WORD_BYTES)
+                ram[first:in_ram] = memory.image(
+                    lambda member: self._word(member, values).to_bytes(_WORD_BYTES, "little")
+                )
             elif not isinstance(memory, Out):
                 ram[first:in_ram] = memory.data
             if isinstance(memory, InOut | Out):

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from codegen.emit.generated import Generated
 from codegen.emit.manifest import Manifest
 from codegen.emit.render import render
-from codegen.interface import Callback
+from codegen.interface import Callback, Hook
 
 
 class Channel(NamedTuple):
@@ -29,8 +29,10 @@ def harness_symbol(manifest: Manifest, name: str) -> str:
     return f"harness_of_{manifest.prefix}_{name}"
 
 
-def other_end(callback: Callback) -> str:
+def other_end(callback: Callback | Hook) -> str:
     """Names the function of the harness that is passed for a callback."""
+    if isinstance(callback, Hook):
+        return f"hook_{callback.name}"
     return f"second_{callback.verb}" if callback.shares_io else callback.kind
 
 

@@ -147,7 +147,8 @@ class Library:
     def _outputs(self, function: Function, bound: Bound, run: Run) -> dict[str, Sequence[int]]:
         after: dict[Argument, bytes] = dict(zip(written(bound.arguments), run.outputs, strict=True))
         outputs: dict[str, Sequence[int]] = {}
-        for arg in function.args:
+        scripts = (arg for arg in function.flat_args if isinstance(arg, Buffer) and arg.is_script)
+        for arg in (*function.args, *scripts):
             if (data := after.get(bound.named[arg.name])) is None:
                 continue
             if isinstance(arg, Callback):

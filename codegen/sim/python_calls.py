@@ -71,6 +71,8 @@ class Caller(Library):
     def by_name(self, name: str, given: Mapping[str, object]) -> Returned:
         """Calls a function of the table."""
         function = self.interface[name]
+        if function.hooks:
+            raise GeneratorError(f"{name} needs callbacks in C; try it in a program, with `run`")
         wanted, inputs = _inputs_of(function), dict[str, Value]()
         if unknown := sorted(given.keys() - wanted.keys()):
             raise WrongTypeError(f"{name} has no input {unknown[0]}; it takes {self.usage(name)}")

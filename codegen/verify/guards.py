@@ -6,12 +6,13 @@ from dataclasses import replace
 from functools import cache, partial
 
 from codegen.emit.render import render
-from codegen.interface import STATUS, Arg, Buffer, Callback, Counted, Number, Result
+from codegen.interface import STATUS, Arg, Buffer, Callback, Counted, Number, Record, Result
 from codegen.sim import InOut, Library, Out
 from codegen.sim.arguments import Flash, Long, Memory, Struct, memories
 from codegen.sim.avr_layout import LPM_REACH
 from codegen.sim.binding import NULL
 from codegen.sim.errors import HangError
+from codegen.sim.harness import other_end
 from codegen.verify.cases import Case
 from codegen.verify.contract import Verification
 from codegen.verify.refusals import USUAL, Call, Swaps, guarded, resized
@@ -99,7 +100,15 @@ def _bad_pointers(call: Call) -> Iterator[tuple[str, Result, Swaps]]:
     function, device = call.function, call.library.target.device
     for arg in function.flat_args:
         passed = call.passed.get(arg.name, NULL)
-        if isinstance(arg, Callback):
+        if isinstance(arg, Record) and arg.hooks:
+            yield f"NULL for {arg.name}", Result.ERR_USAGE, {passed: NULL}
+            for hook in arg.hooks:
+                yield (
+                    f"NULL for {hook.name}",
+                    Result.ERR_USAGE,
+                    {call.callback(other_end(hook)): NULL},
+                )
+        elif isinstance(arg, Callback):
             yield f"NULL for {arg.verb}", Result.ERR_USAGE, {call.callback(arg.kind): NULL}
         elif isinstance(arg, Buffer) and arg.is_far:
             size = len(_contents(memories([passed])[0]))

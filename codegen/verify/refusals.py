@@ -62,7 +62,8 @@ class Call:
         return laid_out.addresses[buffer]
 
     def callback(self, verb: str) -> Code:
-        callbacks = (argument for argument in self._bound.arguments if isinstance(argument, Code))
+        passed = (a.members if isinstance(a, Struct) else [a] for a in self._bound.arguments)
+        callbacks = (each for group in passed for each in group if isinstance(each, Code))
         return next(code for code in callbacks if code.symbol.endswith(verb))
 
     def refuses(self, mistake: str, result: Result, swaps: Swaps, how: Conditions = USUAL) -> Run:
@@ -87,7 +88,7 @@ class Call:
 
 def _swapped(arguments: Iterable[Argument], swaps: Swaps) -> list[Argument]:
     def swap(argument: Argument) -> Argument:
-        if isinstance(argument, Struct):
+        if isinstance(argument, Struct) and argument not in swaps:
             members = (NULL if member in swaps else member for member in argument.members)
             return replace(argument, members=tuple(members))
         return swaps.get(argument, argument)

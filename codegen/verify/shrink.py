@@ -5,7 +5,8 @@ from dataclasses import replace
 
 from codegen.verify.cases import FORCED_STREAMS, Case, Values
 
-_FIXED = ("stream", "len")  # forced streams are filed under the one, and buffers sized by the other
+# Forced streams are filed under the first, the second sizes buffers, and a script has offsets.
+_FIXED = ("stream", "len", "io")
 _FEW = 8  # once so few values are left, each is made as small as it can be
 
 

@@ -9,6 +9,7 @@ from rlwe_ref.link.secrecy import BOOT_BYTES, KEY_BYTES
 
 IDENTITY_BYTES = 2 + KEY_BYTES + CRC_BYTES
 LAP_BYTES = BOOT_BYTES - 1
+LONGEST_RING = 255
 
 
 class WornError(RlweError):

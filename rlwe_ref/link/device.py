@@ -11,7 +11,7 @@ from typing import Protocol
 from rlwe_ref import mlkem
 from rlwe_ref.errors import AuthenticationError, InvalidKeyError, RlweError, UsageError
 from rlwe_ref.link import frames
-from rlwe_ref.link.cells import Cells, Eeprom
+from rlwe_ref.link.cells import LONGEST_RING, Cells, Eeprom
 from rlwe_ref.link.frames import HEADER_BYTES, Address, Frame, Kind
 from rlwe_ref.link.secrecy import (
     BOOT_BYTES,
@@ -89,6 +89,8 @@ class Device:
             raise UsageError(f"a frame has {frames.SHORTEST_FRAME} to {frames.LONGEST_FRAME} bytes")
         if not 0 <= self.frame_ms <= LONGEST_FRAME_MS:
             raise UsageError(f"a frame takes up to {LONGEST_FRAME_MS} milliseconds")
+        if not 1 <= self.cells.ring_cells <= LONGEST_RING:
+            raise UsageError(f"the ring has 1 to {LONGEST_RING} cells")
         if not 0 <= self.command_bytes <= frames.LONGEST_TEXT:
             raise UsageError(f"a command has up to {frames.LONGEST_TEXT} bytes")
 

@@ -7,7 +7,7 @@ reaches a branch or an address, every other secret would have taken the same pat
 from collections.abc import Container, Iterator
 
 from codegen.chips.instructions import Kind
-from codegen.interface import Access
+from codegen.interface import Access, Callback, Hook
 from codegen.prove.contract import Provable
 from codegen.prove.findings import Declassified, Finding, NotProven, Proof
 from codegen.prove.program import Program
@@ -69,12 +69,15 @@ class _Prover:
         self._places: dict[str, dict[str, None]] = {}  # where each name was declassified
 
     def _callbacks(self) -> Iterator[Mark]:
-        args = (arg for function in self._library.interface.functions for arg in function.callbacks)
+        functions = self._library.interface.functions
+        args: list[Callback | Hook] = [arg for f in functions for arg in f.callbacks]
+        args += [hook for f in functions for hook in f.hooks if hook.access]
         for end, arg in {other_end(arg): arg for arg in args}.items():
             symbol = harness_symbol(self._library.target.manifest, end)
             kind = "writer" if arg.access is Access.WRITE else "reader"
             address = self._program.image.symbols[symbol].address
-            yield Mark(end, address, kind, _THIRD_ARGUMENT if arg.seeks else _SECOND_ARGUMENT, 0)
+            name, seeks = (arg.name, False) if isinstance(arg, Hook) else (end, arg.seeks)
+            yield Mark(name, address, kind, _THIRD_ARGUMENT if seeks else _SECOND_ARGUMENT, 0)
 
     def _cases(self) -> dict[str, list[Case]]:
         interface, verification = self._library.interface, self._library.model

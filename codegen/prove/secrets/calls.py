@@ -63,7 +63,7 @@ class MarkedCall:
 
     def name_of(self, mark: Mark) -> str:
         """What reaches a callback is known by its name in the table of this function."""
-        if mark.kind != "writer":
+        if mark.kind != "writer" or self.function.hooks:
             return mark.name
         return next(arg.name for arg in self.function.callbacks if arg.access is Access.WRITE)
 

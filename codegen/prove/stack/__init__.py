@@ -2,7 +2,7 @@
 
 from collections.abc import Container
 
-from codegen.interface import Callback, Function
+from codegen.interface import Function
 from codegen.prove.findings import Finding, NotProven, Proof
 from codegen.prove.program import Program
 from codegen.prove.stack.walker import Walker
@@ -10,7 +10,8 @@ from codegen.sim import Library
 
 _ASSUMPTIONS = (
     "stores through pointers leave return addresses and saved registers alone",
-    "in a function that takes a callback, each indirect call is to that callback",
+    "in a function that takes a callback, each indirect call is to that callback, or to one "
+    "that the table of functions names as its own",
 )
 _NOT_COVERED = (
     "the frames of interrupt handlers, of callbacks and of your rlwe_randombytes",
@@ -37,7 +38,7 @@ def _bounded(function: Function, library: Library, walker: Walker) -> str:
     """Depths count the return address, as the header's bounds do."""
     program = walker.program
     depths = walker.depths_of(function, library.target.manifest)
-    if depths.indirect_call and not any(isinstance(arg, Callback) for arg in function.args):
+    if depths.indirect_call and not (function.callbacks or function.hooks):
         raise NotProven("it makes an indirect call that cannot be followed", depths.indirect_call)
     own = program.device.return_address_bytes
     used, deepest = own + depths.used, own + depths.deepest

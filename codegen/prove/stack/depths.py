@@ -21,6 +21,7 @@ class Depths:
     checked: set[int] = field(default_factory=set)  # the room that each check has made sure of
     guarded_at: set[int] = field(default_factory=set)  # where it calls a guard itself
     indirect_call: int | None = None
+    callback_depth: int = 0  # at the entry of the deepest callback
     returned: Known | None = None  # None if it never returns
 
     @property

@@ -131,7 +131,9 @@ class Walk(Frame):
             yield following
             return
         try:
-            returned = self._callback() if target is None else self._callee(target, len(pushed))
+            returned = (
+                self._callback(len(pushed)) if target is None else self._callee(target, len(pushed))
+            )
         except Unbalanced:
             for byte in pushed:
                 self.push(byte)
@@ -143,7 +145,9 @@ class Walk(Frame):
             self.flags = [data() for _ in self.flags]
             yield following
 
-    def _callback(self) -> Known:
+    def _callback(self, return_address_bytes: int) -> Known:
+        below = return_address_bytes - self.top.offset
+        self.depths.callback_depth = max(self.depths.callback_depth, below)
         self.depths.indirect_call = self.pc
         return {("r", 1): 0, **{("r", number): KEPT[number] for number in CALL_SAVED}}
 
@@ -162,6 +166,8 @@ class Walk(Frame):
             own.checked.add(above + room)
         own.wiped |= {below + depth for depth in callee.wiped}
         own.checked |= {below + depth for depth in callee.checked}
+        if callee.indirect_call:
+            own.callback_depth = max(own.callback_depth, below + callee.callback_depth)
         own.indirect_call = own.indirect_call or callee.indirect_call
         return callee.returned
 

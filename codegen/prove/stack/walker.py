@@ -1,5 +1,7 @@
 """Walks each function once, with no more of its caller's constants than it needs."""
 
+from dataclasses import replace
+
 from codegen.emit.manifest import Manifest
 from codegen.interface import Function
 from codegen.prove.findings import NotProven
@@ -30,7 +32,14 @@ class Walker:
         # Unless the compiler has kept an inline function apart, it is inside the harness's.
         names = f"{manifest.prefix}_{function.name}", harness_symbol(manifest, function.name)
         symbols = self.program.image.symbols
-        return self.depths(next(symbols[name].address for name in names if name in symbols), {1: 0})
+        found = self.depths(next(symbols[n].address for n in names if n in symbols), {1: 0})
+        for name in function.own_callbacks:  # any indirect call may be to one of these
+            if not (copies := self.program.named(name)):
+                raise NotProven(f"its callback {name} is not in the program")
+            for own in (self.depths(copy.address, {1: 0}) for copy in copies):
+                if (used := found.callback_depth + own.used) > found.used:
+                    found = replace(found, used=used, used_at=own.used_at)
+        return found
 
     def _walked(self, context: Context) -> Depths:
         if context not in self._done:

@@ -1,6 +1,6 @@
-"""ML-KEM (FIPS 203), whole and streamed, with HPKE for messages.
+"""ML-KEM (FIPS 203), whole and streamed, with HPKE for messages and a link to a gateway.
 
-Other modules run the same algorithms. They are never called ML-KEM, and have no HPKE.
+Other modules run the same algorithms. They are never called ML-KEM, and have no HPKE or link.
 """
 
 from dataclasses import asdict, dataclass
@@ -12,6 +12,7 @@ from codegen.interface import Interface
 from codegen.kernels.parts import Techniques
 from codegen.profiles import WITHOUT_HS, check_profile
 from codegen.schemes.mlkem.interface import kem, streamed, unprepared
+from codegen.schemes.mlkem.link.interface import LINK
 from codegen.schemes.mlkem.messages.interface import messages
 from codegen.schemes.shake.interface import SHAKE
 from rlwe_ref.mlkem import KemParams
@@ -65,8 +66,12 @@ class MlKem:
         return messages() if self.preset else Interface((), (), ())
 
     @cached_property
+    def link(self) -> Interface:
+        return LINK if self.preset else Interface((), (), ())
+
+    @cached_property
     def interface(self) -> Interface:
-        return self.whole + self.streamed + self.unprepared + self.messages + self.shake
+        return self.whole + self.streamed + self.unprepared + self.messages + self.link + self.shake
 
     @property
     def most_cycles(self) -> int:

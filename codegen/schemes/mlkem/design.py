@@ -14,6 +14,7 @@ from codegen.kernels.stack import StackPlan
 from codegen.profiles import Profile
 from codegen.schemes.mlkem.interface import LONGEST_PIECE
 from codegen.schemes.mlkem.keys import NoiseTest
+from codegen.schemes.mlkem.link.design import Link
 from codegen.schemes.mlkem.messages.design import Messages
 from codegen.schemes.mlkem.stack import Workspace
 from codegen.schemes.shake import design as shake
@@ -64,6 +65,10 @@ class MlKemDesign:
         return _messages_of(self.params)
 
     @property
+    def link(self) -> Link | None:
+        return Link(self.params) if self.params.is_level else None
+
+    @property
     def risks(self) -> Risks:
         return risks_of(self.params)
 
@@ -74,6 +79,7 @@ class MlKemDesign:
             Source("_internal.h", f"{_TEMPLATES}/internal.h.j2"),
             Source("_scheme.c", f"{_TEMPLATES}/scheme.c.j2", self.workspace),
             *([self.messages.source] if self.messages else ()),
+            *([self.link.source] if self.link else ()),
             shake.source(self.profile),
             *self.portable.sources,
             *(self.assembly.sources if self.assembly else ()),
@@ -137,5 +143,6 @@ def _build(
     counted = workspace.counted(sponge, max(part.stack_bytes for part in parts))
     if messages := _messages_of(params):
         counted |= messages.counted(profile)
+        counted |= Link(params).counted(profile, counted["encaps_stream_derand"])
         parts += tuple(messages.parts(profile))
     return Build(interface, f"mlkem {profile}", counted | shake.counted(profile), parts)

@@ -17,12 +17,15 @@ _DISCLOSURES = {
     ),
     "tag_verdict": Disclosure("whether a message's tag is right", most_bits=8),
     "blank_secret": Disclosure("whether a secret is one repeated byte", most_bits=16),
+    "link_verdict": Disclosure("whether a tag or a CRC of the link is right"),
+    "link_answer": Disclosure("the flags of an authentic answer, and the one-time key's summary"),
 }
 _PUBLISHED = {
     "pk": "the public key",
     "sk": "the public key and its hash, inside the secret key",
     "ct": "the ciphertext that encapsulation makes",
     "out": "a sealed message and its tag",
+    "send": "the frames that the link sends",
 }
 
 

@@ -34,7 +34,7 @@ class MlKemSketches:
         if not self.scheme.preset:
             return dict(keys)
         return {
-            "Sensor": ("mlkem/Sensor.ino", "mlkem/Uplink.h", "mlkem/Frames.h"),
+            "Sensor": ("mlkem/Sensor.ino", "mlkem/Nap.h", "mlkem/Slip.h"),
             "Seal": ("mlkem/Seal.ino",),
             "Open": ("mlkem/Open.ino",),
             **keys,

@@ -1,6 +1,7 @@
-"""The scheme's part in `verify`: that of the KEM, that of the messages, and that of SHAKE."""
+"""The scheme's part in `verify`: those of the KEM, the messages, the link and SHAKE."""
 
 from codegen.schemes.mlkem import MlKem
+from codegen.schemes.mlkem.link.verification import LinkVerification
 from codegen.schemes.mlkem.messages.verification import MessagesVerification
 from codegen.schemes.mlkem.verification.kem import KemVerification
 from codegen.schemes.mlkem.verification.unprepared import UnpreparedVerification
@@ -11,9 +12,10 @@ from codegen.verify.joined import Joined
 class MlKemVerification(Joined):
     def __init__(self, scheme: MlKem) -> None:
         messages = (scheme.messages, MessagesVerification(scheme.params))
+        link = (scheme.link, LinkVerification(scheme.params))
         super().__init__(
             (scheme.whole + scheme.streamed, KemVerification(scheme)),
             (scheme.unprepared, UnpreparedVerification(scheme)),
-            *([messages] if scheme.messages.functions else ()),
+            *([messages, link] if scheme.preset else ()),
             (scheme.shake, ShakeVerification()),
         )
