@@ -62,14 +62,14 @@ def seal(key: bytes, address: Address, message: Message, context: bytes = b"") -
     """
     plain = bytes([message.flags]) + message.text
     tag = _tag(key, address, context, plain)
-    return tag + _padded(key, tag, plain)
+    return tag + padded(key, tag, plain)
 
 
 def unseal(key: bytes, address: Address, sealed: bytes, context: bytes = b"") -> Message | None:
     if len(sealed) < OVERHEAD:
         return None
     tag = sealed[:TAG_BYTES]
-    plain = _padded(key, tag, sealed[TAG_BYTES:])
+    plain = padded(key, tag, sealed[TAG_BYTES:])
     is_right = hmac.compare_digest(tag, _tag(key, address, context, plain))
     return Message(plain[0], plain[1:]) if is_right else None
 
@@ -78,6 +78,6 @@ def _tag(key: bytes, address: Address, context: bytes, plain: bytes) -> bytes:
     return derive(key, Label.TAG, bytes(address) + context + plain, TAG_BYTES)
 
 
-def _padded(key: bytes, tag: bytes, data: bytes) -> bytes:
+def padded(key: bytes, tag: bytes, data: bytes) -> bytes:
     pad = derive(key, Label.PAD, tag, len(data))
     return bytes(a ^ b for a, b in zip(data, pad, strict=True))

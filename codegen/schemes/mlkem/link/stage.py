@@ -2,7 +2,7 @@
 
 import random
 from collections import deque
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 
@@ -12,10 +12,10 @@ from codegen.schemes.mlkem.link.model import cells_of, link_of
 from codegen.schemes.mlkem.link.script import STORE_BYTES, Head, Player
 from codegen.verify.cases import Case
 from rlwe_ref.errors import RlweError
-from rlwe_ref.link import Command, Device, Gateway, Scratch, State
+from rlwe_ref.link import Command, Device, Gateway, Scratch, State, Step
 from rlwe_ref.link.cells import IDENTITY_BYTES, Cells
-from rlwe_ref.link.frames import SHORTEST_FRAME, Frame
-from rlwe_ref.link.secrecy import KEY_BYTES
+from rlwe_ref.link.frames import HEADER_BYTES, SHORTEST_FRAME, Frame
+from rlwe_ref.link.secrecy import KEY_BYTES, TAG_BYTES, padded
 from rlwe_ref.link.state import Root
 from rlwe_ref.mlkem import KemParams
 
@@ -53,6 +53,7 @@ class Story:
     wants_answer: int = 1
     command: int = 0  # its length
     room: int = 12
+    near_tags: bool = False  # the first answer gives way to some whose tags are wrong in one bit
     told: Mapping[str, int] = field(default_factory=dict)  # what the call is told, but is not so
 
 
@@ -69,6 +70,7 @@ class _Stage(Player):
         self.state = State(root=Root(root, 0) if story.has_root else None, delay=story.must_wait)
         self.scratch, self.now, self.inbox = Scratch(), 0, deque[bytes]()
         self.waiting: Command | None = None
+        self.near_tags = False
         self.begin(clear, clear)
 
     def begin(self, up: Channel, down: Channel) -> None:
@@ -82,7 +84,8 @@ class _Stage(Player):
                 arrived, self.psk, self.state, self.scratch, self.now, self.waiting
             )
             self.state = step.state
-            for answer in step.frames:
+            answers, self.near_tags = self._forged(step) if self.near_tags else step.frames, False
+            for answer in answers:
                 self.inbox += self._through(self.down, answer)
 
     def receive(self, milliseconds: int) -> bytes:
@@ -91,6 +94,16 @@ class _Stage(Player):
         else:  # first it gives up just too soon, and then it is late
             self.will_hear(milliseconds - 1 or 1 + self.clock % 2, b"")
         return super().receive(milliseconds)
+
+    def _forged(self, step: Step) -> Iterator[bytes]:
+        """Any change to a tag changes the pad too, so only who has the key can come this near."""
+        assert step.state.session
+        (frame,), key = step.frames, step.state.session.key
+        header, sealed = frame[:HEADER_BYTES], frame[HEADER_BYTES:]
+        tag, hidden = sealed[:TAG_BYTES], sealed[TAG_BYTES:]
+        for at in range(TAG_BYTES):
+            near = tag[:at] + bytes([tag[at] ^ 1 << at % 8]) + tag[at + 1 :]
+            yield header + near + padded(key, near, padded(key, tag, hidden))
 
     def _through(self, channel: Channel, data: bytes) -> list[bytes]:
         frame = Frame.parse(data)
@@ -117,6 +130,7 @@ def staged(params: KemParams, story: Story, index: int, secrets: int) -> Case:
         stage.store[story.damaged_cell] ^= 1
     stage.now = _REKEY_SECONDS * story.is_due
     stage.waiting = Command(1, stage.secrets.randbytes(story.command)) if story.command else None
+    stage.near_tags = story.near_tags
     stage.begin(story.up, story.down)
     link, store = link_of(device), bytes(stage.store)
     inputs: dict[str, bytes | int] = {}

@@ -143,6 +143,7 @@ def _readings() -> Iterator[Story]:
     plain = replace(SENDING, command=0)
     full = _BODY - OVERHEAD
     yield from (replace(plain, reading=length, wants_answer=0) for length in (0, full, full + 1))
+    yield replace(plain, reading=0, near_tags=True)
     yield replace(plain, before=0, wants_answer=0, room=0)
     yield from (replace(plain, before=MOST_QUIET + more, wants_answer=0) for more in (0, 1))
     yield replace(plain, before=2, wants_answer=0x80, is_due=True, frame_bytes=LONGEST_FRAME)

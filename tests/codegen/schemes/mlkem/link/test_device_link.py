@@ -113,6 +113,8 @@ def test_verify_refuses_a_device_that_checks_a_byte_too_little_of_a_tag(tmp_path
 
 
 def test_prove_refuses_a_comparison_of_tags_that_stops_early(tmp_path):
-    folder = edited(tmp_path, "difference |= *a++ ^ *b++;", "if ((difference = *a++ ^ *b++)) break;")
+    folder = edited(
+        tmp_path, "difference |= *a++ ^ *b++;", "if ((difference = *a++ ^ *b++)) break;"
+    )
     result = run_cli("prove", folder, "--only", "secrets", "--function", "link_send")
     assert result.status == 1 and "a secret decides" in result.out
