@@ -21,12 +21,17 @@ class Trial(NamedTuple):
 
 @dataclass(frozen=True)
 class Call:
-    title: str  # as a rule the function's name, without the prefix
+    title: str  # the function's name without the prefix, and after a comma any detail
     run: Callable[[Library, int], Run]  # on the seed with this number
     function: Function | None = None  # set if it has a place in the fit table
     most_seeds: int | None = None  # for a slow call on which more would tell nothing new
     needs_avr: bool = False  # it passes a private type, whose layout is known only there
     attempts: Callable[[int], int] | None = None  # on each seed, if it repeats its work until lucky
+
+    @property
+    def entry(self) -> str:
+        """The function that it times."""
+        return self.title.partition(",")[0]
 
 
 def calls_of(

@@ -66,6 +66,7 @@ def bench_folder(folder: Generated, benchmark: Benchmark, request: Request) -> N
 
 def _bench_build(job: Job, request: Request, edits: str = "") -> None:
     """Prints a build's figures. Calls that fit the device are shown even if others do not."""
+    job = replace(job, sizes_kernels=True)
     original = replace(job, folder=None)
     warn(*job.warnings)
     results = measured([job, original] if edits else [job], request)

@@ -63,6 +63,9 @@ class Benchmark(Protocol):
     def needs_all_seeds(self, profile: str) -> bool:
         """Says whether a survey would lose by taking only a few seeds."""
 
+    def cause_of_variation(self, call: str, job: "Job") -> str | None:
+        """Returns what the call's cycles vary with, as a noun, or None if they should not vary."""
+
     def compares_with(self, entry: Published) -> bool:
         """Says whether the entry's figures are for the same work."""
 
@@ -86,6 +89,7 @@ class Job:
     seeds: int = field(default=SEEDS, compare=False)
     timed: tuple[str, ...] | None = field(default=None, compare=False)  # the rest get one seed
     by_function: bool = field(default=False, compare=False)
+    sizes_kernels: bool = field(default=False, compare=False)  # their flash takes a link each
 
     @property
     def scheme(self) -> Scheme:
@@ -112,10 +116,14 @@ class Job:
         return not any(flag.startswith(SOFTWARE_AES) for flag in self.compiler.flags)
 
     @property
+    def can_run_assembly(self) -> bool:
+        return self.device.runs_avr_code and self.device.has_multiplier
+
+    @property
     def warnings(self) -> tuple[str, ...]:
         """The design's warnings, and one more if plain C would pass for the profile's assembly."""
         device, warnings = self.device, self.scheme.design(self.profile).warnings
-        if self.profile == "portable" or (device.runs_avr_code and device.has_multiplier):
+        if self.profile == "portable" or self.can_run_assembly:
             return warnings
         lack = "has no multiplier" if device.runs_avr_code else "runs no AVR assembly"
         return (f"{self.mcu} {lack}, so every profile runs as portable C",)

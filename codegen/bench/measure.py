@@ -33,7 +33,7 @@ def measure(job: Job, seeds: range) -> Measurement:
             result.costs.pop(name, None)
     if 0 in seeds:
         for name, cost in result.costs.items():
-            _add_sizes(cost, calls[name], library)
+            _add_sizes(job, cost, calls[name], library)
         result.flash = _bundles(job, library)
     return result
 
@@ -61,11 +61,13 @@ def _cost(library: Library, call: Call, index: int) -> Cost:
     return Cost([run.cycles], run.stack_bytes, function_cycles=functions, attempts=attempts)
 
 
-def _add_sizes(cost: Cost, call: Call, library: Library) -> None:
+def _add_sizes(job: Job, cost: Cost, call: Call, library: Library) -> None:
     if function := call.function:
         key_bytes = buffer_bytes(function, in_flash=True)
         cost.buffer_bytes = buffer_bytes(function, types=library.array_bytes)
         cost.flash_bytes = library.flash_bytes(function.name) + key_bytes
+    elif job.sizes_kernels:
+        cost.flash_bytes = library.flash_bytes(call.entry)
 
 
 def _bundles(job: Job, library: Library) -> dict[str, int]:

@@ -1,5 +1,6 @@
 """What `rlwe-avr bench SET` prints."""
 
+import textwrap
 from collections.abc import Iterable, Iterator
 
 from codegen.bench.contract import Job
@@ -8,6 +9,8 @@ from codegen.bench.published import Published
 from codegen.bench.table import Cell, Table, heading
 from codegen.sim.compiler import USUAL
 
+_UNEXPLAINED = "something that they should not, so run `rlwe-avr prove` on this build"
+_WIDTH = 100
 _COMPARED = (
     "ntt intt sample keypair encrypt decrypt encrypt_P decrypt_P encaps decaps permutation "
     "sign.attempt verify verify.stack encrypt_P.flash decrypt_P.flash stack ram flash"
@@ -15,7 +18,7 @@ _COMPARED = (
 
 
 def single_text(result: Measurement) -> str:
-    parts = [_calls(result).text(), _memory(result)]
+    parts = [_calls(result).text(), _memory(result), _variation(result)]
     if published := result.job.published:
         parts += [_comparison(result, published).text(), sources_text(published)]
     parts += [table.text() for table in function_tables(result)]
@@ -69,6 +72,17 @@ def _calls(result: Measurement) -> Table:
         rows.append((titles[call], *cycles, *sizes, len(cost.cycles)))
     rows += [(titles[call], "does not fit", *[None] * 6) for call in result.misfits]
     return Table(title_of(job), header, [row[: len(header)] for row in rows])
+
+
+def _variation(result: Measurement) -> str:
+    """Says why Min and Max differ, since that looks like a leak."""
+    job, titles, by_cause = result.job, call_titles(result.job), dict[str, list[str]]()
+    for call, cost in result.costs.items():
+        if min(cost.cycles) != max(cost.cycles):
+            cause = job.benchmark.cause_of_variation(call, job) or _UNEXPLAINED
+            by_cause.setdefault(cause, []).append(titles[call])
+    lines = (f"Cycles vary with {cause}: {', '.join(calls)}" for cause, calls in by_cause.items())
+    return "\n".join(textwrap.fill(line, _WIDTH, subsequent_indent="  ") for line in lines)
 
 
 def _memory(result: Measurement) -> str | None:

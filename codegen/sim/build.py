@@ -61,8 +61,13 @@ class Objects:
         return built
 
     def link_callers(self, names: Iterable[str]) -> Path:
-        """Links like `link_only`, with one call of each of these functions of the table."""
-        callers = [harness_symbol(self.folder.manifest, f"call_{name}") for name in names]
+        """Links like `link_only`, with one call of each function, or an internal one by itself."""
+        manifest, public = self.folder.manifest, self.folder.public_symbols
+        callers = [
+            harness_symbol(manifest, f"call_{name}") if symbol in public else symbol
+            for name in names
+            for symbol in [f"{manifest.prefix}_{name}"]
+        ]
         inputs = [self._empty, self.compile_callers(), *self._objects, "-Wl,--gc-sections"]
         return self._link("callers.elf", inputs, callers)
 

@@ -83,6 +83,10 @@ class LprBenchmark:
         }
         return calls_of(self.scheme.interface.external, trials)
 
+    def cause_of_variation(self, call: str, job: Job) -> str | None:
+        """Encryption checks the public key, in a time that depends on it."""
+        return "the public key alone" if call.startswith("encrypt") else None
+
     def compares_with(self, entry: Published) -> bool:
         ours, theirs = self.scheme.params, entry.rival.params
         return self.shares_ring(entry) and isinstance(theirs, Params) and theirs.noise == ours.noise

@@ -96,6 +96,13 @@ class MlDsaBenchmark:
     def needs_all_seeds(self, profile: str) -> bool:
         return False
 
+    def cause_of_variation(self, call: str, job: Job) -> str | None:
+        if call.startswith("verify"):
+            return "the signature, message and public key alone"
+        if call.startswith(("keypair", "sign")):
+            return "what is rejected and what is public, as FIPS 204's design allows"
+        return None
+
     def compares_with(self, entry: Published) -> bool:
         return entry.rival.params == self.scheme.params
 

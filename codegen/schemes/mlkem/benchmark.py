@@ -115,6 +115,11 @@ class MlKemBenchmark:
         """Asks for all seeds except in portable C, which is too slow to simulate so often."""
         return profile != "portable"
 
+    def cause_of_variation(self, call: str, job: Job) -> str | None:
+        """That key is checked, and gives the matrix by rejection. A secret key contains it."""
+        has_key = call.startswith(("keypair", "encaps", "decaps", "summarize", "check"))
+        return "the public key alone" if has_key else None
+
     def compares_with(self, entry: Published) -> bool:
         return entry.rival.params == self.scheme.params or entry.figures.keys() == {"permutation"}
 

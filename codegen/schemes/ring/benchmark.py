@@ -73,6 +73,9 @@ class RingAloneBenchmark:
     def needs_all_seeds(self, profile: str) -> bool:
         return False
 
+    def cause_of_variation(self, call: str, job: Job) -> str | None:
+        return None
+
     def compares_with(self, entry: Published) -> bool:
         """Published figures of transforms alone are for the same work."""
         ours, theirs = self.scheme.params, entry.rival.params

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from functools import partial
 
 from codegen.bench.calls import Call, Trial, calls_of
-from codegen.bench.contract import Overview
+from codegen.bench.contract import Job, Overview
 from codegen.bench.published import Published
 from codegen.kernels.sampler import PAPER_PROFILES
 from codegen.schemes.lpr.benchmark import LprBenchmark, case_of
@@ -37,6 +37,14 @@ class RingLweBenchmark(LprBenchmark):
     def needs_all_seeds(self, profile: str) -> bool:
         """Only the time of the paper's Knuth-Yao sampler depends on the seed."""
         return isinstance(self.scheme.params.noise, Gaussian) and profile in PAPER_PROFILES
+
+    def cause_of_variation(self, call: str, job: Job) -> str | None:
+        if call == "sample_uniform":
+            return "its public seed alone"
+        draws_noise = call.startswith(("sample", "keypair", "encrypt"))
+        if draws_noise and self.needs_all_seeds(job.profile) and job.can_run_assembly:
+            return "the secret noise, which the paper's sampler leaks"
+        return super().cause_of_variation(call, job)
 
     def compares_with(self, entry: Published) -> bool:
         is_ring_only = entry.figures.keys() <= {"ntt", "intt", "pointwise"}

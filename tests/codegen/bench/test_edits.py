@@ -42,6 +42,9 @@ def test_an_edit_is_shown_beside_the_original(folder):
     )
     assert (ntt, intt, edited["flash_bytes"] - original["flash_bytes"]) == (3, 0, 6)
     text = run_cli("bench", folder, "--seeds", 1, "--functions").out
+    flash = dict(re.findall(r"(?mi)^flash of (\w+) +[\d,]+ +[\d,]+ +(\S+)", text))
+    assert (flash["ntt"], "intt" in flash) == ("+6", False)
+    assert all(call["flash_bytes"] for call in edited["calls"].values())
     assert text.startswith("Edited: own_arithmetic.S\n")
     assert re.search(r"(?m)^ntt +[\d,]+ +[\d,]+ +\+3 +\+0\.\d\d%$", text)
     inside = dict(re.findall(r"(?m)^Inside (\w+)\n((?:.+\n)+)", text))
