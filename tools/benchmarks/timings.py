@@ -49,6 +49,9 @@ GENERATING = (
     "bench cbd1024 --seeds 5",
     "explain ntt",
     f"explain scheme {_LARGE}",
+    *(f"explain {topic}" for topic in ("attack", "failures", "timing")),
+    *(f"explain {topic} {_LARGE}" for topic in ("attack", "failures", "timing")),
+    "explain failures mlkem1024",
     "report mlkem768 --out mlkem768.html",
     f"report {_LARGE} --out large.html",
 )
