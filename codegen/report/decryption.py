@@ -24,6 +24,7 @@ from rlwe_ref.distribution import Distribution
 from rlwe_ref.failure import RESOLUTION
 
 _BINS = 128
+_SLIVER = 0.05  # of q
 _STEPS = 600  # of a curve
 
 
@@ -79,8 +80,12 @@ def _tails(q: int, noise: Distribution) -> Picture:
                 heights = np.where(where, logarithms, floor)
                 axes.stairs(heights, edges, baseline=floor, fill=True, color=colour, label=name)
         thresholds(axes, [-q / 4, q / 4])
-        axes.set_xticks(np.arange(-2, 3) * q / 4, ["−q/2", "−q/4", "0", "q/4", "q/2"])
-        axes.set(xlabel="noise", xlim=(-q / 2, q / 2), ylim=(floor, -floor / 30))
+        if edges[-1] - edges[0] < q * _SLIVER:  # or it would be thinner than a line
+            axes.set(xlabel="noise, far inside the thresholds", xlim=(edges[0], edges[-1]))
+        else:
+            axes.set_xticks(np.arange(-2, 3) * q / 4, ["−q/2", "−q/4", "0", "q/4", "q/2"])
+            axes.set(xlabel="noise", xlim=(-q / 2, q / 2))
+        axes.set_ylim(floor, -floor / 30)
         powers_of_two(axes, "probability")
         legend_above(axes)
 

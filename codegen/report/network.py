@@ -145,7 +145,7 @@ def _label_wires(axes: Axes, transform: Transform, heights: list[float]) -> None
         axes.annotate(text, (x, y), offset, textcoords="offset points", size=size, **style)
 
     for i, y in enumerate(heights):
-        write(str(i), 0, y, (-22, 0), ha="right", va="center")
+        write(str(i), 0, y, (-12 - 3 * len(str(transform.q)), 0), ha="right", va="center")
         factor = f"x{_POWERS[d]} − {transform.roots[i // d]}"
         write(str(i), transform.layers, y, (16, 0), ha="right", va="center")
         write(f"mod {factor}", transform.layers, y, (24, 0), va="center")
