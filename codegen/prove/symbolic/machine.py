@@ -15,6 +15,7 @@ from codegen.prove.symbolic.values import Domain, Unknown, Value
 from codegen.sim.arguments import Byte
 
 FIRST_ARGUMENT = 24  # its lower register, which is also that of the result
+_LAST_ARGUMENT = 8  # what would start below this register goes on the stack
 INTERRUPTS = FLAGS.index("i")
 _CALLER = -1  # no instruction has an odd address
 _INSTRUCTIONS_A_BYTE = 5000  # of its buffers; beyond that a kernel hangs
@@ -44,9 +45,15 @@ class Machine(Core):
     def call(self, entry: int, *arguments: Argument) -> None:
         """Runs the function at `entry` until it returns. Raises NotProven."""
         self.registers[1], low = 0, FIRST_ARGUMENT + 2
+        stacked: list[Value] = []
         for values in map(self._bytes_of, arguments):
             low -= len(values) + len(values) % 2
-            self.registers[low : low + len(values)] = values
+            if low < _LAST_ARGUMENT:
+                stacked += values
+            else:
+                self.registers[low : low + len(values)] = values
+        for value in reversed(stacked):
+            self._push(value)
         kept = {number: self.registers[number] for number in (1, *CALL_SAVED)}
         interrupts = self.flags[INTERRUPTS]
         self._push_return(_CALLER)
@@ -63,7 +70,7 @@ class Machine(Core):
             target = self._step()
         changed = [f"r{n}" for n, value in kept.items() if not _is_same(self.registers[n], value)]
         changed += ["the interrupt flag"] * (self.flags[INTERRUPTS] is not interrupts)
-        if changed or self.top.offset:
+        if changed or self.top.offset != -len(stacked):
             raise NotProven(f"it returns with {', '.join(changed) or 'SP'} changed", self.pc)
 
     @property

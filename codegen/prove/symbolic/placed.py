@@ -8,7 +8,7 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 
 from codegen.chips.abi import CALL_SAVED
 from codegen.chips.decoder import Decoded
-from codegen.chips.instructions import FLAGS, Z
+from codegen.chips.instructions import FLAGS, Kind, Z
 from codegen.prove.findings import NotProven
 from codegen.prove.program import Program
 from codegen.prove.symbolic.addresses import STACK, Address
@@ -22,6 +22,7 @@ StandIn = Callable[[], Sequence[Value] | None]
 PLACES = "compiled C does the same for any buffers as for those at the addresses that were tried"
 
 _SPACE = 0x10000  # the addresses that a pointer can hold
+_RAMPZ = 0x3B  # the port that says which 64 KiB elpm reads
 _STACK_TOP = _SPACE - 3
 _CALL_CHANGES = tuple(number for number in range(32) if number not in (1, *CALL_SAVED))
 
@@ -44,9 +45,11 @@ class PlacedMachine(Machine):
         self.stand_ins: dict[int, StandIn] = {}  # by the address of the function that it replaces
         self.flags[INTERRUPTS] = 1
         self.stack_pointer = list(_STACK_TOP.to_bytes(2, "little"))
+        self._page: Value = 0
         self._written_halves: set[int] = set()
         self._starts: dict[str, int] = {STACK: _STACK_TOP}
-        flash_end, self._ram_end = _SPACE, program.image.variables_end
+        flash_end = min(_SPACE, program.device.flash_bytes)
+        self._ram_end = program.image.variables_end
         for name, values in buffers.items():
             if name in in_flash:
                 self._starts[name] = flash_end = flash_end - len(values) - 1
@@ -54,6 +57,9 @@ class PlacedMachine(Machine):
                 # Just below a multiple of 256, so that a pointer carries, and each elsewhere.
                 self._starts[name] = (self._ram_end // 256 + 2) * 256 - 2 * len(self._starts)
                 self._ram_end = self._starts[name] + len(values)
+
+    def start_of(self, buffer: str) -> int:
+        return self._starts[buffer]
 
     def argument(self, index: int, width: int = 2) -> int:
         """Gives a stand-in one of its arguments. Those before it must take a pair of registers."""
@@ -108,7 +114,13 @@ class PlacedMachine(Machine):
         address = _STACK_TOP + self.top.offset + distance
         self.stack_pointer = [address & 0xFF, address >> 8 & 0xFF]
 
+    def read_port(self, port: int) -> Value:
+        return self._page if port == _RAMPZ else super().read_port(port)
+
     def write_port(self, port: int, value: Value) -> bool:
+        if port == _RAMPZ:
+            self._page = value
+            return True
         self._written_halves |= {port} & {SPL, SPH}
         return super().write_port(port, value)
 
@@ -147,6 +159,8 @@ class PlacedMachine(Machine):
         return self._in_ram(address)
 
     def _from_flash(self, found: Decoded) -> Value:
+        if found.instruction.kind is Kind.FAR_FLASH_READ and self._page != 0:
+            raise NotProven("it reads flash beyond the first 64 KiB", self.pc)
         if not self._flash_buffer(address := self.pointer(Z)):
             return super()._from_flash(found)
         if step := found.instruction.step:

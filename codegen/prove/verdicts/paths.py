@@ -45,6 +45,12 @@ class Path:
         if self.example(*formulas):
             raise NotProven(mistake)
 
+    def assume(self, *formulas: Formula) -> None:
+        """Leaves out the inputs for which a formula does not hold. Some must remain."""
+        self._conditions += formulas
+        if not self.example():
+            raise NotProven("what the proof assumes holds for no input")
+
     def outcome(self, condition: Term) -> int:
         """Takes one side of a branch, and notes the other if some input takes that one too."""
         vector = self.vector(condition)
@@ -136,6 +142,11 @@ class PathMachine(PlacedMachine):
     def call(self, entry: int, *arguments: Argument) -> None:
         super().call(entry, *arguments)
         self.path.end()
+
+    def given(self, index: int, width: int = 2) -> Formula:
+        """Gives an argument that may depend on data. After a call, the first is its result."""
+        low = FIRST_ARGUMENT - 2 * index
+        return self.path.number(self.registers[low : low + width])
 
     def returns_other_than(self, result: int) -> Formula:
         """Gives the formula that the function which has run did not return this `int`."""

@@ -7,10 +7,12 @@ from typing import Generic, TypeVar
 
 from codegen.kernels import chacha20, poly1305
 from codegen.prove.findings import NotProven
+from codegen.prove.program import Program
 from codegen.prove.symbolic.placed import StandIn
 from codegen.prove.symbolic.values import Unknown, Value
 from codegen.prove.verdicts.oracle import Oracle
 from codegen.prove.verdicts.paths import PathMachine
+from codegen.sim.image import Symbol
 
 State = TypeVar("State")
 Bytes = Sequence[Value]
@@ -19,15 +21,24 @@ Bytes = Sequence[Value]
 def install(
     machine: PathMachine, stand_ins: Mapping[str, StandIn], is_static: bool = False
 ) -> None:
-    """Puts each in the place of the function of that name, which has the prefix unless static.
-
-    An optimiser's clone has a suffix, and perhaps other arguments, so it gets no stand-in.
-    """
+    """Puts each in the place of the function of that name, which has the prefix unless static."""
     prefix = "" if is_static else f"{machine.program.prefix}_"
     by_symbol = {prefix + name: stand_in for name, stand_in in stand_ins.items()}
     for symbol in machine.program.image.every_symbol:
-        if stand_in := by_symbol.get(symbol.name.partition(".lto_priv")[0]):
+        if stand_in := by_symbol.get(_source_name(symbol)):
             machine.stand_ins[symbol.address] = stand_in
+
+
+def entry_of_static(program: Program, name: str) -> int:
+    for symbol in program.image.every_symbol:
+        if _source_name(symbol) == name:
+            return symbol.address
+    raise NotProven(f"the program has no function {name}")
+
+
+def _source_name(symbol: Symbol) -> str:
+    """An optimiser's clone keeps its suffix, since it may take other arguments."""
+    return symbol.name.partition(".lto_priv")[0]
 
 
 def spoil(machine: PathMachine, start: int, length: int) -> list[Value]:
@@ -85,6 +96,10 @@ class Sponges:
     def hash(self, rate: int, suffix: int, message: Bytes, length: int) -> list[Value]:
         return self._oracle.answer(("keccak", rate, suffix), message, length)
 
+    def absorb(self, address: int, message: Bytes) -> None:
+        """Stands for a step that absorbs these bytes."""
+        self._extend(address, self._taken(address, is_finished=False), message)
+
     def spoil(self, address: int) -> None:
         """Stands for a sampler, after which nothing more is known of the sponge's output."""
         spoil(self._machine, address, self._size)
@@ -95,8 +110,10 @@ class Sponges:
     def _absorb(self, in_flash: bool) -> None:
         address, start, length = map(self._machine.argument, range(3))
         sponge = self._taken(address, is_finished=False)
-        absorbed = (*sponge.absorbed, *self._machine.read(start, length, in_flash))
-        self._records.put(address, replace(sponge, absorbed=absorbed))
+        self._extend(address, sponge, self._machine.read(start, length, in_flash))
+
+    def _extend(self, address: int, sponge: _Sponge, message: Bytes) -> None:
+        self._records.put(address, replace(sponge, absorbed=(*sponge.absorbed, *message)))
 
     def _finish(self) -> None:
         address, suffix = self._machine.argument(0), self._machine.argument(1, width=1)

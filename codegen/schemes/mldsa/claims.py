@@ -25,7 +25,8 @@ from codegen.prove.solver import Formula
 from codegen.prove.symbolic.addresses import Address
 from codegen.prove.symbolic.placed import PLACES
 from codegen.prove.symbolic.semantics import PROCESSOR
-from codegen.prove.wide.kernels import WideKernel
+from codegen.prove.wide.kernels import PairedKernel, WideKernel
+from codegen.schemes.mldsa.challenge_claims import ProductClaim, TermsClaim
 from codegen.schemes.mldsa.design import MlDsaDesign
 from codegen.schemes.mldsa.workspace import Workspace
 from codegen.sim.arguments import Byte
@@ -33,10 +34,11 @@ from rlwe_ref.mldsa.params import RING, D, N, Q, packed_bytes
 from rlwe_ref.ntt import Vector, transform_of
 
 _OTHERS = (
-    "all other code: the sponge around Keccak-f, the samplers, the product with the challenge, and "
-    "the C between kernels, which packs, makes and uses hints, and compares"
+    "all other code: the sponge around Keccak-f, the samplers, and the C between kernels, which "
+    "packs and makes hints"
 )
 _IN_FIRST_PAGE = "where a kernel reads a table with elpm, RAMPZ selects that table's page"
+_ONE_PLACE = "challenge_product does the same for any buffers as for those that were tried"
 _VALUES = Range(0, Q - 1)
 _WORD_BITS = 8 * WORD_BYTES
 _QUARTER = N // 4
@@ -51,10 +53,13 @@ def reach_of(design: Design, runs_assembly: bool) -> Reach:
     claims = [
         PermutationClaim(keccak.layout(design.profile)),
         *chain(_transforms(design.profile.spends_flash), _runs(design.workspace)),
+        *([_paired(design.workspace)] if design.workspace.pairs_columns(design.profile) else []),
         *chain(fields.masks(), fields.small(), fields.bounds(), fields.rounding()),
+        TermsClaim(),
+        ProductClaim(design.signature),
         *mac,
     ]
-    return Reach(claims, [_OTHERS], (*ASSUMPTIONS, _IN_FIRST_PAGE))
+    return Reach(claims, [_OTHERS], (*ASSUMPTIONS, _IN_FIRST_PAGE, _ONE_PLACE))
 
 
 def _on_words(
@@ -120,6 +125,26 @@ def _runs(workspace: Workspace) -> Iterator[Claim]:
     folding = (multiples(factor, chunk) for factor in chain(*workspace.root_powers))
     scaling = (multiples(workspace.factor(value), group) for value in (1, -1, 1 << D))
     yield Variants.of(chain(folding, scaling))
+
+
+def _paired(workspace: Workspace) -> Claim:
+    storage, unit = packed(workspace.chunk, _WORD_BITS), pow(RADIX, -1, Q)
+    inputs = (
+        *(Input(name, storage, _VALUES) for name in "rab"),
+        Input("a'", storage, _VALUES, buffer="a", offset=storage.size),
+        Input("b'", storage, _VALUES, buffer="b", offset=WORD_BYTES * N),
+    )
+    return PairedKernel(
+        "add_paired_products",
+        "r + (a * b + a' * b') / 2^24",
+        Q,
+        ("r", "a", "b"),
+        inputs,
+        (Result("r", storage, _VALUES),),
+        lambda r, a, b, c, d: r + (a * b + c * d) % Q * unit,
+        Factors("a", "b", 1),
+        other_factors=Factors("a'", "b'", 1),
+    )
 
 
 @dataclass(frozen=True)

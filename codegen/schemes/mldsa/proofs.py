@@ -8,6 +8,7 @@ from codegen.prove.contract import Disclosure, Reach
 from codegen.prove.findings import ProofPart
 from codegen.schemes.mldsa import MlDsa
 from codegen.schemes.mldsa.claims import reach_of
+from codegen.schemes.mldsa.verdicts import verdicts_of
 from codegen.schemes.shake import proofs as shake
 
 _DISCLOSURES = {
@@ -46,4 +47,7 @@ class MlDsaProofs:
         return _PUBLISHED
 
     def reaches(self, design: Design, runs_assembly: bool) -> Mapping[ProofPart, Reach]:
-        return {ProofPart.ARITHMETIC: reach_of(design, runs_assembly)}
+        return {
+            ProofPart.ARITHMETIC: reach_of(design, runs_assembly),
+            ProofPart.VERDICTS: verdicts_of(design, runs_assembly),
+        }
