@@ -15,7 +15,7 @@ _LEGEND = (
     "RAM in bytes: the bound on the stack, plus the call's {}. Your own data comes on top. "
     "Flash is not counted: `rlwe-avr bench` measures it."
 )
-_OF_KEYS = "key, ciphertext, message and seed. _P calls keep their key in flash"
+_OF_KEYS = "key, {}, message and seed. _P calls keep their key in flash"
 _OF_KERNELS = "polynomials. A result that takes the place of an operand saves one"
 _MORE = (
     "For a product, take mlkem768. "
@@ -41,7 +41,7 @@ def presets_text(descriptions: Sequence[Description], listing: Json) -> str:
     parts = [aligned(rows)]
     for name, device in listing["presets"][0].get("devices", {}).items():
         header = ["Preset", f"Calls that fit {name}'s {device['ram_bytes']} bytes", "Profiles"]
-        parts += [_legend(_OF_KEYS), aligned([header, *fits])]
+        parts += [_legend(_OF_KEYS.format("ciphertext or signature")), aligned([header, *fits])]
     return "\n\n".join([*parts, _MORE])
 
 
@@ -56,7 +56,8 @@ def set_text(description: Description, facts: Json) -> str:
         for title, text in (*description.lines(), *judgement)
     ]
     has_keys = any(function.keys for function in scheme.interface.functions)
-    legend = _legend(_OF_KEYS if has_keys else _OF_KERNELS)
+    sent = "signature" if "signature_bytes" in description.sizes else "ciphertext"
+    legend = _legend(_OF_KEYS.format(sent) if has_keys else _OF_KERNELS)
     tables = _ram(scheme, facts), _devices(scheme, facts)
     return "\n\n".join(["\n".join(lines), legend, *tables])
 

@@ -10,7 +10,8 @@ class Sketches(Protocol):
         """One sentence that says what the library is."""
 
     @property
-    def keyword(self) -> str: ...
+    def keywords(self) -> tuple[str, ...]:
+        """What the library is for, and the name of its scheme."""
 
     @property
     def url(self) -> str: ...

@@ -9,7 +9,7 @@ from codegen.schemes.lpr import Lpr
 class LprSketches:
     scheme: Lpr
 
-    keyword = "ring-lwe"
+    keywords = ("encryption", "ring-lwe")
     url = "https://eprint.iacr.org/2015/410"
     risks = "schemes/lpr/risks.j2"
     needs_identity = False

@@ -10,7 +10,7 @@ class MlDsaSketches:
     scheme: MlDsa
 
     url = "https://doi.org/10.6028/NIST.FIPS.204"
-    keyword = "ml-dsa"
+    keywords = ("signature", "ml-dsa")
     risks = None
     needs_identity = False
 

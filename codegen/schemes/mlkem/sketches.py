@@ -12,8 +12,8 @@ class MlKemSketches:
     url = "https://doi.org/10.6028/NIST.FIPS.203"
 
     @property
-    def keyword(self) -> str:
-        return "ml-kem" if self.scheme.preset else "module-lwe"
+    def keywords(self) -> tuple[str, ...]:
+        return "encryption", "ml-kem" if self.scheme.preset else "module-lwe"
 
     @property
     def risks(self) -> str | None:

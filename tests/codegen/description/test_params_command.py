@@ -183,3 +183,8 @@ def test_the_manuals_row_of_a_level(name):
         *(risks.figures.block_size, risks.figures.security_bits),
     ]
     assert f"| {' | '.join(map(str, cells))} |" in (ROOT / "docs/parameters.md").read_text("utf-8")
+
+
+@pytest.mark.parametrize(("name", "sent"), [("mldsa44", "signature"), ("mlkem512", "ciphertext")])
+def test_the_legend_names_what_the_scheme_sends(name, sent):
+    assert f"key, {sent}, message" in " ".join(run_cli("params", name).out.split())

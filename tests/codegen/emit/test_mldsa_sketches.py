@@ -1,5 +1,6 @@
 """ML-DSA's sketches, in the cases that docs/signatures.md does not show."""
 
+import json
 from dataclasses import replace
 
 import pytest
@@ -51,3 +52,9 @@ def test_a_mega_signs_only_with_a_random_seed(tmp_path):
     (tmp_path / "sig").write_bytes(monitor.line())
     options = ("--public", tmp_path / "node.pk", "--signature", tmp_path / "sig", "--in", "-")
     assert run_cli("check", "mldsa44", *options, "--context", "reading", stdin=reading).status == 0
+
+
+def test_the_library_is_listed_under_signatures(tmp_path):
+    run_cli("generate", "mldsa44", "--format", "arduino", "--out", tmp_path)
+    keywords = json.loads((tmp_path / "library.json").read_text())["keywords"]
+    assert keywords == ["cryptography", "post-quantum", "signature", "ml-dsa"]
