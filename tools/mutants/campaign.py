@@ -8,8 +8,9 @@ from pathlib import Path
 from codegen import generate
 from codegen.api import open_folder
 from codegen.chips.devices import device_named
-from rlwe_ref import Gaussian, Params
-from rlwe_ref.mlkem import LEVELS, KemParams
+from codegen.emit.scheme import ParameterSet
+from rlwe_ref import Gaussian, Params, mldsa
+from rlwe_ref.mlkem import LEVELS
 from tools.mutants.builds import BUILDS, Build, Compilation
 from tools.mutants.fates import Fate, Verdict
 from tools.mutants.judges import GeneratorJudge, Judge, LibraryJudge
@@ -18,9 +19,10 @@ from tools.mutants.reasons import reason_for
 from tools.mutants.sources import Sources
 from tools.mutants.steps import Record
 
-SETS: dict[str, Params | KemParams] = {
+SETS: dict[str, ParameterSet] = {
     "mlkem": LEVELS["mlkem512"],
     "ringlwe": Params(32, 7681, Gaussian(s="11.31")),
+    "mldsa": mldsa.LEVELS["mldsa44"],
 }
 _PATIENCE_WITH_A_REASON = 0.1  # seconds
 

@@ -193,7 +193,7 @@ class Tables:
             "do. The addresses are those of pgm_get_far_address.",
             errors=(
                 *(_WRONG, _NO_PUBLIC_KEY, _LONG_CONTEXT),
-                (Result.ERR_USAGE, "a range passes the last address that the core can read"),
+                (Result.ERR_USAGE, "a range passes the end of the chip's flash"),
             ),
         )
         source = Callback(

@@ -12,6 +12,7 @@ from codegen.schemes.mldsa.interface import TR_AT
 from codegen.schemes.mldsa.verification.forging import Forger, Forgery
 from codegen.schemes.mldsa.verification.kernels import Kernels
 from codegen.schemes.mldsa.verification.model import outcome_of, pieces
+from codegen.schemes.mldsa.verification.ranges import flash_ranges
 from codegen.schemes.mldsa.verification.signers import (
     Signing,
     at_the_bounds,
@@ -83,6 +84,7 @@ class SignatureVerification:
             "challenge hashes": partial(self._forged, Forger.hashes, 2),
             "changed readings": self._changed_readings,
             "refusals": self._refusals,
+            "flash ranges": partial(flash_ranges, self._params),
         }
 
     def examples(self, session: Session, function: str, count: int) -> Iterator[Case]:

@@ -32,12 +32,14 @@ class Kernels:
     def samplers(self) -> str:
         """Plants a block of output that is nearly all rejected, so that more blocks are needed."""
         edges = (Q - 1, Q, Q + 1, Q - 1 | 1 << 23, Q - 2, Q + 0xFF, Q - 0x100, 0, 0x7EFFFF)
-        sponge, stream = self._planted(_SHAKE128_RATE, pack(edges, 24))
-        found: list[int] = []
-        for count in (1, 16, N - 17):
-            sponge, values = self._call("sample_matrix", InOut(sponge), self._out(count), count)
-            found += self._values(values)
-        _require("sample_matrix", found, list(uniform_from(stream)))
+        # The edges meet each place in three lanes, which `fast` takes at once where it can.
+        for counts in ((1, 16, N - 17), (16, 8, 7, 9, N - 40)):
+            sponge, stream = self._planted(_SHAKE128_RATE, pack(edges * 5, 24))
+            found: list[int] = []
+            for count in counts:
+                sponge, values = self._call("sample_matrix", InOut(sponge), self._out(count), count)
+                found += self._values(values)
+            _require("sample_matrix", found, list(uniform_from(stream)))
 
         first = N - self.params.tau
         places = bytes([first + 1, first, first, first + 3, 0, 0, first + 1])

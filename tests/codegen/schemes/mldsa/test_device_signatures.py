@@ -8,9 +8,10 @@ from codegen.interface import Result
 from codegen.schemes.mldsa.benchmark import case_of
 from codegen.sim import Conditions
 from codegen.verify.effort import Effort
+from codegen.verify.session import Session
 from rlwe_ref import mldsa
 from rlwe_ref.mldsa import LEVELS
-from tests.simulated import LEFT_OUT_WHEN_QUICK, failures, folder_of, library_of
+from tests.simulated import LEFT_OUT_WHEN_QUICK, XMEGA, failures, folder_of, library_of
 from tests.tiers import tiered
 
 MEGA, UNO = "atmega1284p", "atmega328p"
@@ -62,6 +63,15 @@ def test_it_verifies_when_linked_above_64_kib(profile):
     arguments = [0x1000 if one is bound.named["pk"] else one for one in bound.arguments]
     library.target.core.flash[0x1000 : 0x1000 + len(inputs["pk"])] = inputs["pk"]
     assert library.target.call(bound.symbol, *arguments, registers={}).result == Result.ERR_KEY
+
+
+@pytest.mark.parametrize(
+    ("mcu",), tiered([(UNO,), ("atmega2560",), ("atmega4809",), (XMEGA,)], slow=[(UNO,)])
+)
+def test_a_range_must_lie_in_the_chips_own_flash(mcu):
+    library = load(folder_of(SMALLEST, "fast"), mcu)
+    check = library.model.checks(Effort.QUICK)["flash ranges"]
+    assert check(Session(library, Effort.QUICK)).startswith("23 ranges")
 
 
 @pytest.mark.slow

@@ -20,20 +20,21 @@ MISTAKES = {
         ORDER,
         "if (at + 1u == least) continue; if (at < least)",
     ),
-    "falling counts": ("hint encodings", C, r"end < v->hints \|\| ", ""),
+    "falling counts": ("hint encodings", C, r"return next - end;", "return 0;"),
     "unordered hints": ("hint encodings", C, ORDER, "if (at + 1u == least)"),
-    "too many hints": ("hint encodings", C, r" \|\| end > OMEGA\) \{", ") {"),
-    "any padding": ("hint encodings", C, r"if \(difference \|\| memcmp", "if (memcmp"),
+    "too many hints": ("hint encodings", C, r"if \(end > OMEGA\)", "if (0)"),
+    "any padding": ("hint encodings", C, r"return found;", "return 0;"),
     "z at its bound": ("bound of z", C, NORM + r"N\)", "(z, GAMMA1 - BETA + 1, N)"),
     "z below it": ("bound of z", C, NORM + r"N\)", "(z, GAMMA1 - BETA - 1, N)"),
     "z in pieces": ("bound of z", C, NORM + r"CHUNK\)", "(z, GAMMA1 - BETA + 1, CHUNK)"),
     "a hint at zero": ("wrap of Decompose", C, r"\(value_of\(low\) - 1\) <", "value_of(low) <="),
     "a hint at gamma2": ("wrap of Decompose", C, r"- 1\) < GAMMA2", "- 1) < GAMMA2 - 1"),
     "no wrap": ("wrap of Decompose", "_fields.S", r"    and     high, spare\n", ""),
-    "a short hash": ("challenge hashes", C, r"C_TILDE_BYTES\) != 0", "C_TILDE_BYTES - 1) != 0"),
+    "a short hash": ("challenge hashes", C, r"i < C_TILDE_BYTES;", "i < C_TILDE_BYTES - 1;"),
     "a trusted callback": ("changed readings", C, r" && has_changed\(&s\)", " && !has_changed"),
     "tags of one row": ("changed readings", C, r"j, \(i \| which\) == 0\)", "j, which == 0)"),
-    "q in the matrix": ("samplers", "_matrix.S", r"subi    w0, lo8\(Q\)", "subi    w0, lo8(Q + 1)"),
+    "q in the matrix": ("samplers", "_matrix.S", r"cpi     w0, lo8\(Q\)", "cpi     w0, lo8(Q + 1)"),
+    "flash without an end": ("flash ranges", C, r"ADDRESS FLASHEND", "ADDRESS (FLASHEND + 1)"),
     "signing's z": ("sign", C, r"w\[j\], GAMMA1 - BETA,", "w[j], GAMMA1 - BETA + 1,"),
     "signing's r0": ("sign", C, r"GAMMA2 - BETA, N", "GAMMA2 - BETA + 1, N"),
     "signing's ct0": ("sign", C, r"product, GAMMA2, GROUP", "product, GAMMA2 + 1, GROUP"),
@@ -51,4 +52,4 @@ def test_a_mistake_is_found(name, tmp_path):
     session = Session(library, Effort.NORMAL, replays=False)
     finding = session.run(check, library.model.checks(Effort.NORMAL)[check])
     assert finding.status is Status.FAILED
-    assert "model" in finding.detail or "hangs" in finding.detail
+    assert any(word in finding.detail for word in ("model", "hangs", "end of flash"))
