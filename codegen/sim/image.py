@@ -81,17 +81,20 @@ def read_image(path: Path) -> Image:
                 is_apart = segment["p_vaddr"] >= _EEPROM.stop
                 code_end = code_end if is_apart else len(flash)
                 used += len(data) * is_apart
+        sections = list(elf.iter_sections())  # each pass parses them anew
         in_ram = [
             (section["sh_addr"] - _RAM.start, section.data())
-            for section in elf.iter_sections()
+            for section in sections
             if section["sh_flags"] & _ALLOCATED and section["sh_addr"] in _RAM
         ]
         named = [
             symbol
-            for table in elf.iter_sections("SHT_SYMTAB")
-            for symbol in _symbols(table.data(), elf.get_section(table["sh_link"]).data())
+            for table in sections
+            if table["sh_type"] == "SHT_SYMTAB"
+            for symbol in _symbols(table.data(), sections[table["sh_link"]].data())
         ]
-        constants = elf.get_section_by_name(".rodata") if elf["e_machine"] == "EM_AVR" else None
+        is_avr = elf["e_machine"] == "EM_AVR"
+        constants = next((s for s in sections if is_avr and s.name == ".rodata"), None)
     in_flash = tuple(symbol for symbol in named if symbol.address < _RAM.start)
     return Image(
         bytes(flash),

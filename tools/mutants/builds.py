@@ -16,7 +16,7 @@ from codegen.sim.compiler import Compiler, Toolchain, toolchain_for
 from codegen.sim.randomness import generator_source
 from codegen.verify.side_builds import WITHOUT_ASSEMBLY
 from tools.mutants.mutant import Mutant
-from tools.mutants.sources import Sources
+from tools.mutants.sources import Block, Sources
 
 
 class Build(NamedTuple):
@@ -79,20 +79,19 @@ class Compilation:
         with self.sources.edited(mutant):
             yield replace(self.sources.folder), toolchain  # which has yet to look for edits
 
-    def compiles(self, mutant: Mutant) -> bool:
-        """Says whether the preprocessor keeps its line, which may define a macro."""
+    def compiles(self, block: Block) -> bool:
+        """Says whether the preprocessor keeps any of those lines, which may define macros."""
         folder = self.sources.folder
         generator = generator_source(folder)
         if self.build.is_generator:
             units = [generator] if generator else []
-        elif mutant.path.suffix == ".h":  # an application sees parts that the library does not
+        elif block.path.suffix == ".h":  # an application sees parts that the library does not
             units = [folder.path / f"{folder.manifest.prefix}.h"]
             units += (path for path in self.sources.texts if path.suffix != ".h")
         else:
-            units = [mutant.path]
+            units = [block.path]
         kept = (self._lines(u) for u in units if self.build.is_generator or u != generator)
-        block = self.sources.block_of(mutant)
-        return any(not lines[mutant.path].isdisjoint(block) for lines in kept)
+        return any(not lines[block.path].isdisjoint(block.lines) for lines in kept)
 
     def _lines_of(self, unit: Path) -> dict[Path, set[int]]:
         kept, lines, number = defaultdict[Path, set[int]](set), set[int](), 0

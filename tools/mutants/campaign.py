@@ -54,14 +54,17 @@ class Campaign:
         return verdict
 
     def _builds_for(self, mutant: Mutant) -> Iterator[Build]:
-        """Any build may be the first to use a macro. A function needs one for each width of int."""
-        processors = set[bool]()
+        """Yields the first build for each processor, and any that uses its macro in a new place."""
+        block, processors = self.sources.block_at(mutant.path, mutant.line), set[bool]()
+        uses = set() if mutant.edit.is_in_function else self.sources.uses_of(mutant)
         for build in self.builds:
             is_avr = device_named(build.mcu).runs_avr_code
-            is_needed = not mutant.edit.is_in_function or is_avr not in processors
-            if is_needed and self._compilation(build).compiles(mutant):
+            if (uses or is_avr not in processors) and self._compilation(build).compiles(block):
+                used = set(filter(self._compilation(build).compiles, uses))
+                if used or is_avr not in processors:
+                    yield build
+                uses -= used
                 processors.add(is_avr)
-                yield build
 
     def _judge_of(self, build: Build) -> Judge:
         made = self._compilation(build)

@@ -32,7 +32,7 @@ from tools.mutants.proofs import ProofStep, ProofSteps
 from tools.mutants.steps import Record, RememberingModel, Step, Steps
 
 _SLACK_CYCLES = 2_000_000  # a call hangs if it takes so many more than twice its usual time
-_POWER_UP_CYCLES = 20_000_000  # and the generator's program, if it takes so many
+_POWER_UP_CYCLES = 40_000_000  # and the generator's program, if it takes so many
 _EARLY_SECONDS = 0.12  # of steps, before the proof of a changed kernel
 _BESIDES_RESULTS = ("interrupts", "wiping", "far tables")  # of which that proof says nothing
 

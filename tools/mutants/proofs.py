@@ -10,8 +10,8 @@ from codegen.prove.findings import ProofPart
 from codegen.prove.folder import prove
 from tools.mutants.functions import Functions
 
-_SECONDS = {ProofPart.STACK: 0.005}  # by these the proofs share the time with `verify`'s checks
-_USUAL_SECONDS = 0.05
+_SECONDS = {ProofPart.STACK: 0.02}  # by these the proofs share the time with `verify`'s checks
+_USUAL_SECONDS = 0.5
 
 
 class ProofStep(NamedTuple):

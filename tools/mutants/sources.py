@@ -10,10 +10,18 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from codegen.emit.generated import Generated
 from tools.mutants import assembly, c
 from tools.mutants.mutant import Mutant, named
+
+
+class Block(NamedTuple):
+    """Holds lines that no conditional directive divides."""
+
+    path: Path
+    lines: range
 
 
 class Sources:
@@ -76,11 +84,21 @@ class Sources:
                 more = {d.name for d in inside if d.words & more} - users[name]
         return dict(users)
 
-    def block_of(self, mutant: Mutant) -> range:
-        """Returns the lines around the mutant that no conditional directive divides."""
-        cuts = self._cuts[mutant.path]
-        after = bisect(cuts, mutant.line)
-        return range(cuts[after - 1] + 1, cuts[after])
+    def block_at(self, path: Path, line: int) -> Block:
+        cuts = self._cuts[path]
+        after = bisect(cuts, line)
+        return Block(path, range(cuts[after - 1] + 1, cuts[after]))
+
+    def uses_of(self, mutant: Mutant) -> set[Block]:
+        """Finds where the macro, type or table that it edits may be used."""
+        names = self._users.get(mutant.edit.scope, {mutant.edit.scope})
+        word = re.compile(rf"\b(?:{'|'.join(map(re.escape, names))})\b")
+        return {
+            self.block_at(path, code.count("\n", 0, found.start()) + 1)
+            for path, code in self._codes.items()
+            if mutant.path.suffix == ".h" or path == mutant.path
+            for found in word.finditer(code)
+        }
 
 
 def _cuts(code: str) -> list[int]:

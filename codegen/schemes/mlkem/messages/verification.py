@@ -27,7 +27,7 @@ from rlwe_ref.mlkem import KemParams
 _RATE = 136  # of SHAKE256
 _ONE_PERMUTATION = 67  # the most that psk, psk_id and info can have for one
 _LONG_MESSAGE = 1024
-_PAST_A_BYTE = 258
+_PAGE, _PAST_A_BYTE = 256, 258
 
 
 @dataclass(frozen=True)
@@ -161,6 +161,9 @@ def _misuse(session: Session) -> str:
     ]
     if session.library.target.is_steerable:
         trials.append(partial(_refuses_output_inside_input, cases.message(_PAST_A_BYTE)[0]))
+        trials.append(partial(_takes_number_at_a_page, cases.message(0)[0]))
+    else:
+        trials.append(partial(_refuses_long_fields, cases.example(STARTS[0])))
     count = session.against_model(calls) + session.attempt(trials)
     return f"{count} calls with bad options, contexts or lengths, or secrets blank or nearly so"
 
@@ -176,6 +179,22 @@ def _refuses_endless_message(seal: Case, library: Library) -> None:
             raise CheckFailed(
                 f"{library.symbol('seal')} takes a length that overflows with its tag"
             )
+
+
+def _refuses_long_fields(start: Case, library: Library) -> None:
+    """HPKE puts each of these lengths in two bytes, and a wide `size_t` holds more."""
+    for name in ("info_len", "psk_len", "psk_id_len"):
+        call = Call(library, start.having({name: 1 << 16}))
+        call.refuses(f"an {name} of 65,536", Result.ERR_USAGE, {})
+
+
+def _takes_number_at_a_page(seal: Case, library: Library) -> None:
+    """A pointer whose low byte is 0 is not NULL."""
+    call, room = Call(library, seal), InOut(bytes(TAG_BYTES + 2 * _PAGE))
+    out, number = call.passed["out"], call.passed["number"]
+    start = call.address_of(room, {out: room, number: 0}) + TAG_BYTES
+    if (result := call.run({out: room, number: start + -start % _PAGE}, USUAL).result) != Result.OK:
+        raise CheckFailed(f"given a number at a multiple of 256, {call.symbol} returns {result}")
 
 
 def _refuses_part_of_a_tag(opening: Case, library: Library) -> None:

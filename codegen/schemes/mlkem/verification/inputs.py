@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import accumulate, count, product
 
 from codegen.schemes.mlkem.verification.model import pieces, row_bytes
@@ -20,6 +21,10 @@ ENCAPS = ("encaps_derand", "encaps_derand_P", "encaps_stream_derand_P")
 DECAPS = ("decaps", "decaps_P", "decaps_stream_P")
 CHECKS = ("check_secret_key", "check_secret_key_P")
 STREAMED = (ENCAPS[-1], DECAPS[-1])
+
+# Another build of the same set gets the same cases.
+_keypair = lru_cache(maxsize=1024)(mlkem.keypair_derand)
+_encaps = lru_cache(maxsize=1024)(mlkem.encaps_derand)
 
 
 @dataclass(frozen=True)
@@ -42,7 +47,7 @@ class Inputs:
 
     def keys(self, seed: bytes | None = None) -> Keys:
         params = self.params
-        pk, sk = mlkem.keypair_derand(params, seed or self._random(params.keypair_seed_bytes))
+        pk, sk = _keypair(params, seed or self._random(params.keypair_seed_bytes))
         return Keys(sk[: params.k * params.poly_bytes], pk, sk[-RHO_BYTES:])
 
     def call(self, function: str, keys: Keys, ct: bytes | None = None) -> Case:
@@ -194,7 +199,7 @@ class Inputs:
 
     def _ciphertext(self, keys: Keys) -> bytes:
         seed = self._random(self.params.encaps_seed_bytes)
-        return mlkem.encaps_derand(self.params, keys.pk, seed)[0]
+        return _encaps(self.params, keys.pk, seed)[0]
 
     def _vector(self, value: int) -> bytes:
         return pack([value] * (self.params.k * self.params.n), self.params.bits)
