@@ -20,10 +20,10 @@ from codegen.kernels.identity import Identity
 Enrolment = dict[int, bytes | None]
 
 _NAME = re.compile(r"0*([1-9][0-9]*)\.psk", re.IGNORECASE)
-_MISNAMED = re.compile(r"[0-9]|.*\.psk", re.IGNORECASE | re.DOTALL)
+_MEANT_AS_PSK = re.compile(r"[0-9]|[^.].*\.psk", re.IGNORECASE | re.DOTALL)
 _LONGEST_FILE = 4096
 # Looking at a few files at a time keeps the port's answers prompt, and the cost level.
-_SLICE_FILES, _SLICE_SECONDS = 500, 0.03
+_SLICE_FILES, _SLICE_SECONDS = 500, 0.06
 _SETTLING_SECONDS = 0.3  # an editor empties or removes a file for a moment as it saves
 _RESTING_SECONDS = 0.7
 _MOST_WARNINGS = 20  # of one look
@@ -62,22 +62,28 @@ class PskFolder:
     def look(self) -> Iterator[float]:
         """Looks at every file once. It yields the seconds to pause before each further step."""
         yield _RESTING_SECONDS
-        names = self._names()
-        changed: dict[str, _Stamp | None] = dict.fromkeys(self._files.keys() - set(names))
-        for count, name in enumerate(names, 1):
-            known = self._files.get(name)
-            if (stamp := self._stamp(name)) != (known and known.stamp) or (
-                known and known.is_unread and not self._read(name, stamp).is_unread
-            ):
+        # Names first, since a file that comes or goes need not wait for a look at all the others.
+        yield from self._settle(
+            {name: self._stamp(name) for name in self._names() ^ set(self._files)}
+        )
+        changed = {}
+        for count, (name, known) in enumerate(self._files.items(), 1):
+            stamp = self._stamp(name)
+            if stamp != known.stamp or (known.is_unread and not self._read(name, stamp).is_unread):
                 changed[name] = stamp
             if count % _SLICE_FILES == 0:
                 yield _SLICE_SECONDS
+        yield from self._settle(changed)
+
+    def _settle(self, changed: dict[str, _Stamp]) -> Iterator[float]:
+        """Takes up those changes that last. The next look finds the others again."""
         if not changed:
             return
         yield _SETTLING_SECONDS
+        names = self._names()
         for count, (name, stamp) in enumerate(changed.items(), 1):
             if self._stamp(name) == stamp:
-                if stamp:
+                if name in names:
                     self._files[name] = self._read(name, stamp)
                 else:
                     self._files.pop(name, None)
@@ -85,25 +91,23 @@ class PskFolder:
                 yield _SLICE_SECONDS
         self._announce()
 
-    def _names(self) -> list[str]:
+    def _names(self) -> set[str]:
         with os.scandir(self._path) as entries:
-            names = [entry.name for entry in entries]
-        return [name for name in names if not name.startswith(".") and _MISNAMED.match(name)]
+            return {entry.name for entry in entries if _MEANT_AS_PSK.match(entry.name)}
 
-    def _stamp(self, name: str) -> _Stamp | None:
-        """Returns None for a file that is gone."""
+    def _stamp(self, name: str) -> _Stamp:
         try:
             file = os.stat(self._prefix + name)  # noqa: PTH116, since a Path triples the time
         except FileNotFoundError:
-            return None
+            return _Stamp()
         except OSError:  # reading it will say why
             return _Stamp(mode=stat.S_IFREG)
         return _Stamp(file.st_mtime_ns, file.st_ctime_ns, file.st_ino, file.st_size, file.st_mode)
 
-    def _read(self, name: str, stamp: _Stamp | None) -> _File:
+    def _read(self, name: str, stamp: _Stamp) -> _File:
         path, numbered = self._prefix + name, _NAME.fullmatch(name)
-        if stamp is None or not stat.S_ISREG(stamp.mode):
-            return _File(stamp or _Stamp(), fault=f"{path} is passed over, since it is no file")
+        if not stat.S_ISREG(stamp.mode):
+            return _File(stamp, fault=f"{path} is passed over, since it is no file")
         if not numbered or (device := int(numbered[1])) > Identity.last_device:
             wanted = f"NUMBER.psk, with a number from 1 to {Identity.last_device}"
             return _File(stamp, fault=f"{path} is passed over; a PSK's name is {wanted}")

@@ -57,7 +57,7 @@ class Service:
             for device, digest in list(self._digests.items()):
                 if device not in enrolment:
                     self._erase(device, "its PSK was removed")
-                elif (found := enrolment[device]) and _digest(found) != digest:
+                elif (found := enrolment[device]) and psk_digest(found) != digest:
                     self._erase(device, "its PSK was changed")
             self._psks = {device: psk for device, psk in enrolment.items() if psk}
 
@@ -124,7 +124,7 @@ class Service:
         self._report_all(device, step)
 
     def _save(self, device: int, step: Step) -> None:
-        digest = self._digests.get(device) or _digest(self._psks[device])
+        digest = self._digests.get(device) or psk_digest(self._psks[device])
         self.store.save(device, digest, step.state.to_bytes(), drops_root=step.drops_root)
         self._digests[device] = digest
 
@@ -188,6 +188,6 @@ class Service:
         return True
 
 
-def _digest(psk: bytes) -> bytes:
+def psk_digest(psk: bytes) -> bytes:
     """Tells the store which PSK a state belongs to, without giving it the PSK."""
     return hashlib.sha256(b"rlwe-avr gateway" + psk).digest()

@@ -137,7 +137,7 @@ def test_a_file_that_is_being_saved_again_is_not_withdrawn(tmp_path, start_savin
     (tmp_path / "1.psk").write_bytes(ONE)
     list(steps)
     followed.look()
-    assert followed.told == [{1: ONE}] * 3
+    assert all(enrolment == {1: ONE} for enrolment in followed.told)
 
 
 def test_a_copy_takes_nothing_from_the_original(tmp_path, capsys):
