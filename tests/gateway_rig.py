@@ -7,6 +7,7 @@ import subprocess
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 from random import Random
 
 from codegen.gateway import slip
@@ -21,6 +22,7 @@ from tests.command_line import ROOT
 from tests.link_rig import Bench
 
 LEVEL = "mlkem512"
+INSTALLED = Path(sys.executable).with_name("rlwe-avr")
 PATIENCE = 120  # seconds; only a test that fails waits so long
 
 
@@ -125,7 +127,7 @@ class Workshop:
 
     def start(self, *options, shell='exec "$@"', level=LEVEL, **streams):
         """Returns a gateway that is serving, or has ended. Later options replace earlier ones."""
-        command = [sys.executable, "-m", "codegen", "gateway", level]
+        command = [INSTALLED, "gateway", level]
         command += ["--devices", self.devices, "--port", self.cable.path, *options]
         running = Running(
             ["bash", "-c", shell, "bash", *command], self.home, len(self._started), streams
