@@ -1,23 +1,25 @@
 """Builds Arduino sketches with Debian's arduino-builder, and measures the Sensor."""
 
+import json
 import shutil
 import tempfile
+from contextlib import closing
 from pathlib import Path
+from random import Random
 
 from codegen import generate
-from codegen.host.contract import Host, Item
-from codegen.host.keys import key_header
+from codegen.gateway import slip
+from codegen.gateway.service import Service
+from codegen.gateway.store import Outlet, Store
 from codegen.kernels.eeprom import Region
 from codegen.kernels.identity import Identity
-from codegen.schemes import part_of, scheme_of
 from codegen.sim.firmware import Firmware
 from codegen.sim.tools import run_tool
-from examples.gateway import slip
-from examples.gateway.protocol import Event, Gateway, Happened
-from rlwe_ref.hpke import SecretKey
-from rlwe_ref.mlkem import LEVELS
+from rlwe_ref.link import Gateway
+from rlwe_ref.mlkem import LEVELS, KemParams
 
 UNO_FLASH = 32_256  # less its bootloader
+_PATIENCE_SECONDS = 10  # simulated
 _DEBIAN = (
     *("-hardware", "/usr/share/arduino/hardware", "-hardware", "/usr/share/arduino-builder"),
     *("-tools", "/usr/bin", "-prefs", "compiler.cpp.extra_flags=-DDECIMAL_DIG=__DECIMAL_DIG__"),
@@ -41,35 +43,33 @@ def provisioned(secret: bytes, identity: Identity | None = None) -> bytes:
 
 def sensor_room(name: str = "mlkem768", profile: str = "me") -> dict[str, int]:
     """Returns the RAM and flash that Sensor leaves on an Uno, through a whole exchange."""
-    key, identity = SecretKey(LEVELS[name], bytes(range(64))), Identity(1, bytes(range(32)))
+    identity = Identity(1, bytes(range(32)))
     with tempfile.TemporaryDirectory() as folder:
         home, library = Path(folder), Path(folder, "libraries", name)
-        generate(key.params, library, profile=profile, format="arduino")
+        generate(LEVELS[name], library, profile=profile, format="arduino")
         shutil.copytree(library / "examples" / "Sensor", home / "Sensor")
-        header = key_header(
-            part_of(scheme_of(key.params), Host), Item.PUBLIC_KEY, key.public_key, name
-        )
-        (home / "Sensor" / "public_key.h").write_bytes(header)
         (output := home / "build").mkdir()
         run_tool(builder_command(home, "Sensor", "uno", output), "arduino-builder arduino-core-avr")
         eeprom = provisioned(bytes(range(32, 64)), identity)
         firmware = Firmware(output / "Sensor.ino.elf", "atmega328p", eeprom=eeprom)
 
-    first_reading(firmware, key, {identity.device: identity.psk})
+    first_reading(firmware, LEVELS[name], identity)
     return {"RAM": firmware.free_ram, "flash": UNO_FLASH - len(firmware.image.flash)}
 
 
-def first_reading(firmware: Firmware, key: SecretKey, psks: dict[int, bytes]) -> bytes:
-    """Serves a Sensor for three seconds, in which it also gets a command."""
-    events: list[Event] = []
-    gateway, decoder = Gateway(key, psks, events.append), slip.Decoder()
-    for device in psks:
-        gateway.queue_command(device, b"led on")
-    while firmware.seconds < 3:
-        firmware.run(until=b"\xc0", max_cycles=firmware.frequency)
-        for frame in decoder.feed(firmware.take_output()):
-            firmware.send(b"".join(map(slip.encode, gateway.receive(frame))))
-    for event in events:
-        if event.what is Happened.READING:
-            return event.data
-    raise RuntimeError("the Sensor sketch sent no reading")
+def first_reading(firmware: Firmware, params: KemParams, identity: Identity) -> bytes:
+    """Serves a Sensor until it has sent a reading, and confirmed and run a command."""
+    decoder, events = slip.Decoder(), {}
+    with tempfile.TemporaryDirectory() as folder, closing(Store(Path(folder))) as store:
+        service = Service(Gateway(params, Random(0).randbytes), store, lambda: firmware.seconds)
+        service.enrol({identity.device: identity.psk})
+        service.submit(identity.device, b"led on")
+        while "command delivered" not in events:
+            if firmware.seconds > _PATIENCE_SECONDS:
+                raise RuntimeError("the Sensor sketch sent no reading, or took no command")
+            firmware.run(until=b"\xc0", max_cycles=firmware.frequency)
+            answers = service.receive(decoder.feed(firmware.take_output()))
+            firmware.send(b"".join(map(slip.encode, answers)))
+            events = {event.what: event.line for event in store.events(Outlet.OUTPUT, 100)}
+    firmware.run(max_cycles=firmware.frequency // 4)
+    return bytes.fromhex(json.loads(events["reading"])["hex"])

@@ -23,13 +23,14 @@ def blocks(page, language):
 
 @pytest.mark.slow
 def test_from_nothing_to_a_reading(tmp_path):
-    installing, *steps = blocks("firmware", "sh")[:5]
+    installing, *steps = blocks("firmware", "sh")[:4]
     assert "pip install" in installing  # this environment stands in for that one
-    tools = 'rlwe-avr() { "$0" -m codegen "$@"; }\npython() { "$0" "$@"; }\n'
     cache = os.environ.get("XDG_CACHE_HOME", str(Path.home() / ".cache"))  # for the simulator
     environment = {"HOME": str(tmp_path), "PYTHONPATH": str(ROOT), "XDG_CACHE_HOME": cache}
+    environment["PATH"] = f"{Path(sys.executable).parent}:{os.environ['PATH']}"
+    page = blocks("firmware", "json")[0].splitlines()
     with subprocess.Popen(
-        ["timeout", "600", "bash", "-ec", tools + "".join(steps), sys.executable],
+        ["timeout", "600", "bash", "-ec", "".join(steps)],
         cwd=ROOT,
         env={**os.environ, **environment},
         stdin=subprocess.DEVNULL,
@@ -38,12 +39,13 @@ def test_from_nothing_to_a_reading(tmp_path):
     ) as shell:
         try:
             events = (json.loads(line) for line in shell.stdout if line.startswith(b"{"))
-            printed = [next(events), next(events)]
+            printed = [next(events) for _ in page]
         finally:
             os.killpg(shell.pid, signal.SIGTERM)
-    for ours, shown in zip(printed, blocks("firmware", "json")[0].splitlines(), strict=True):
+    for ours, shown in zip(printed, page, strict=True):
         shown = json.loads(shown)
-        assert len(ours.pop("hex")) == len(shown.pop("hex"))
+        for varying in ("hex", "time"):
+            assert len(ours.pop(varying)) == len(shown.pop(varying))
         assert ours == shown
 
 

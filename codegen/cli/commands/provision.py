@@ -38,10 +38,10 @@ def run(
     ] = None,
     address: Annotated[int | None, _number_option("The firmware's RLWE_EEPROM_ADDRESS.")] = None,
     slots: Annotated[int | None, _number_option("The firmware's RLWE_EEPROM_SLOTS.")] = None,
-    device: Annotated[int | None, _number_option("With --psk: its number at the gateway.")] = None,
+    device: Annotated[int | None, _number_option("With --psk: its number on the link.")] = None,
     psk: Annotated[
         str | None,
-        typer.Option(metavar="FILE", help="Also give it a pre-shared key, and write that here."),
+        typer.Option(metavar="FILE", help="Also make its pre-shared key, for `rlwe-avr gateway`."),
     ] = None,
 ) -> None:
     """Make one device's EEPROM secret for rlwe_randombytes."""
@@ -60,6 +60,8 @@ def run(
     image = region.intel_hex(secrets.token_bytes(Region.secret_bytes), below)
     write_new([*others, Output(out, image, is_secret=True)])
     say("note", "write this image once, to one device, and keep no copy: it gives away every seed")
+    if psk is not None:
+        say("note", f"`rlwe-avr gateway` serves the device once its folder has {device}.psk")
 
 
 def _check_psk_name(name: str, device: int) -> None:

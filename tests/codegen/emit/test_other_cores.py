@@ -6,6 +6,7 @@ from functools import cache
 
 import pytest
 
+from codegen.kernels.identity import Identity
 from codegen.sim.compiler import unpacked_avr_gcc
 from codegen.sim.firmware import DEFAULT_FREQUENCY, Firmware
 from codegen.sim.image import read_image
@@ -70,8 +71,7 @@ def test_from_a_blank_board_to_a_reading(book, tmp_path, monkeypatch, mcu, core,
     monkeypatch.chdir(tmp_path)
     eeprom = provision(book, mcu, core)
     firmware = Firmware(build(book, "Sensor", mcu, core), mcu, eeprom=eeprom)
-    key = SecretKey(book.params, (book.home / "node.sk").read_bytes())
-    reading = first_reading(firmware, key, {1: (tmp_path / "1.psk").read_bytes()})
+    reading = first_reading(firmware, book.params, Identity(1, (tmp_path / "1.psk").read_bytes()))
     assert struct.unpack_from("<6H", reading, 4) == values
 
 
