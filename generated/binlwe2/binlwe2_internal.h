@@ -48,7 +48,7 @@ declare.\name\().table.\pointer\().\length\().\@:
 #define DECLARE_TABLE(name, pointer, length) \
     __asm__ __volatile__("declare." #name ".table.%0.%1.%=:" \
                          : : "r"((const void *)(pointer)), "n"(length) : "memory")
-#else
+#elif !defined(DECLASSIFY) /* a build that follows secrets by other means may define all three */
 #define DECLASSIFY(name, variable) ((void)0)
 #define DECLASSIFY_BYTES(name, pointer, length) ((void)0)
 #define DECLARE_TABLE(name, pointer, length) ((void)0)
@@ -66,6 +66,8 @@ declare.\name\().table.\pointer\().\length\().\@:
 #endif
 
 #else
+
+#include <limits.h>
 
 /*
  * On AVR each function and table gets its own section, so that --gc-sections needs no compiler
@@ -102,10 +104,74 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #ifdef __GNUC__
 #define NOINLINE __attribute__((noinline))
 #define MAYBE_UNUSED __attribute__((unused))
+#define IN_LINE __attribute__((always_inline)) static inline
 #else
 #define NOINLINE
 #define MAYBE_UNUSED
+#define IN_LINE static inline
 #endif
+
+/*
+ * 8 picks the smallest C, and stands for machines of 16 bits too. 32 and 64 pick faster C. Every
+ * width gives the same bytes on any machine, so off AVR RLWE_WORD_BITS may choose another.
+ */
+#if defined(__AVR__)
+#define WORD_BITS 8
+#elif defined(RLWE_WORD_BITS)
+#define WORD_BITS RLWE_WORD_BITS
+#elif UINTPTR_MAX > 0xffffffff
+#define WORD_BITS 64
+#elif UINT_MAX > 0xffff
+#define WORD_BITS 32
+#else
+#define WORD_BITS 8
+#endif
+#if WORD_BITS != 8 && WORD_BITS != 32 && WORD_BITS != 64
+#error "RLWE_WORD_BITS must be 8, 32 or 64"
+#elif WORD_BITS > 8 && UINT_MAX < 0xffffffff
+#error "RLWE_WORD_BITS must be 8 where an int has fewer than 32 bits"
+#endif
+
+/* Declares a short function that inner loops call. It is worth its flash inlined on wide words. */
+#if WORD_BITS == 8
+#define STEP(name) SECTION(name) static
+#else
+#define STEP(name) IN_LINE
+#endif
+
+/* Before a loop with a constant count of at most 16, whose body is simpler for each turn alone. */
+#if WORD_BITS > 8 && defined(__clang__) && defined(__OPTIMIZE__)
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#elif WORD_BITS > 8 && defined(__GNUC__) && __GNUC__ >= 8
+#define UNROLLED _Pragma("GCC unroll 16")
+#else
+#define UNROLLED
+#endif
+
+/* Lowest byte first, at any address. A compiler makes one access of each where the machine can. */
+IN_LINE uint32_t load32(const uint8_t *from)
+{
+    return from[0] | (uint32_t)from[1] << 8 | (uint32_t)from[2] << 16 | (uint32_t)from[3] << 24;
+}
+
+IN_LINE void store32(uint8_t *to, uint32_t value)
+{
+    to[0] = (uint8_t)value;
+    to[1] = (uint8_t)(value >> 8);
+    to[2] = (uint8_t)(value >> 16);
+    to[3] = (uint8_t)(value >> 24);
+}
+
+IN_LINE uint64_t load64(const uint8_t *from)
+{
+    return load32(from) | (uint64_t)load32(from + 4) << 32;
+}
+
+IN_LINE void store64(uint8_t *to, uint64_t value)
+{
+    store32(to, (uint32_t)value);
+    store32(to + 4, (uint32_t)(value >> 32));
+}
 
 #ifdef __AVR__
 /* Zeroes the flags and each register that a function may change, but for r24 and r25. */

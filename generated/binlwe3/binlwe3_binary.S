@@ -207,11 +207,10 @@ binlwe3_comb:
     subi    XL, lo8(-(SECRET))
     sbci    XH, hi8(-(SECRET))
     ldi     scale, 1
-.Lsweep:
+.Lsweep: /* r1 is zero, and the zero after the secret leaves it so */
     movw    ZL, XL
     subi    ZL, lo8(-(TABLE - SECRET + 255))
     sbci    ZH, hi8(-(TABLE - SECRET + 255))
-    clr     r1
     clr     lane0
     clr     lane1
     movw    lane2, lane0
@@ -242,8 +241,7 @@ binlwe3_comb:
 .Lwrap:
     sbiw    YL, 5
     movw    ZL, YL
-    subi    ZL, lo8(512)
-    sbci    ZH, hi8(512)
+    subi    ZH, hi8(512)
     ldd     temp, Z + 0
     sub     lane0, temp
     std     Y + 0, lane0
@@ -323,7 +321,7 @@ binlwe3_mask:
     .irp    saved, 28, 29
     push    r\saved
     .endr
-    /* Open the frame, and copy the secret into it. */
+    /* Open the frame. */
     in      YL, SPL
     in      YH, SPH
     subi    YL, lo8(1152)
@@ -338,32 +336,19 @@ binlwe3_mask:
     out     SPH, YH
     out     SREG, r0
 #endif
-    adiw    YL, 1
+    subi    YL, lo8(-(1 + SUMS))
+    sbci    YH, hi8(-(1 + SUMS))
     push    r24 /* the output's address */
     push    r25
-    movw    XL, YL
-    subi    XL, lo8(-(SECRET))
-    sbci    XH, hi8(-(SECRET))
-    movw    ZL, r20
-    ldi     count, 64
-1:
-    ld      r0, Z+
-    st      X+, r0
-    dec     count
-    brne    1b
-    st      X, r1
 
     /* The comb negates the sums, so they start from -(noise + q/2 msg). */
-    mov     mode, r14
     movw    XL, r18
     movw    ZL, r16
-    subi    YL, lo8(-(SUMS))
-    sbci    YH, hi8(-(SUMS))
     ldi     count, 64
 1:
     ld      noise_bits, X+
     clr     message_bits
-    sbrc    mode, MESSAGE
+    sbrc    r14, MESSAGE
     ld      message_bits, Z+
     .rept   8
     lsr     noise_bits
@@ -375,9 +360,20 @@ binlwe3_mask:
     .endr
     dec     count
     brne    1b
-    subi    YL, lo8(576)
-    sbci    YH, hi8(576)
 
+    /* Copy the secret into the frame. */
+    movw    ZL, r20
+    ldi     count, 64
+1:
+    ld      r0, Z+
+    st      Y+, r0
+    dec     count
+    brne    1b
+    st      Y, r1
+    subi    YL, lo8(640)
+    sbci    YH, hi8(640)
+
+    mov     mode, r14
     bst     mode, IN_FLASH
     FAR_CALL binlwe3_comb
     pop     XH
@@ -439,7 +435,7 @@ binlwe3_unmask:
     push    r\saved
     .endr
     bst     r18, IN_FLASH
-    /* Open the frame, and copy the secret into it. */
+    /* Open the frame. */
     in      YL, SPL
     in      YH, SPH
     subi    YL, lo8(1152)
@@ -454,12 +450,12 @@ binlwe3_unmask:
     out     SPH, YH
     out     SREG, r0
 #endif
-    adiw    YL, 1
+    subi    YL, lo8(-(1 + SECRET))
+    sbci    YH, hi8(-(1 + SECRET))
     push    r24 /* the output's address */
     push    r25
-    movw    XL, YL
-    subi    XL, lo8(-(SECRET))
-    sbci    XH, hi8(-(SECRET))
+
+    /* Copy the secret into the frame. */
     movw    ZL, r20
     ldi     count, 64
 1:
@@ -469,10 +465,12 @@ binlwe3_unmask:
 8:
     lpm     r0, Z+
 9:
-    st      X+, r0
+    st      Y+, r0
     dec     count
     brne    1b
-    st      X, r1
+    st      Y, r1
+    subi    YL, lo8(640)
+    sbci    YH, hi8(640)
 
     /* The sums start from c2, and end as -(c1 * sk + c2). */
     clt
@@ -480,8 +478,7 @@ binlwe3_unmask:
     subi    XL, lo8(-(SUMS))
     sbci    XH, hi8(-(SUMS))
     movw    ZL, key
-    subi    ZL, lo8(-(512))
-    sbci    ZH, hi8(-(512))
+    subi    ZH, hi8(-512)
     ldi     count, 64
 1:
     .rept   8

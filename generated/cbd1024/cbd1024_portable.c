@@ -27,13 +27,14 @@ typedef uint16_t word; /* holds a value */
 #endif
 
 /* All ones if a < b, else 0. */
-SECTION(below) static word below(word a, word b)
+STEP(below) word below(word a, word b)
 {
     word mask = (word)(((uint32_t)a - b) >> 16);
     HIDE(mask);
     return mask;
 }
 
+#if WORD_BITS == 8
 SECTION(subtract) static word subtract(word a, word b)
 {
     return (word)(a - b + (below(a, b) & Q));
@@ -43,6 +44,18 @@ SECTION(add) MAYBE_UNUSED static word add(word a, word b)
 {
     return subtract(a, (word)(Q - b));
 }
+#else
+/* Adds q to a difference that is negative. */
+IN_LINE uint32_t lifted_once(uint32_t difference)
+{
+    uint32_t mask = 0u - (difference >> 31);
+    HIDE(mask);
+    return difference + (mask & (uint32_t)Q);
+}
+
+#define subtract(a, b) (word)lifted_once((uint32_t)(a) - (b))
+#define add(a, b) (word)lifted_once((uint32_t)(a) + (b) - (uint32_t)Q)
+#endif
 
 #define BLOCK 1u /* coefficients in a block of the transform */
 #define Q_INVERSE 53249u /* 1/q modulo 2^16 */
@@ -50,7 +63,7 @@ SECTION(add) MAYBE_UNUSED static word add(word a, word b)
 #define INVERSE_SCALE 64u /* 2^16 times the inverse transform's last factor */
 
 /* Entry k is 2^16 psi^brv(k) modulo q, with psi = 7. */
-static const word twiddles[N / BLOCK] IN_FLASH(twiddles) = {
+MAYBE_UNUSED static const word twiddles[N / BLOCK] IN_FLASH(twiddles) = {
      4091,  7888, 11060, 11208,  6960,  4342,  6275,  9759,  1591,  6399,  9477,  5266,
       586,  5825,  7538,  9710,  1134,  6407,  1711,   965,  7099,  7674,  3743,  6442,
     10414,  8100,  1885,  1688,  1364, 10329, 10164,  9180, 12210,  6240,   997,   117,
@@ -157,14 +170,19 @@ SECTION(times) static uint32_t times(uint16_t a, uint16_t b)
 #endif
 
 /* a b / 2^16 modulo q, for any a, and b below q. */
-SECTION(montgomery) static word montgomery(word a, word b)
+STEP(montgomery) word montgomery(word a, word b)
 {
     uint32_t product = times(a, b);
     word factor = (word)times((word)product, Q_INVERSE);
     return subtract((word)(product >> 16), (word)(times(factor, Q) >> 16));
 }
 
-/* The layers below one node of the tree of twiddles. Node 1 with N words is the whole transform. */
+/*
+ * forward() makes the layers below one node of the tree of twiddles. Node 1 with N words is the
+ * whole transform, and inverse() undoes that. Both take and leave values in [0, q).
+ */
+#if WORD_BITS == 8
+
 SECTION(forward) NOINLINE static void forward(word *words, uint16_t length, uint16_t node)
 {
     const word *twiddle = twiddles + node;
@@ -200,6 +218,293 @@ SECTION(inverse) NOINLINE static void inverse(word *words)
     for (uint16_t i = 0; i < N; i++)
         words[i] = montgomery(words[i], INVERSE_SCALE);
 }
+
+#else
+
+/*
+ * A pass makes two layers, and reduces only as far as it must. turned(x, w) is x w modulo q, and
+ * roughly(x) is x modulo q. Both are below SPREAD, for any x below 8 SPREAD. reduced(x) is below q.
+ */
+#define SPREAD 12289u
+
+/* w / q, in 32 bits after the point. The fraction of x w / q, times q, is the remainder (Plantard). */
+typedef uint32_t factor;
+
+IN_LINE uint32_t turned(uint32_t x, factor w)
+{
+#if WORD_BITS == 64
+    return (uint32_t)((uint64_t)(x * w) * Q >> 32);
+#else
+    return ((x * w >> 16) + 1) * Q >> 16;
+#endif
+}
+
+#define roughly(x) turned(x, 0x00055539u)
+#define reduced(x) roughly(x)
+#define scaled_back(x) (word)turned(x, 0xffc00156u)
+#define kept(x) (word)(x) /* 3 SPREAD fits a word */
+
+/* Entry k is psi^brv(k). */
+static const factor factors[N / BLOCK] = {
+0x00055539u, 0xe130a452u, 0x94cce666u, 0x5438e97cu, 0xe4d090fdu, 0x0f0a5a74u,
+0x777d82b8u, 0xa9e1cb4cu, 0x49c92125u, 0xb701854eu, 0xcafbc56cu, 0x4b6e6db4u,
+0xddb60c36u, 0x193f7959u, 0x428e9d08u, 0x7a12ca47u, 0x9b9217a0u, 0x36f98578u,
+0xc95123a5u, 0xec3b141bu, 0xf44593e3u, 0xc2069fddu, 0xc1614dfau, 0xc6d68633u,
+0x7752d8f1u, 0xa05ca8bdu, 0x68a32745u, 0x7968232au, 0xbaac1c6bu, 0x87a7d72cu,
+0x984cd3bcu, 0x1c24bf3du, 0x304efe5bu, 0xe7a081feu, 0xec1b14c5u, 0xef8b0270u,
+0xbd5163a4u, 0x3ec95bcfu, 0x69f32045u, 0xe4609353u, 0x64f33aefu, 0xc6c68688u,
+0xbeb15c4fu, 0x4d53b8edu, 0x641894d3u, 0xb5fc356au, 0xe9e075feu, 0xd0365434u,
+0x4063fdebu, 0xfe500900u, 0xa601dff7u, 0xeb2b19c5u, 0xc2469e88u, 0x9a021ff5u,
+0xc07152f9u, 0x3149a3cdu, 0xe77b2d70u, 0xa75c8368u, 0xddf0b5a7u, 0xc65688deu,
+0xfd1564e4u, 0xd9662335u, 0x9ff2004bu, 0xf0e050a9u, 0x1a3f7403u, 0x5b68c327u,
+0x607dfd61u, 0x881d2a10u, 0x32899d23u, 0x06f5303au, 0x1dbf6159u, 0x235498e8u,
+0x29ef205au, 0xbb7c1815u, 0x0f2faf02u, 0x4383ed41u, 0x3c041540u, 0x44693dcfu,
+0x95ece066u, 0xd47b92c3u, 0xb30c4514u, 0x941cea11u, 0xdb5b6e19u, 0xb2c6f131u,
+0x4673dd97u, 0xf89ad21cu, 0xcaebc5c2u, 0xa7dc80beu, 0x4bc3c142u, 0x480e7fb3u,
+0x0305453au, 0x8c8d1265u, 0xc71bda17u, 0xae170a30u, 0x9a221f4bu, 0x84dd3b65u,
+0xc4cbe66cu, 0x09ffcaacu, 0x154a391fu, 0x002fff01u, 0xcc966789u, 0x070fda57u,
+0x78a2d1f1u, 0x0b5518e5u, 0xdd260f36u, 0x591e24b5u, 0x90f25049u, 0x98122a4au,
+0xa8fc7abeu, 0xb556e386u, 0x1cc4bbe7u, 0xcb666ddeu, 0xec25bf37u, 0xb1ec4b14u,
+0x113a4ecau, 0x7822d49cu, 0x3394423fu, 0x0275483au, 0x2dc4613eu, 0x967232f5u,
+0x52439e98u, 0xbb56c387u, 0x5cbe1160u, 0x31e9a078u, 0xa54c8e68u, 0x02b546e4u,
+0x3b196f79u, 0x900cffbbu, 0x32044a94u, 0x0935243au, 0x95bce166u, 0xe9c5cbe2u,
+0x081fd4acu, 0x101a54c9u, 0xb026ff31u, 0x4eb3b197u, 0x075fd8acu, 0x65433945u,
+0xc35698ddu, 0x76b2dc47u, 0x68687dd3u, 0xcc5113a5u, 0x3b8ec25cu, 0xea3b1ec5u,
+0x152f8f03u, 0x9a3cc967u, 0x21ff4aafu, 0x96178a2eu, 0x008ffd01u, 0xc02154a4u,
+0xb19c4cbfu, 0xe2009ffdu, 0x2004aa92u, 0x050a8fc8u, 0x6233499au, 0xa9b1cc4cu,
+0xc8367edeu, 0x4d290f26u, 0x688dd261u, 0xf4a591e3u, 0x14df90adu, 0x6863289au,
+0x69fdcab7u, 0xa6c1dbf7u, 0x98577e2eu, 0xde8607e0u, 0xb141a3f8u, 0xedc5b68du,
+0xcd3bb96du, 0x4bf3c042u, 0x7d72b847u, 0x3e395ecfu, 0xca8bc7c2u, 0xd270f2fbu,
+0x82329ef3u, 0xcd8bb7c2u, 0xe9d07653u, 0x2ca4673eu, 0xf7958238u, 0x9f3caebdu,
+0x1854d391u, 0x6dedb5b7u, 0xe6db30c5u, 0x43a941cfu, 0x0a451e90u, 0xaaac71beu,
+0x8e97b22du, 0x3199a222u, 0xa5a7372fu, 0xf6f03055u, 0x1cb4bc3du, 0x27d480e8u,
+0x2d1f0f5bu, 0x518e4d0au, 0xfda561e4u, 0x998777d9u, 0xfcaabc72u, 0x41994ccfu,
+0xfff00056u, 0x5c6e130bu, 0x4bbe6c09u, 0x66dddb61u, 0x6e385ed4u, 0x385428eau,
+0xe24b491au, 0x9f0cafbdu, 0x22a49c93u, 0xdafb7019u, 0x4613df97u, 0x232f445au,
+0x54839298u, 0xbbdc1615u, 0xc4b13c4fu, 0xa40c9513u, 0x2d49b922u, 0x5b136f99u,
+0x96f78583u, 0xcffbaac2u, 0x546e3db5u, 0x371984ceu, 0x6c38697eu, 0xc6168a33u,
+0x9a07752eu, 0x1eea05cbu, 0xbc5c136bu, 0xc80bd517u, 0xad21b9f7u, 0xc2269f33u,
+0xcea10750u, 0x3baec1b2u, 0x6f1304f0u, 0x491e7a09u, 0x21f4a03du, 0xd3b6418au,
+0x70a2fc9bu, 0x425e9e08u, 0xe7fb2ac5u, 0xc3ebeb16u, 0xd1264f34u, 0xabac6c69u,
+0xce065fdfu, 0xb92c246au, 0x93dceb66u, 0xbeac0716u, 0xc1814d4fu, 0x0dfa601eu,
+0x3ed40640u, 0x050fe501u, 0x8c32699eu, 0x08bfd157u, 0xd2a0f1fbu, 0x2029ff21u,
+0x53039a98u, 0x662ddf0cu, 0x498e77b3u, 0x09ea75c9u, 0x01054fe4u, 0x1a4f73aeu,
+0x7b381980u, 0x1ee4b092u, 0xcbebc06cu, 0xe0fb5019u, 0xdf060536u, 0x8437e981u,
+0x1f7f5804u, 0x074a83c8u, 0xda30c9a7u, 0x7022ff46u, 0x6fd85629u, 0xd52639dfu,
+0xbd4c0e6bu, 0x5d98b77du, 0xc6f68588u, 0x85c28bf3u, 0x8887d281u, 0x374ed907u,
+0xc1514e4fu, 0x2344993du, 0x039fecacu, 0x0f0fafadu, 0xd6db8618u, 0xb1bc4c14u,
+0x073a841eu, 0x3ceebb07u, 0xbaf1704eu, 0xf7202f55u, 0x26b486e8u, 0x63089a7du,
+0x3f1eaf5du, 0x55b8e17cu, 0x312ef9b1u, 0xd99b776eu, 0x3c941240u, 0x048a9273u,
+0x47892d25u, 0xb67c32bfu, 0x528e47b4u, 0x0bffc002u, 0x7ff2aaf2u, 0xcd066534u,
+0x28b47c3eu, 0xd5463935u, 0xc3f69588u, 0xda661de0u, 0x532399edu, 0xad51b8f7u,
+0xc65bde17u, 0x033feeacu, 0x2f8457e9u, 0x7a681dd5u, 0xd5b0e1a6u, 0x6f185a29u,
+0x4e93b242u, 0x08b526e5u, 0x7b12c4f2u, 0xf6903255u, 0x71184f7fu, 0x9c8cbd12u,
+0x9d520e4bu, 0x1aef7059u, 0x0625348fu, 0x7f0d5a64u, 0x781d7f63u, 0x0d950ce6u,
+0xac571385u, 0x54ee3b0au, 0xb1a1a1f8u, 0xc331444fu, 0x06c5313au, 0xe2c09bfdu,
+0xe8207f53u, 0xec406954u, 0x7cc8112bu, 0x1824d491u, 0xb256f386u, 0xaba71730u,
+0x455938cfu, 0x5988cd27u, 0xfc8012abu, 0x38142a40u, 0x7c2d69b9u, 0x95a2374au,
+0xd720d9fcu, 0x2134a43du, 0x8077fd81u, 0xcac67133u, 0x94023ff5u, 0xe7008553u,
+0x1c54be3du, 0x5268f326u, 0x8087fd2bu, 0x6e585e29u, 0xab071a85u, 0xe9f5cae2u,
+0x1334eee6u, 0x092fcf02u, 0x28c9d121u, 0x5a08ca7cu, 0x172a2f20u, 0x2b49c3ccu,
+0x5448e926u, 0x0ec50690u, 0xbe615df9u, 0x1b7a1820u, 0x58537e43u, 0xb5a18ca3u,
+0x81a7f72bu, 0xee9b0770u, 0x33399978u, 0x0e3a5ec9u, 0x4c29147bu, 0xfeaab1c7u,
+0xdf60adfdu, 0x7872d2f1u, 0xc2969cddu, 0xcbdbc0c2u, 0xbef15af9u, 0xdb9b6cc4u,
+0xc061534fu, 0x8db7b6d7u, 0xa3a741dau, 0x84b2919du, 0x4fde5609u, 0x927cf2bbu,
+0x92d2464au, 0xc32bef16u, 0xa9272485u, 0xbedc0616u, 0x8e17b4d7u, 0x150a3a75u,
+0xb776d831u, 0x1064fde6u, 0x695878d3u, 0x61ddf60bu, 0x63934244u, 0xb83c296au,
+0xfc001555u, 0x1b84c292u, 0x6653339au, 0xd550e3a6u, 0x0e1a5f74u, 0x85a28c9eu,
+0x81dd4b64u, 0xba8172a3u, 0x1b8f6d04u, 0xc661334fu, 0xfeeab072u, 0x421e9f5du,
+0x20e4a5e8u, 0xf7058538u, 0xcbd11650u, 0x7b081a80u, 0x526e485fu, 0xc4dbe616u,
+0x0325448fu, 0xd3b0ec51u, 0xfecab11du, 0xfafac572u, 0x4993ccecu, 0xeb1b1a1bu,
+0x28bf26b0u, 0x97a781d8u, 0xed906254u, 0x82d7f0d6u, 0x486e7db3u, 0x89a7cc82u,
+0x02f5458fu, 0xe8fb2570u, 0xc4c13bfau, 0x479e8208u, 0xebb06c54u, 0x57be2c0au,
+0xc0e6a5ddu, 0x8b77c2d7u, 0x639decb6u, 0x7a9d720eu, 0xa83c7ebeu, 0x0a7fc802u,
+0x2ff45594u, 0xf365988du, 0xf73ad971u, 0xab01c54cu, 0x4b091a7bu, 0x7e680880u,
+0xb5018ff8u, 0x43f94024u, 0x7e980780u, 0x9facac68u, 0xa2f1f04bu, 0x9c3cbebdu,
+0x8ca7bc82u, 0x62edf061u, 0x5cae11b5u, 0x8e57b382u, 0xfcf01055u, 0xb111a4f8u,
+0x7f72ad9du, 0xb076fd86u, 0x18ca2675u, 0xc81bd4c1u, 0x5068fdd1u, 0x716da30du,
+0xa181f7f6u, 0xea2074a9u, 0x69cdcbb7u, 0xbc0c1515u, 0x2d2f0f06u, 0xf52039ffu,
+0xa5ec8b13u, 0x6668887eu, 0xab1c6f69u, 0x6eb85c29u, 0xe5608dfeu, 0xcf2baf18u,
+0x2919cf77u, 0x8be26b49u, 0xb6cc3115u, 0xea5073a9u, 0x7b6d6db9u, 0xeacb1bc5u,
+0x0d9fb757u, 0x4a43c942u, 0x2374983du, 0x29647893u, 0x8cd26649u, 0x6c7312f0u,
+0x42a3f1ebu, 0xfed55b8fu, 0x7fd2ab9du, 0x85e28b48u, 0x8f32599fu, 0xb41c3f6au,
+0x67132f9au, 0x8027ff2bu, 0x085528e5u, 0xdc00bffdu, 0x6f38597fu, 0x7172f846u,
+0x4d490e7bu, 0x7eed5b0fu, 0x09bfcc02u, 0xacec65beu, 0x0695323au, 0xf80ad51cu,
+0xd5a63735u, 0xacb71185u, 0x50ce5109u, 0x2809d521u, 0xe3b096fdu, 0x8ec7b12du,
+0x1444e93cu, 0xe5e08b53u, 0x0025548fu, 0x28547e3eu, 0x119a4ccau, 0x4d8e625eu,
+0x41b3f6ebu, 0x69487929u, 0x446e9308u, 0xa52c8f13u, 0x047fe801u, 0x010aa51du,
+0x8ce265f4u, 0x1004ffe6u, 0x0ffa5574u, 0xb0bc5169u, 0xd1e64b34u, 0x568387eeu,
+0x40fea55du, 0x80d2a648u, 0x8137f981u, 0x759d8cb8u, 0xade70b30u, 0x4e2e5f09u,
+0x49a921d0u, 0x6fddab62u, 0x4343ee96u, 0x62889d28u, 0xdc7612e0u, 0x51d8f626u,
+0x1ab4c6e7u, 0xb596e231u, 0x2a19ca22u, 0xc5013aa5u, 0x5228f47bu, 0x55638deeu,
+0x74bd9163u, 0x8ccd1110u, 0x2d39b977u, 0xb78182a3u, 0xe5a5e1e1u, 0x3ea40740u,
+0xc2a69c88u, 0x6f6dadb8u, 0x36d98623u, 0x1d4a0e76u, 0xbcac11c0u, 0xf9e575e3u,
+0x652339efu, 0xb17c4d6au, 0xc2bbf16bu, 0xf4303effu, 0x8a0d1fbbu, 0x6e2db462u,
+0x4fee55b4u, 0x360edfb1u, 0x431944cfu, 0x59037a99u, 0x545e3e0au, 0x938797d8u,
+0x1194f791u, 0x6c5dbe0du, 0xeb95c237u, 0xf1caf671u, 0x5f9e020bu, 0x9622349fu,
+0xb7bc2c15u, 0x7fdd560fu, 0xa371eda1u, 0xb8cc266au, 0x61c34befu, 0x30b45194u,
+0xd03ba96du, 0xf7502e55u, 0x2589e276u, 0x2064a892u, 0x6a4dc90cu, 0xd89b7cc3u,
+0xa41c94bdu, 0xdee0b0a7u, 0x197a22cau, 0xcf610350u, 0xe555e38cu, 0x0cca6674u,
+0xff8002abu, 0xe3709853u, 0xed2b0f1bu, 0xcc3bbec2u, 0x8c726849u, 0x9707852eu,
+0x125a48cau, 0xf8657de3u, 0x1524e491u, 0xd7db80c3u, 0x71c2f69bu, 0xc2a1474fu,
+0x36eedb07u, 0xa20c9fbdu, 0x61934cefu, 0x45fe8ab3u, 0x95078fd8u, 0x014ff901u,
+0x981cd4bcu, 0x316ef85bu, 0x4c73bd97u, 0x4f53ae42u, 0x0c0a6a74u, 0x6fd300f0u,
+0xf6a031ffu, 0x287f2805u, 0x9ee75b2fu, 0xf56038aau, 0xc9612350u, 0x8fcd0110u,
+0x75083a7fu, 0xdd760d8bu, 0x78982780u, 0x48f3d041u, 0x690dcfb7u, 0x1134f991u,
+0x405ea8b2u, 0x1d1f64aeu, 0x3fd95624u, 0x1f5f58afu, 0x8932799eu, 0x5d636344u,
+0x8517e4d6u, 0x12f4f03bu, 0x9db20c4bu, 0xf05afe1bu, 0x5e1e0a0bu, 0x4073fd96u,
+0x182a29cau, 0x64689328u, 0x38ded0b1u, 0x70b8517fu, 0xd110fa51u, 0x26e9db21u,
+0x339eecb1u, 0xc4d690ddu, 0x575e2e0au, 0x3ee405ebu, 0xdadb70c3u, 0x96378983u,
+0xa0e75084u, 0x679dd761u, 0x944ce911u, 0x37a981ceu, 0xedfb0ac6u, 0x1aa4c73cu,
+0x03efeb01u, 0x40e95079u, 0xdb461935u, 0x2e045fe9u, 0xe020a9fdu, 0x2349ee76u,
+0xaf670330u, 0xa3dc9613u, 0x797d780eu, 0x1c1f6a04u, 0xdbe0c0a7u, 0xb086fd31u,
+0x921cf4bbu, 0xdab61c35u, 0xe5f08afeu, 0x8f4d03bbu, 0x2a64733eu, 0x15aa371fu,
+0xd8cb7bc3u, 0x8067fdd6u, 0x9ca211f5u, 0x13aa41cau, 0x6e2309f0u, 0xb39197a3u,
+0x89d27649u, 0xc116a4ddu, 0x8f62589fu, 0x9ed2064bu, 0x64b33c45u, 0x387ed2b1u,
+0xc5168f88u, 0x5aa8c727u, 0xaa51c8f7u, 0x017ff801u, 0x4ffe555fu, 0xd9a0cca7u,
+0x47e3d5ecu, 0xaab71c30u, 0xe625df37u, 0x5b336eeeu, 0x87928248u, 0xc091524fu,
+0xc8f125a5u, 0x16cf8658u, 0x3bd96b79u, 0x3ae41b40u, 0xef85ad38u, 0x32b446eau,
+0xe8ab271au, 0xcb3119a5u, 0xff900256u, 0x87028548u, 0x1234f43bu, 0xd010ffa6u,
+0x038a97c8u, 0x8a4d1e65u, 0x300effb1u, 0x5958ce27u, 0xf28047ffu, 0xfce010abu,
+0xea8b1d1bu, 0xf64ade71u, 0x4f990226u, 0x23049a93u, 0x60d8a628u, 0x7c581380u,
+0x3d040febu, 0x7d880d2bu, 0x20c4a692u, 0xafe1ab4du, 0x4f03afedu, 0x81b2a19du,
+0xf58ae271u, 0x6a9dc762u, 0x3634343fu, 0xd866288au, 0x268487e8u, 0x7852d39cu,
+0xbbec15c0u, 0x4f0e5a5fu, 0xa667332fu, 0xa1c74bdau, 0x09852290u, 0xffd55639u,
+0xedb061a9u, 0xc9fbcac2u, 0x1474e83cu, 0xd0965234u, 0x57de2b60u, 0x5b736d99u,
+0xb80c2a6au, 0xb1b6f6dbu, 0xa22c9f13u, 0x1034fee6u, 0x0b0a6fc9u, 0x36b43195u,
+0x4a891d25u, 0x61d8a0d2u, 0xb7cc2bc0u, 0x236f4304u, 0xd560e351u, 0x3d3eb95du,
+0xc2669dddu, 0xe125f9e1u, 0x45193a25u, 0xcb411950u, 0x02e545e4u, 0x4569387au,
+0x07252f3au, 0xb82c29c0u, 0x5e88b27du, 0xd840d3fcu, 0x937242f4u, 0x26df30afu,
+0x192a2475u, 0x9d876284u, 0xdc7b6819u, 0x33099a78u, 0xf755838eu, 0x10f4fae6u,
+0x0eea5b1fu, 0xd40b9518u, 0x2d1464e9u, 0x8f2d0466u, 0x70bda6b8u, 0xa851d3a1u,
+0xbbb6c187u, 0x8327ef2cu, 0x49392425u, 0xf6e030aau, 0x195f78aeu, 0x696dcdb7u,
+0xe000aaa8u, 0xdc26148bu, 0x32999ccdu, 0xaa871d30u, 0x1c9a1220u, 0xc1e14b4fu,
+0x0eefb057u, 0xb53c396au, 0xb9d6cb87u, 0x580e2a60u, 0x5848d3d1u, 0xf34043ffu,
+0xa80c7fbeu, 0x1fca0120u, 0xf4c03bffu, 0xfd656339u, 0x41e3f5ebu, 0x53fe400au,
+0x7fa2ac9du, 0x9b2cc467u, 0x1cef65aeu, 0xd4eb906du, 0x5bbe16b5u, 0xf8cad11cu,
+0x45f9357au, 0xbd3c0ec0u, 0x6c83129bu, 0x16bf86aeu, 0x4c9e675eu, 0x58d8d0d1u,
+0xd7d62b8au, 0x09aa771eu, 0x2609dfccu, 0x3cf41040u, 0x5d836299u, 0xbdf1604eu,
+0x17aa2c75u, 0x47d92b7au, 0x4d3e6409u, 0xbc8c126bu, 0x2b046fe9u, 0x795d78b9u,
+0x48ce7bb3u, 0x5f135a44u, 0xb66188a3u, 0x52839d43u, 0xdb6b6dc4u, 0x5658de27u,
+0x2f645894u, 0x334443eau, 0x58e37b43u, 0x75c2e146u, 0x69787829u, 0xa901cff7u,
+0xe060a8a8u, 0xb191a24du, 0xe5708da8u, 0x72bd9c0du, 0xe78082a8u, 0x888d27bau,
+0x653de40cu, 0x176f8303u, 0xe1e5f5e1u, 0xe8707da9u, 0x8347ee81u, 0x8b6d1865u,
+0x0c0fbfadu, 0x5103a542u, 0xc65133a5u, 0x40dea608u, 0x83b7ec2cu, 0x046a931du,
+0xad31b9a2u, 0x65b88c28u, 0x86728848u, 0x404ea908u, 0x1d84b7e7u, 0x763d8963u,
+0xa22749dau, 0x2f045a94u, 0x4dfe6009u, 0x67632df0u, 0x34a991cdu, 0xc056a8ddu,
+0x6a4873d3u, 0xf76ad871u, 0x8b97c22cu, 0x863d340fu, 0x66933245u, 0x6398977du,
+0x151f8f58u, 0xf6aadc71u, 0x1ba4c1e7u, 0x4b23c497u, 0x521e4a0au, 0x9302454au,
+0x38997cceu, 0x013ff956u, 0x42a94724u, 0xe005ffe1u, 0x7992ccf2u, 0xa0e1fb4bu,
+0x2f145a3fu, 0x016aa31du, 0x03bfec01u, 0x56338998u, 0xa011ffa1u, 0x38042a95u,
+0xe2a5f1e1u, 0x9347992du, 0x043fe956u, 0x72c2f146u, 0xe16b4dc4u, 0xad11ba4du,
+0xb906cfdcu, 0x09a521e5u, 0xe4009553u, 0xc0a151f9u, 0xcc466934u, 0xd536398au,
+0x62b89c28u, 0xa771d84cu, 0x8d0d0fbbu, 0x198a2275u, 0xc0ebfb16u, 0x6ca86729u,
+0xf86ad31cu, 0xced65b89u, 0xe6408953u, 0xc126a488u, 0x92b79c2du, 0x5d38b97du,
+0x4103fa96u, 0x62034a9au, 0x1604dfe7u, 0xc9d67633u, 0xf78ad7c7u, 0xdcdb6619u,
+0x030a9a73u, 0x6dbdb6b7u, 0x1d3a0ecbu, 0x25948ce8u, 0x7ef2b047u, 0x93e795d8u,
+0xfb056fe4u, 0xc3969788u, 0x14b4e6e6u, 0x5ede060bu, 0x6148a3d2u, 0xf5558e38u,
+0x71d2f646u, 0x66333445u, 0x464e8908u, 0xd04653dfu, 0xb95178f9u, 0x5a4e1e60u,
+0x99a7772eu, 0x497e7809u, 0x4fae5709u, 0xa7c72bdau, 0xc29bf216u, 0xad0c6514u,
+0x0d3fb957u, 0x74d83b7fu, 0xf30aefc6u, 0xdbd0c0fcu, 0x7628347fu, 0x5db8b6d2u,
+0x749d920du, 0x45a93725u, 0xd896278au, 0xb48192a3u, 0x88c27bf3u, 0xe465e88cu,
+0xea907253u, 0xd77b82c3u, 0x7c22bf47u, 0xd340eea6u, 0xad870d30u, 0x78c2d147u,
+0x32def0b1u, 0x19ff7559u, 0x6a8dc7b7u, 0x66e3309au, 0xe4a091fdu, 0x24549393u,
+0x3c496924u, 0xb3e195f8u, 0x8977cd82u, 0xccdbbb6du, 0xadc70bdbu, 0x070a851eu,
+0x45a3e1ecu, 0xaa31c9a2u, 0x1fb4ac3du, 0xd330eefcu, 0xff95578fu, 0x6833299au,
+0x5ffe000bu, 0x6b8dc262u, 0x5f5e0360u, 0x07da80c8u, 0xf83029aau, 0x21bf4c04u,
+0xd9c0cbfcu, 0xf725848eu, 0xd27b9d6du, 0xf7d580e3u, 0x7ec2b147u, 0xa931cef7u,
+0xea607353u, 0xecc5bbe2u, 0xd1864d34u, 0x8117fa2bu, 0x3a541e40u, 0x04053fe5u,
+0x0a8a7273u, 0x1a24c9e7u, 0x1cff6559u, 0x787d7d63u, 0x443e9408u, 0xba76c832u,
+0x2e145f94u, 0xc84bd3c1u, 0xd78b826eu, 0xb9017aa3u, 0x35a4373fu, 0x1844d3e7u,
+0x39d420eau, 0xe775d837u, 0x8de2609eu, 0x4923cf42u,
+};
+
+/* Has a value worked out here. A compiler that puts it off runs out of registers on Cortex-M0. */
+#ifdef __GNUC__
+#define IN_TURN(value) __asm__ __volatile__("" : "+r"(value))
+#else
+#define IN_TURN(value) ((void)0)
+#endif
+
+#define HAS_ODD_LAYERS(length) ((length) / BLOCK & 0xaaaau)
+
+NOINLINE static void forward(word *words, size_t length, size_t node)
+{
+    word *end = words + length;
+    size_t quarter = length / 4;
+    if (HAS_ODD_LAYERS(length)) {
+        const factor w = factors[node];
+        word *x = words, *y = words + length / 2;
+        do {
+            uint32_t t = turned(*y, w), a = *x;
+            *x++ = kept(a + t);
+            *y++ = kept(a + SPREAD - t);
+        } while (y != end);
+        quarter /= 2, node *= 2;
+    }
+    for (; quarter >= BLOCK; quarter /= 4, node *= 4) {
+        size_t k = node;
+        for (word *x = words; x != end; x += 3 * quarter, k++) {
+            const factor outer = factors[k], left = factors[2 * k], right = factors[2 * k + 1];
+            const word *stop = x + quarter;
+            do {
+                word *y = x + 2 * quarter;
+                uint32_t t = turned(y[quarter], outer), b = x[quarter];
+                uint32_t u = turned(b + t, left), v = turned(b + SPREAD - t, right), a;
+                IN_TURN(u);
+                IN_TURN(v);
+                t = turned(*y, outer);
+                b = roughly(*x);
+                a = b + t, b += SPREAD - t;
+                IN_TURN(a);
+                IN_TURN(b);
+                *x = kept(a + u);
+                x[quarter] = kept(a + SPREAD - u);
+                *y = kept(b + v);
+                y[quarter] = kept(b + SPREAD - v);
+            } while (++x != stop);
+        }
+    }
+    do {
+        words[0] = (word)reduced(words[0]);
+        words[1] = (word)reduced(words[1]);
+    } while ((words += 2) != end);
+}
+
+/* A layer's twiddles, read backwards, are its inverse twiddles negated. Values stay below 2 SPREAD. */
+NOINLINE static void inverse(word *words)
+{
+    word *end = words + N;
+    size_t k = N / BLOCK / 2 - 1;
+    for (size_t quarter = BLOCK; 4 * quarter <= N; quarter *= 4, k /= 2) {
+        for (word *x = words; x != end; x += 3 * quarter, k--) {
+            const factor outer = factors[k], left = factors[2 * k + 1], right = factors[2 * k];
+            const word *stop = x + quarter;
+            do {
+                word *y = x + 2 * quarter;
+                uint32_t b = x[quarter], u = turned(b + 2 * SPREAD - *x, left), low = b + *x, v;
+                IN_TURN(u);
+                IN_TURN(low);
+                b = y[quarter];
+                v = turned(b + 2 * SPREAD - *y, right), b += *y;
+                IN_TURN(v);
+                IN_TURN(b);
+                x[quarter] = kept(u + v);
+                y[quarter] = kept(turned(v + SPREAD - u, outer));
+                *x = kept(roughly(low + b));
+                *y = kept(turned(b + 4 * SPREAD - low, outer));
+            } while (++x != stop);
+        }
+    }
+    word *y = words + N / 2;
+    do {
+        uint32_t a = *words, b = *y;
+        *words++ = scaled_back(HAS_ODD_LAYERS(N) ? a + b : a);
+        *y++ = scaled_back(HAS_ODD_LAYERS(N) ? turned(b + 2 * SPREAD - a, factors[1]) : b);
+    } while (y != end);
+}
+
+#endif
 
 /* An error leaves the output zeroed. */
 SECTION(refuse) NOINLINE MAYBE_UNUSED static int refuse(void *output, size_t length, int8_t error)
@@ -269,7 +574,7 @@ NOINLINE static void wipe_stack(void)
 #endif
 
 /* r = a b for the block that starts at coefficient i. r may be a or b. */
-SECTION(multiply_block) static void multiply_block(
+STEP(multiply_block) void multiply_block(
     word *r, const word *a, const word *b, uint16_t i)
 {
     (void)i;
@@ -345,13 +650,13 @@ SECTION(convolve) NOINLINE void cbd1024_convolve(word *a, word *b)
 /* Reads packed coefficients in order. */
 typedef struct {
     const uint8_t *next;
-    uint8_t pending; /* bits that are read and not yet used */
-    uint8_t count;   /* how many */
-    uint8_t in_flash;
-    uint8_t valid;   /* 0xff until a coefficient is not below q, then 0 */
+    uint_fast8_t pending; /* bits that are read and not yet used */
+    uint_fast8_t count;   /* how many */
+    uint_fast8_t in_flash;
+    uint_fast8_t valid;   /* 0xff until a coefficient is not below q, then 0 */
 } reader;
 
-SECTION(begin_reading) static void begin_reading(reader *in, const uint8_t *data, uint8_t in_flash)
+STEP(begin_reading) void begin_reading(reader *in, const uint8_t *data, uint8_t in_flash)
 {
     in->next = data;
     in->pending = in->count = 0;
@@ -359,9 +664,9 @@ SECTION(begin_reading) static void begin_reading(reader *in, const uint8_t *data
     in->valid = 0xff;
 }
 
-SECTION(read_block) static void read_block(word *block, reader *in)
+STEP(read_block) void read_block(word *block, reader *in)
 {
-    for (uint8_t j = 0; j < BLOCK; j++) {
+    for (uint_fast8_t j = 0; j < BLOCK; j++) {
         unsigned value = in->pending;
         uint8_t byte = 0;
         for (; in->count < BITS; in->count += 8, in->next++) {
@@ -376,7 +681,7 @@ SECTION(read_block) static void read_block(word *block, reader *in)
 }
 
 /* Writes coefficient i, and leaves the bits around it alone. */
-SECTION(write_packed) static void write_packed(uint8_t *packed, uint16_t i, word value)
+STEP(write_packed) void write_packed(uint8_t *packed, uint16_t i, word value)
 {
     uint16_t position = (uint16_t)(i * BITS);
     uint32_t bits = (uint32_t)value << position % 8;

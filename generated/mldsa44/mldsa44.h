@@ -27,13 +27,13 @@
  */
 #if defined(__AVR_HAVE_MUL__) && defined(__AVR_HAVE_MOVW__) && defined(__AVR_HAVE_LPMX__)
 #define MLDSA44_ASSEMBLY 1
-#define MLDSA44_STACKBYTES 4782
-#define MLDSA44_KEYPAIRSTACKBYTES 4305
-#define MLDSA44_SIGNSTACKBYTES 4685
-#define MLDSA44_VERIFYSTACKBYTES 4782
-#define MLDSA44_DIGESTSTACKBYTES 271
-#define MLDSA44_VERIFYPFSTACKBYTES 1717
-#define MLDSA44_VERIFYSTREAMSTACKBYTES 1851
+#define MLDSA44_STACKBYTES 4886
+#define MLDSA44_KEYPAIRSTACKBYTES 4303
+#define MLDSA44_SIGNSTACKBYTES 4683
+#define MLDSA44_VERIFYSTACKBYTES 4886
+#define MLDSA44_DIGESTSTACKBYTES 269
+#define MLDSA44_VERIFYPFSTACKBYTES 1715
+#define MLDSA44_VERIFYSTREAMSTACKBYTES 1849
 #else
 #define MLDSA44_ASSEMBLY 0
 #define MLDSA44_STACKBYTES 6112
@@ -161,9 +161,12 @@ typedef struct {
 #if MLDSA44_ASSEMBLY
     uint8_t bytes[218]; /* see mldsa44_sponge.S */
 #else
-    uint64_t lanes[25];
+    union {
+        uint64_t lanes[25];
+        uint32_t halves[50]; /* on a machine of 32 bits */
+    } state;
     uint8_t rate, used; /* bytes of the block */
-    uint8_t held;       /* half a byte that sample_uniform has read and not used */
+    uint8_t held;       /* where sample_uniform stands, beyond `used` */
 #endif
 } mldsa44_keccak_;
 
@@ -309,7 +312,7 @@ RLWE_MUST_CHECK int mldsa44_verify_digest_P(
  * It returns RLWE_ERR_AUTH if the signature is wrong in any way.
  * It returns RLWE_ERR_KEY if a polynomial of the key is one repeated byte, as if erased.
  * It returns RLWE_ERR_USAGE if the context has more than 255 bytes.
- * It returns RLWE_ERR_USAGE if a range passes the last address that the core can read.
+ * It returns RLWE_ERR_USAGE if a range passes the end of the chip's flash.
  */
 RLWE_MUST_CHECK int mldsa44_verify_PF(
     uint32_t sig, uint32_t msg, uint32_t len, const uint8_t *context, size_t context_len,

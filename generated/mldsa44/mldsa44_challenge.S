@@ -21,13 +21,19 @@
 
     .set    Q, 8380417
 
-; r2 to r13 are the sums, of three bytes each.
+; r2 to r13 are the sums. Each is a pair of registers, and one more for its top byte.
+    .set    top_of_2, 10
+    .set    top_of_4, 11
+    .set    top_of_6, 12
+    .set    top_of_8, 13
     .set    first, 18
     .set    biases, 19          ; how many times 2^15 each sum is short
     .set    challenge, 20       ; a pair
     .set    entries, 22         ; a pair
     .set    terms, 24
     .set    positives, 25
+    .set    value, 30           ; a pair: one sum, on its way out
+    .set    value_top, 26
 
 ; Adds or subtracts the block of entries from number Z on.
     .macro  take_block low, high
@@ -35,12 +41,12 @@
     rol     ZH
     add     ZL, entries
     adc     ZH, entries + 1
-    .irp    sum, 2, 5, 8, 11
+    .irp    sum, 2, 4, 6, 8
     ld      r0, Z+
     \low    \sum, r0
     ld      r0, Z+
     \high   \sum + 1, r0
-    \high   \sum + 2, r1
+    \high   top_of_\sum, r1
     .endr
     .endm
 
@@ -93,29 +99,32 @@ mldsa44_challenge_product:
     clr     r0                  ; biases:r0 become the upper bytes of that many times 2^15
     asr     biases
     ror     r0
-    ldi     XL, lo8(Q)
-    ldi     XH, hi8(Q)
-    ldi     ZL, hh8(Q)
-    .irp    sum, 2, 5, 8, 11
-    sec
-    adc     \sum, r1
-    adc     \sum + 1, r0
-    adc     \sum + 2, biases
-    sbrc    \sum + 2, 7         ; a negative sum gains q, in the same time
-    add     \sum, XL
-    sbrc    \sum + 2, 7
-    adc     \sum + 1, XH
-    sbrc    \sum + 2, 7
-    adc     \sum + 2, ZL
-    st      Y+, \sum + 0
-    st      Y+, \sum + 1
-    st      Y+, \sum + 2
+    .irp    sum, 2, 4, 6, 8
+    movw    value, \sum
+    mov     value_top, top_of_\sum
+    rcall   .Lstore_value
     .endr
     subi    first, -4
     mov     terms, first
     andi    terms, 7
     breq    2f
     rjmp    1b
+
+.Lstore_value:
+    sec
+    adc     value, r1
+    adc     value + 1, r0
+    adc     value_top, biases
+    sbrc    value_top, 7        ; a negative sum gains q, in the same time
+    subi    value, lo8(-Q)
+    sbrc    value_top, 7
+    sbci    value + 1, hi8(-Q)
+    sbrc    value_top, 7
+    sbci    value_top, hh8(-Q)
+    st      Y+, value
+    st      Y+, value + 1
+    st      Y+, value_top
+    ret
 2:
     .irp    saved, 29, 28, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2
     pop     r\saved

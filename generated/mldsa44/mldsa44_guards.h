@@ -225,7 +225,7 @@ RLWE_MUST_CHECK static inline int mldsa44_keypair(
 {
     uint8_t seed[MLDSA44_KEYPAIRSEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (MLDSA44_LACKS_STACK_(sizeof seed, MLDSA44_ASSEMBLY ? 4229 : 5565)) {
+    if (MLDSA44_LACKS_STACK_(sizeof seed, MLDSA44_ASSEMBLY ? 4227 : 5565)) {
         mldsa44_zero_(pk, MLDSA44_PUBLICKEYBYTES);
         mldsa44_zero_(sk, MLDSA44_SECRETKEYBYTES);
         return RLWE_ERR_STACK;
@@ -246,7 +246,7 @@ RLWE_MUST_CHECK static inline int mldsa44_sign(
 {
     uint8_t seed[MLDSA44_SIGNSEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (MLDSA44_LACKS_STACK_(sizeof seed, MLDSA44_ASSEMBLY ? 4587 : 5910)) {
+    if (MLDSA44_LACKS_STACK_(sizeof seed, MLDSA44_ASSEMBLY ? 4585 : 5910)) {
         mldsa44_zero_(sig, MLDSA44_SIGNATUREBYTES);
         return RLWE_ERR_STACK;
     }
@@ -265,7 +265,7 @@ RLWE_MUST_CHECK static inline int mldsa44_sign_P(
 {
     uint8_t seed[MLDSA44_SIGNSEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (MLDSA44_LACKS_STACK_(sizeof seed, MLDSA44_ASSEMBLY ? 4582 : 5906)) {
+    if (MLDSA44_LACKS_STACK_(sizeof seed, MLDSA44_ASSEMBLY ? 4580 : 5906)) {
         mldsa44_zero_(sig, MLDSA44_SIGNATUREBYTES);
         return RLWE_ERR_STACK;
     }
@@ -284,7 +284,7 @@ RLWE_MUST_CHECK static inline int mldsa44_sign_digest(
 {
     uint8_t seed[MLDSA44_SIGNSEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (MLDSA44_LACKS_STACK_(sizeof seed, MLDSA44_ASSEMBLY ? 4516 : 5840)) {
+    if (MLDSA44_LACKS_STACK_(sizeof seed, MLDSA44_ASSEMBLY ? 4514 : 5840)) {
         mldsa44_zero_(sig, MLDSA44_SIGNATUREBYTES);
         return RLWE_ERR_STACK;
     }
@@ -303,7 +303,7 @@ RLWE_MUST_CHECK static inline int mldsa44_sign_digest_P(
 {
     uint8_t seed[MLDSA44_SIGNSEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (MLDSA44_LACKS_STACK_(sizeof seed, MLDSA44_ASSEMBLY ? 4516 : 5840)) {
+    if (MLDSA44_LACKS_STACK_(sizeof seed, MLDSA44_ASSEMBLY ? 4514 : 5840)) {
         mldsa44_zero_(sig, MLDSA44_SIGNATUREBYTES);
         return RLWE_ERR_STACK;
     }
@@ -322,7 +322,7 @@ RLWE_MUST_CHECK static inline int mldsa44_verify_stream_P(
 {
     uint8_t seed[MLDSA44_VERIFYSEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (MLDSA44_LACKS_STACK_(sizeof seed, MLDSA44_ASSEMBLY ? 1774 : 2118)) {
+    if (MLDSA44_LACKS_STACK_(sizeof seed, MLDSA44_ASSEMBLY ? 1772 : 2118)) {
         return RLWE_ERR_STACK;
     }
     if (rlwe_randombytes(seed, sizeof seed) == 0) {

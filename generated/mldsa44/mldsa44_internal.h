@@ -60,7 +60,7 @@ declare.\name\().table.\pointer\().\length\().\@:
 #define DECLARE_TABLE(name, pointer, length) \
     __asm__ __volatile__("declare." #name ".table.%0.%1.%=:" \
                          : : "r"((const void *)(pointer)), "n"(length) : "memory")
-#else
+#elif !defined(DECLASSIFY) /* a build that follows secrets by other means may define all three */
 #define DECLASSIFY(name, variable) ((void)0)
 #define DECLASSIFY_BYTES(name, pointer, length) ((void)0)
 #define DECLARE_TABLE(name, pointer, length) ((void)0)
@@ -78,6 +78,8 @@ declare.\name\().table.\pointer\().\length\().\@:
 #endif
 
 #else
+
+#include <limits.h>
 
 /*
  * On AVR each function and table gets its own section, so that --gc-sections needs no compiler
@@ -116,10 +118,74 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #ifdef __GNUC__
 #define NOINLINE __attribute__((noinline))
 #define MAYBE_UNUSED __attribute__((unused))
+#define IN_LINE __attribute__((always_inline)) static inline
 #else
 #define NOINLINE
 #define MAYBE_UNUSED
+#define IN_LINE static inline
 #endif
+
+/*
+ * 8 picks the smallest C, and stands for machines of 16 bits too. 32 and 64 pick faster C. Every
+ * width gives the same bytes on any machine, so off AVR RLWE_WORD_BITS may choose another.
+ */
+#if defined(__AVR__)
+#define WORD_BITS 8
+#elif defined(RLWE_WORD_BITS)
+#define WORD_BITS RLWE_WORD_BITS
+#elif UINTPTR_MAX > 0xffffffff
+#define WORD_BITS 64
+#elif UINT_MAX > 0xffff
+#define WORD_BITS 32
+#else
+#define WORD_BITS 8
+#endif
+#if WORD_BITS != 8 && WORD_BITS != 32 && WORD_BITS != 64
+#error "RLWE_WORD_BITS must be 8, 32 or 64"
+#elif WORD_BITS > 8 && UINT_MAX < 0xffffffff
+#error "RLWE_WORD_BITS must be 8 where an int has fewer than 32 bits"
+#endif
+
+/* Declares a short function that inner loops call. It is worth its flash inlined on wide words. */
+#if WORD_BITS == 8
+#define STEP(name) SECTION(name) static
+#else
+#define STEP(name) IN_LINE
+#endif
+
+/* Before a loop with a constant count of at most 16, whose body is simpler for each turn alone. */
+#if WORD_BITS > 8 && defined(__clang__) && defined(__OPTIMIZE__)
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#elif WORD_BITS > 8 && defined(__GNUC__) && __GNUC__ >= 8
+#define UNROLLED _Pragma("GCC unroll 16")
+#else
+#define UNROLLED
+#endif
+
+/* Lowest byte first, at any address. A compiler makes one access of each where the machine can. */
+IN_LINE uint32_t load32(const uint8_t *from)
+{
+    return from[0] | (uint32_t)from[1] << 8 | (uint32_t)from[2] << 16 | (uint32_t)from[3] << 24;
+}
+
+IN_LINE void store32(uint8_t *to, uint32_t value)
+{
+    to[0] = (uint8_t)value;
+    to[1] = (uint8_t)(value >> 8);
+    to[2] = (uint8_t)(value >> 16);
+    to[3] = (uint8_t)(value >> 24);
+}
+
+IN_LINE uint64_t load64(const uint8_t *from)
+{
+    return load32(from) | (uint64_t)load32(from + 4) << 32;
+}
+
+IN_LINE void store64(uint8_t *to, uint64_t value)
+{
+    store32(to, (uint32_t)value);
+    store32(to + 4, (uint32_t)(value >> 32));
+}
 
 #ifdef __AVR__
 /* Zeroes the flags and each register that a function may change, but for r24 and r25. */
@@ -208,28 +274,28 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define STACK_NEED(bytes, for_speed, unoptimised) (((bytes) + (unoptimised) + 3) / 4 * 4)
 #endif
 #if MLDSA44_ASSEMBLY
-#define NEED_digest_start             STACK_NEED(160, 2, 17)
-#define NEED_digest_start_sign        STACK_NEED(205, 1, 27)
-#define NEED_sign_derand              STACK_NEED(4587, 0, 4)
-#define NEED_sign_digest_derand       STACK_NEED(4516, 0, 0)
-#define NEED_verify                   STACK_NEED(4718, 6, 25)
-#define NEED_verify_digest            STACK_NEED(4714, 8, 18)
-#define NEED_digest_start_P           STACK_NEED(160, 2, 17)
-#define NEED_digest_start_sign_P      STACK_NEED(205, 1, 27)
-#define NEED_sign_derand_P            STACK_NEED(4582, 0, 9)
-#define NEED_sign_digest_derand_P     STACK_NEED(4516, 0, 0)
-#define NEED_verify_P                 STACK_NEED(4718, 6, 25)
-#define NEED_verify_digest_P          STACK_NEED(4714, 8, 18)
-#define NEED_keypair_derand           STACK_NEED(4229, 5, 0)
-#define NEED_digest_add               STACK_NEED(52, 0, 12)
-#define NEED_digest_end               STACK_NEED(67, 0, 9)
-#define NEED_verify_PF                STACK_NEED(1655, 3, 23)
-#define NEED_verify_stream_derand_P   STACK_NEED(1774, 0, 0)
-#define NEED_shake128_start           STACK_NEED(52, 0, 0)
-#define NEED_shake256_start           STACK_NEED(52, 0, 0)
-#define NEED_shake_absorb             STACK_NEED(65, 0, 2)
-#define NEED_shake_squeeze            STACK_NEED(65, 0, 3)
-#define NEED_shake_end                STACK_NEED(52, 0, 0)
+#define NEED_digest_start             STACK_NEED(158, 2, 17)
+#define NEED_digest_start_sign        STACK_NEED(203, 1, 27)
+#define NEED_sign_derand              STACK_NEED(4585, 0, 4)
+#define NEED_sign_digest_derand       STACK_NEED(4514, 0, 0)
+#define NEED_verify                   STACK_NEED(4798, 6, 49)
+#define NEED_verify_digest            STACK_NEED(4794, 8, 42)
+#define NEED_digest_start_P           STACK_NEED(158, 2, 17)
+#define NEED_digest_start_sign_P      STACK_NEED(203, 1, 27)
+#define NEED_sign_derand_P            STACK_NEED(4580, 0, 9)
+#define NEED_sign_digest_derand_P     STACK_NEED(4514, 0, 0)
+#define NEED_verify_P                 STACK_NEED(4798, 6, 49)
+#define NEED_verify_digest_P          STACK_NEED(4794, 8, 42)
+#define NEED_keypair_derand           STACK_NEED(4227, 5, 0)
+#define NEED_digest_add               STACK_NEED(50, 0, 12)
+#define NEED_digest_end               STACK_NEED(65, 0, 9)
+#define NEED_verify_PF                STACK_NEED(1653, 3, 23)
+#define NEED_verify_stream_derand_P   STACK_NEED(1772, 0, 0)
+#define NEED_shake128_start           STACK_NEED(50, 0, 0)
+#define NEED_shake256_start           STACK_NEED(50, 0, 0)
+#define NEED_shake_absorb             STACK_NEED(63, 0, 2)
+#define NEED_shake_squeeze            STACK_NEED(63, 0, 3)
+#define NEED_shake_end                STACK_NEED(50, 0, 0)
 #else
 #define NEED_digest_start             STACK_NEED(192, 20, 110)
 #define NEED_digest_start_sign        STACK_NEED(203, 7, 83)
@@ -287,6 +353,19 @@ BEGIN_C_LINKAGE
 
 typedef mldsa44_keccak_ mldsa44_keccak;
 
+/*
+ * The words that the frames of a call take if it hashes. With wide words the permutation has a
+ * second state, which no frame on AVR accounts for. On 32 bits clang spills as much again.
+ */
+#if WORD_BITS == 8
+#define KECCAK_FRAME_WORDS 0
+#elif defined(__GNUC__) && !defined(__clang__) && defined(__OPTIMIZE__)
+#define KECCAK_FRAME_WORDS 184
+#else
+#define KECCAK_FRAME_WORDS 320
+#endif
+#define WITH_KECCAK(words) ((words) > KECCAK_FRAME_WORDS ? (words) : KECCAK_FRAME_WORDS)
+
 KERNEL void mldsa44_keccak_start(mldsa44_keccak *sponge, uint8_t rate);
 KERNEL void mldsa44_keccak_absorb(mldsa44_keccak *sponge, const uint8_t *in, size_t len);
 KERNEL void mldsa44_keccak_absorb_P(mldsa44_keccak *sponge, const uint8_t *in, size_t len);
@@ -322,6 +401,11 @@ void mldsa44_looped_inverse(mldsa44_word_ *a);
 #define mldsa44_looped_inverse mldsa44_inverse
 #endif
 
+#if MLDSA44_ASSEMBLY
+/* r[i] += (a[i] b[i] + a[i + 16] b[i + 256]) / 2^24, for each i below 16. */
+void mldsa44_add_paired_products(mldsa44_word_ *r, const mldsa44_word_ *a, const mldsa44_word_ *b);
+#endif
+
 /* A polynomial of 0, 1 and -1, as the places of its -1s and then those of its 1s. */
 typedef struct {
     uint8_t negatives;
@@ -341,7 +425,7 @@ typedef struct {
  * steer these functions. They leave secrets in registers.
  */
 
-/* The next values of RejNTTPoly (FIPS 204, Algorithm 30). It squeezes for as long as it must. */
+/* The next values of RejNTTPoly (FIPS 204, Algorithm 30). Fewer than 256 at a time. */
 KERNEL void mldsa44_sample_matrix(mldsa44_keccak *xof, mldsa44_word_ *out, uint16_t count);
 
 /*

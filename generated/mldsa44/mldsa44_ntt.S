@@ -65,8 +65,12 @@
     .endm
 
     .macro  advance pointer, distance
+    .if     (\distance) % 256
     subi    \pointer\()L, lo8(-(\distance))
     sbci    \pointer\()H, hi8(-(\distance))
+    .else
+    subi    \pointer\()H, hi8(-(\distance))
+    .endif
     .endm
 
 ; Moves a pointer on by as many values as the pair `count` says.
@@ -169,13 +173,24 @@ lifted.\value\().\@:
     .set    factor_low, x0      ; factor / 256 mod q
     .set    factor_low_top, x0_top
 
+; A function that C calls stands between these two. They share the code that restores and returns.
+    .macro  enter
+    .irp    saved, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 28, 29
+    push    r\saved
+    .endr
+    .endm
+
+    .macro  leave
+    FAR_JUMP mldsa44_restore_all
+    .endm
+
     .macro  set_value value, number
     ldi     \value, lo8(\number)
     ldi     \value + 1, hi8(\number)
     ldi     \value\()_top, hh8(\number)
     .endm
 
-; Subtracts the multiple of q that clears the byte `low`. Three or four bytes lie above it.
+; Subtracts the multiple of q that clears the byte `low`. Three bytes or more lie above it.
     .macro  montgomery_step low, first, second, rest:vararg
     mul     \low, q1
     sub     \first, r0
@@ -191,11 +206,11 @@ lifted.\value\().\@:
     .endr
     .endm
 
-    .macro  take_product first, second, third
+    .macro  take_product first, second, rest:vararg
     sub     \first, r0
     sbc     \second, r1
-    .ifnb   \third
-    borrow  \third
+    .ifnb   \rest
+    borrow  \rest
     .endif
     .endm
 
@@ -727,9 +742,7 @@ mldsa44_ascend:
     .global mldsa44_forward
     .type   mldsa44_forward, @function ; the transform, for the folder's own C
 mldsa44_forward:
-    .irp    saved, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 28, 29
-    push    r\saved
-    .endr
+    enter
     movw    YL, r24
     set_constants
     advance Y, QUARTER          ; layers 0 and 1, on one value of each quarter
@@ -775,11 +788,7 @@ mldsa44_forward:
     set_pair 30, (mldsa44_twiddles + ENTRY * 192)
     set_pair left, 64
     FAR_CALL mldsa44_descend
-    .irp    saved, 29, 28, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2
-    pop     r\saved
-    .endr
-    clr     r1
-    ret
+    leave
     .size   mldsa44_forward, . - mldsa44_forward
 
 ; void inverse(word *a), which also multiplies by 16777216
@@ -787,9 +796,7 @@ mldsa44_forward:
     .global mldsa44_inverse
     .type   mldsa44_inverse, @function ; its inverse, likewise
 mldsa44_inverse:
-    .irp    saved, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 28, 29
-    push    r\saved
-    .endr
+    enter
     movw    YL, r24
     set_constants
     set_pair 30, (mldsa44_twiddles + ENTRY * 254)
@@ -836,11 +843,7 @@ mldsa44_inverse:
     breq    2f
     rjmp    1b
 2:
-    .irp    saved, 29, 28, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2
-    pop     r\saved
-    .endr
-    clr     r1
-    ret
+    leave
     .size   mldsa44_inverse, . - mldsa44_inverse
 ; The inverse once more, with no merged layers: a program that links only this one is far smaller.
     .set    LEAF, 1
@@ -895,9 +898,7 @@ mldsa44_looped_ascend:
     .global mldsa44_looped_inverse
     .type   mldsa44_looped_inverse, @function ; its inverse, likewise
 mldsa44_looped_inverse:
-    .irp    saved, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 28, 29
-    push    r\saved
-    .endr
+    enter
     movw    YL, r24
     set_constants
     set_pair 30, (mldsa44_twiddles + ENTRY * 254)
@@ -911,11 +912,7 @@ mldsa44_looped_inverse:
     FAR_CALL mldsa44_multiply_x3
     store_next term, Y
     until_stop Y, 1b
-    .irp    saved, 29, 28, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2
-    pop     r\saved
-    .endr
-    clr     r1
-    ret
+    leave
     .size   mldsa44_looped_inverse, . - mldsa44_looped_inverse
 
 ; For the whole, each half and each quarter: its first twiddle, and how many values it has.
@@ -936,9 +933,7 @@ mldsa44_parts:
     .global mldsa44_ntt_below
     .type   mldsa44_ntt_below, @function ; the layers that a half or a quarter has to itself
 mldsa44_ntt_below:
-    .irp    saved, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15, 16, 17, 28, 29
-    push    r\saved
-    .endr
+    enter
     movw    YL, r24
     set_constants
     set_pair 30, (mldsa44_parts - 4)
@@ -951,11 +946,7 @@ mldsa44_ntt_below:
     .endr
     movw    ZL, table
     FAR_CALL mldsa44_descend
-    .irp    saved, 29, 28, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2
-    pop     r\saved
-    .endr
-    clr     r1
-    ret
+    leave
     .size   mldsa44_ntt_below, . - mldsa44_ntt_below
 
 ; void ntt(poly *a)

@@ -25,13 +25,14 @@ typedef uint32_t word; /* holds a value */
 #endif
 
 /* All ones if a < b, else 0. Both are below 2^24. */
-SECTION(below) static word below(word a, word b)
+STEP(below) word below(word a, word b)
 {
     uint8_t top = (uint8_t)((a - b) >> 24);
     HIDE(top);
     return (word)(int32_t)(int8_t)top; /* shifted copies of it may become a product, which branches */
 }
 
+#if WORD_BITS == 8
 SECTION(subtract) static word subtract(word a, word b)
 {
     return (word)(a - b + (below(a, b) & Q));
@@ -41,14 +42,26 @@ SECTION(add) MAYBE_UNUSED static word add(word a, word b)
 {
     return subtract(a, (word)(Q - b));
 }
+#else
+/* Adds q to a difference that is negative. */
+IN_LINE uint32_t lifted_once(uint32_t difference)
+{
+    uint32_t mask = 0u - (difference >> 31);
+    HIDE(mask);
+    return difference + (mask & (uint32_t)Q);
+}
+
+#define subtract(a, b) (word)lifted_once((uint32_t)(a) - (b))
+#define add(a, b) (word)lifted_once((uint32_t)(a) + (b) - (uint32_t)Q)
+#endif
 
 #define BLOCK 1u /* coefficients in a block of the transform */
-#define Q_INVERSE 1u /* 1/q modulo 2^8 */
+#define Q_INVERSE 8396801ul /* 1/q modulo 2^24 */
 #define RADIX_SQUARED 196580ul /* 2^48 modulo q */
 #define INVERSE_SCALE 917376ul /* 2^24 times the inverse transform's last factor */
 
 /* Entry k is 2^24 psi^brv(k) modulo q, with psi = 1753. */
-static const word twiddles[N / BLOCK] IN_FLASH(twiddles) = {
+MAYBE_UNUSED static const word twiddles[N / BLOCK] IN_FLASH(twiddles) = {
       16382,  294725, 8304754, 8280182, 6155295, 7591714, 7067554, 7203743,
     6979903, 6981962, 2715685, 4214773, 4562491, 8074524, 6002843, 7114182,
     5510295, 4717985, 3007494, 3942328, 3664286, 3138283, 4986106, 4345652,
@@ -101,17 +114,28 @@ SECTION(times) static uint32_t times(uint32_t a, uint8_t b)
 #endif
 
 /* a b / 2^24 modulo q, for a below 2^24 and b below q. A byte at a time, each sum fits 32 bits. */
-SECTION(montgomery) static word montgomery(word a, word b)
+STEP(montgomery) word montgomery(word a, word b)
 {
+#if WORD_BITS == 64
+    uint64_t product = (uint64_t)a * b;
+    uint64_t multiple = (uint64_t)((uint32_t)product * Q_INVERSE & 0xffffffu) * Q;
+    return lifted_once((uint32_t)((product - multiple) >> 24));
+#else
     word sum = 0; /* stays below 2 q */
-    for (uint8_t i = 0; i < 3; i++, a >>= 8) {
+    UNROLLED for (uint8_t i = 0; i < 3; i++, a >>= 8) {
         sum += times(b, (uint8_t)a);
-        sum = (sum + times(Q, (uint8_t)times(256 - Q_INVERSE, (uint8_t)sum))) >> 8;
+        sum = (sum + times(Q, (uint8_t)times(256 - (uint8_t)Q_INVERSE, (uint8_t)sum))) >> 8;
     }
     return subtract(sum, Q);
+#endif
 }
 
-/* The layers below one node of the tree of twiddles. Node 1 with N words is the whole transform. */
+/*
+ * forward() makes the layers below one node of the tree of twiddles. Node 1 with N words is the
+ * whole transform, and inverse() undoes that. Both take and leave values in [0, q).
+ */
+#if WORD_BITS == 8
+
 SECTION(forward) NOINLINE static void forward(word *words, uint16_t length, uint16_t node)
 {
     const word *twiddle = twiddles + node;
@@ -147,6 +171,225 @@ SECTION(inverse) NOINLINE static void inverse(word *words)
     for (uint16_t i = 0; i < N; i++)
         words[i] = montgomery(words[i], INVERSE_SCALE);
 }
+
+#else
+
+/*
+ * A pass makes two layers, and reduces only as far as it must. turned(x, w) is x w modulo q, and
+ * roughly(x) is x modulo q. Both are below SPREAD, for any x below 8 SPREAD. reduced(x) is below q.
+ */
+#define SPREAD 33521668u
+
+typedef struct {
+    uint32_t value;
+    uint32_t share; /* value / q, in 32 bits after the point, which estimates a quotient (Shoup) */
+} factor;
+
+IN_LINE uint32_t turned(uint32_t x, factor w)
+{
+#if WORD_BITS == 64
+    uint32_t quotient = (uint32_t)((uint64_t)x * w.share >> 32);
+#else /* a product of 64 bits may be a call that branches; this is at most 2 less */
+    uint32_t high = x >> 16, upper = w.share >> 16;
+    uint32_t quotient = high * upper + (high * (uint16_t)w.share >> 16) + ((uint16_t)x * upper >> 16);
+#endif
+    return x * w.value - quotient * (uint32_t)Q;
+}
+
+/* It is even below 2 q. */
+IN_LINE uint32_t roughly(uint32_t x)
+{
+    return x - ((x >> 19) * 4100u >> 16) * (uint32_t)Q;
+}
+
+IN_LINE uint32_t reduced(uint32_t x)
+{
+    return lifted_once(roughly(x) - (uint32_t)Q);
+}
+
+IN_LINE word scaled_back(uint32_t x)
+{
+    const factor last = {  65536, 0x0200801cu};
+    return (word)reduced(turned(x, last));
+}
+#define kept(x) (word)(x) /* 3 SPREAD fits a word */
+
+/* Entry k is psi^brv(k). */
+static const factor factors[N / BLOCK] = {
+{      1, 0x00000200u}, {4808194, 0x92e0bb09u}, {3765607, 0x73078efdu},
+{3761513, 0x72e78afcu}, {5178923, 0x9e33e1bcu}, {5496691, 0xa7e8dee7u},
+{5234739, 0x9fe85ed7u}, {5178987, 0x9e3461dcu}, {7778734, 0xed9ec1d5u},
+{3542485, 0x6c36b6d5u}, {2682288, 0x51efdb52u}, {2129892, 0x41100b80u},
+{3764867, 0x7301c58bu}, {7375178, 0xe14ae4f6u}, { 557458, 0x110765b7u},
+{7159240, 0xdab23ad9u}, {5010068, 0x990b69a8u}, {4317364, 0x83e25f90u},
+{2663378, 0x515bfa5bu}, {6705802, 0xccd84878u}, {4855975, 0x9456626fu},
+{7946292, 0xf2bd155fu}, { 676590, 0x14ab0698u}, {7044481, 0xd730cc84u},
+{5152541, 0x9d659229u}, {1714295, 0x345e0518u}, {2453983, 0x4af67b08u},
+{1460718, 0x2c9f0367u}, {7737789, 0xec5e8fcbu}, {4795319, 0x927c0bddu},
+{2815639, 0x5602adffu}, {2283733, 0x45c31a3bu}, {3602218, 0x6e09d599u},
+{3182878, 0x613a89e0u}, {2740543, 0x53b76b33u}, {4793971, 0x9271813bu},
+{5269599, 0xa0f8fafcu}, {2101410, 0x40314fd3u}, {3704823, 0x712c382bu},
+{1159875, 0x236e6151u}, { 394148, 0x0c0a4a7au}, { 928749, 0x1c5ef183u},
+{1095468, 0x2176b56au}, {4874037, 0x94e3a1beu}, {2071829, 0x3f49fc00u},
+{4361428, 0x853af5b2u}, {3241972, 0x6308a964u}, {2156050, 0x41dc9aa2u},
+{3415069, 0x68524dc2u}, {1759347, 0x35be5529u}, {7562881, 0xe706c1e2u},
+{4805951, 0x92cf30a6u}, {3756790, 0x72c29bc1u}, {6444618, 0xc4ddc9e8u},
+{6663429, 0xcb8ceba3u}, {4430364, 0x87560c74u}, {5483103, 0xa77e9c58u},
+{3192354, 0x6184a466u}, { 556856, 0x1102b08au}, {3870317, 0x763a67adu},
+{2917338, 0x591dfaccu}, {1853806, 0x38a103cfu}, {3345963, 0x6635e2acu},
+{1858416, 0x38c510d2u}, {3073009, 0x5ddf591au}, {1277625, 0x2707337eu},
+{5744944, 0xaf7e3e30u}, {3852015, 0x75ab47e6u}, {4183372, 0x7fca89a2u},
+{5157610, 0x9d8d3612u}, {5258977, 0xa0a5ea39u}, {8106357, 0xf7a0d044u},
+{2508980, 0x4ca4908au}, {2028118, 0x3df4288eu}, {1937570, 0x3b300f8du},
+{4564692, 0x8b708309u}, {2811291, 0x55e0ad7fu}, {5396636, 0xa4da6d51u},
+{7270901, 0xde1b6f1fu}, {4158088, 0x7f04d036u}, {1528066, 0x2eadaf0eu},
+{ 482649, 0x0ebe617au}, {1148858, 0x231839c8u}, {5418153, 0xa582b161u},
+{7814814, 0xeeb8e85cu}, { 169688, 0x052efbb4u}, {2462444, 0x4b38a592u},
+{5046034, 0x9a24abf6u}, {4213992, 0x80b9fd7du}, {4892034, 0x95705eecu},
+{1987814, 0x3cb8f9c4u}, {5183169, 0x9e551608u}, {1736313, 0x350a3422u},
+{ 235407, 0x0730ea2cu}, {5130263, 0x9cb75a9du}, {3258457, 0x6389939du},
+{5801164, 0xb135e416u}, {1787943, 0x369df510u}, {5989328, 0xb6f55be9u},
+{6125690, 0xbb1fba78u}, {3482206, 0x6a5f5300u}, {4197502, 0x80390941u},
+{7080401, 0xd849b2bcu}, {6018354, 0xb7d858a6u}, {7062739, 0xd7bf9435u},
+{2461387, 0x4b306181u}, {3035980, 0x5cbdc6b8u}, { 621164, 0x12f9963fu},
+{3901472, 0x772e0a94u}, {7153756, 0xda875820u}, {2925816, 0x5960475fu},
+{3374250, 0x671317f7u}, {1356448, 0x296f9b94u}, {5604662, 0xab3537f7u},
+{2683270, 0x51f7893eu}, {5601629, 0xab1d8009u}, {4912752, 0x9612636cu},
+{2312838, 0x46a6b51fu}, {7727142, 0xec0b4cfbu}, {7921254, 0xf1f9486eu},
+{ 348812, 0x0aa7c1dbu}, {8052569, 0xf5fc2f1fu}, {1011223, 0x1ee3e6bbu},
+{6026202, 0xb815b7fdu}, {4561790, 0x8b59d15du}, {6458164, 0xc547b863u},
+{6143691, 0xbbac7fa8u}, {1744507, 0x354a4827u}, {   1753, 0x000db56du},
+{6444997, 0xc4e0c0a6u}, {5720892, 0xaec2272cu}, {6924527, 0xd386be08u},
+{2660408, 0x5144c08du}, {6600190, 0xc99e6205u}, {8321269, 0xfe317460u},
+{2772600, 0x54b21bddu}, {1182243, 0x241d4d0bu}, {  87208, 0x02a9fa79u},
+{ 636927, 0x1374db0fu}, {4415111, 0x86dec4a3u}, {4423672, 0x8721b75fu},
+{6084020, 0xb9d9dd03u}, {5095502, 0x9ba784a9u}, {4663471, 0x8e74fa21u},
+{8352605, 0xff2681a2u}, { 822541, 0x192061e6u}, {1009365, 0x1ed55f1au},
+{5926272, 0xb50840a6u}, {6400920, 0xc388107du}, {1596822, 0x30c75d75u},
+{4423473, 0x872028fbu}, {4620952, 0x8d287903u}, {6695264, 0xcc85dfdeu},
+{4969849, 0x97d0e509u}, {2678278, 0x51d07f7cu}, {4611469, 0x8cde507au},
+{4829411, 0x9386a682u}, { 635956, 0x136d4329u}, {8129971, 0xf8597a6du},
+{5925040, 0xb4fe9e3du}, {4234153, 0x8157a6e7u}, {6607829, 0xc9da1ef4u},
+{2192938, 0x42fd12beu}, {6653329, 0xcb3defe5u}, {2387513, 0x48eead19u},
+{4768667, 0x91ab9fc4u}, {8111961, 0xf7cca339u}, {5199961, 0x9ed866dcu},
+{3747250, 0x7278011bu}, {2296099, 0x4623ce67u}, {1239911, 0x25e045c5u},
+{4541938, 0x8abe928fu}, {3195676, 0x619e9ee4u}, {2642980, 0x50bc767cu},
+{1254190, 0x264fefafu}, {8368000, 0xff9ee5bau}, {2998219, 0x5b967ae7u},
+{ 141835, 0x04552b42u}, {8291116, 0xfd45a76fu}, {2513018, 0x4cc4246fu},
+{7025525, 0xd69c8f76u}, { 613238, 0x12bb9ac1u}, {7070156, 0xd7f994b5u},
+{6161950, 0xbc3b4959u}, {7921677, 0xf1fc9741u}, {6458423, 0xc549bee5u},
+{4040196, 0x7b6ae1c1u}, {4908348, 0x95eff2d0u}, {2039144, 0x3e4a621bu},
+{6500539, 0xc6931939u}, {7561656, 0xe6fd2d7du}, {6201452, 0xbd703291u},
+{6757063, 0xce6926acu}, {2105286, 0x404f9f67u}, {6006015, 0xb777da87u},
+{6346610, 0xc1df5a52u}, { 586241, 0x11e87bfbu}, {7200804, 0xdbf74419u},
+{ 527981, 0x1020e218u}, {5637006, 0xac322731u}, {6903432, 0xd2e1c6cbu},
+{1994046, 0x3ce9b5f3u}, {2491325, 0x4c1a8007u}, {6987258, 0xd5714ea8u},
+{ 507927, 0x0f840ee4u}, {7192532, 0xdbb693edu}, {7655613, 0xe9dbef28u},
+{6545891, 0xc7f5c1e0u}, {5346675, 0xa353b9a7u}, {8041997, 0xf5a98275u},
+{2647994, 0x50e3ac49u}, {3009748, 0x5bf0a370u}, {5767564, 0xb02f2268u},
+{4148469, 0x7eb99768u}, { 749577, 0x16e5cb45u}, {4357667, 0x851d8c58u},
+{3980599, 0x7998d341u}, {2569011, 0x4e7a03e4u}, {6764887, 0xcea655f8u},
+{1723229, 0x34a3e28fu}, {1665318, 0x32df035bu}, {2028038, 0x3df38866u},
+{1163598, 0x238b7e98u}, {5011144, 0x9913d3c2u}, {3994671, 0x7a06dec3u},
+{8368538, 0xffa31ac7u}, {7009900, 0xd6225eebu}, {3020393, 0x5c43e240u},
+{3363542, 0x66bf5b09u}, { 214880, 0x0690640bu}, { 545376, 0x10a8ea19u},
+{7609976, 0xe8770bf2u}, {3105558, 0x5edde2bau}, {7277073, 0xde4bb330u},
+{ 508145, 0x0f85c351u}, {7826699, 0xef15d998u}, { 860144, 0x1a467167u},
+{3430436, 0x68ca79ccu}, { 140244, 0x0448ba25u}, {6866265, 0xd1bf2024u},
+{6195333, 0xbd40589bu}, {3123762, 0x5f6c3e50u}, {2358373, 0x480acc22u},
+{6187330, 0xbd01c2f6u}, {5365997, 0xa3ead36du}, {6663603, 0xcb8e47fau},
+{2926054, 0x596223d6u}, {7987710, 0xf400fa56u}, {8077412, 0xf6be75afu},
+{3531229, 0x6bdeb0d4u}, {4405932, 0x8696fcb1u}, {4606686, 0x8cb8e920u},
+{1900052, 0x3a0aaa36u}, {7598542, 0xe81da198u}, {1054478, 0x20362949u},
+{7648983, 0xe9a81632u},
+};
+
+/* Has a value worked out here. A compiler that puts it off runs out of registers on Cortex-M0. */
+#ifdef __GNUC__
+#define IN_TURN(value) __asm__ __volatile__("" : "+r"(value))
+#else
+#define IN_TURN(value) ((void)0)
+#endif
+
+#define HAS_ODD_LAYERS(length) ((length) / BLOCK & 0xaaaau)
+
+NOINLINE static void forward(word *words, size_t length, size_t node)
+{
+    word *end = words + length;
+    size_t quarter = length / 4;
+    if (HAS_ODD_LAYERS(length)) {
+        const factor w = factors[node];
+        word *x = words, *y = words + length / 2;
+        do {
+            uint32_t t = turned(*y, w), a = *x;
+            *x++ = kept(a + t);
+            *y++ = kept(a + SPREAD - t);
+        } while (y != end);
+        quarter /= 2, node *= 2;
+    }
+    for (; quarter >= BLOCK; quarter /= 4, node *= 4) {
+        size_t k = node;
+        for (word *x = words; x != end; x += 3 * quarter, k++) {
+            const factor outer = factors[k], left = factors[2 * k], right = factors[2 * k + 1];
+            const word *stop = x + quarter;
+            do {
+                word *y = x + 2 * quarter;
+                uint32_t t = turned(y[quarter], outer), b = x[quarter];
+                uint32_t u = turned(b + t, left), v = turned(b + SPREAD - t, right), a;
+                IN_TURN(u);
+                IN_TURN(v);
+                t = turned(*y, outer);
+                b = roughly(*x);
+                a = b + t, b += SPREAD - t;
+                IN_TURN(a);
+                IN_TURN(b);
+                *x = kept(a + u);
+                x[quarter] = kept(a + SPREAD - u);
+                *y = kept(b + v);
+                y[quarter] = kept(b + SPREAD - v);
+            } while (++x != stop);
+        }
+    }
+    do {
+        words[0] = (word)reduced(words[0]);
+        words[1] = (word)reduced(words[1]);
+    } while ((words += 2) != end);
+}
+
+/* A layer's twiddles, read backwards, are its inverse twiddles negated. Values stay below 2 SPREAD. */
+NOINLINE static void inverse(word *words)
+{
+    word *end = words + N;
+    size_t k = N / BLOCK / 2 - 1;
+    for (size_t quarter = BLOCK; 4 * quarter <= N; quarter *= 4, k /= 2) {
+        for (word *x = words; x != end; x += 3 * quarter, k--) {
+            const factor outer = factors[k], left = factors[2 * k + 1], right = factors[2 * k];
+            const word *stop = x + quarter;
+            do {
+                word *y = x + 2 * quarter;
+                uint32_t b = x[quarter], u = turned(b + 2 * SPREAD - *x, left), low = b + *x, v;
+                IN_TURN(u);
+                IN_TURN(low);
+                b = y[quarter];
+                v = turned(b + 2 * SPREAD - *y, right), b += *y;
+                IN_TURN(v);
+                IN_TURN(b);
+                x[quarter] = kept(u + v);
+                y[quarter] = kept(turned(v + SPREAD - u, outer));
+                *x = kept(roughly(low + b));
+                *y = kept(turned(b + 4 * SPREAD - low, outer));
+            } while (++x != stop);
+        }
+    }
+    word *y = words + N / 2;
+    do {
+        uint32_t a = *words, b = *y;
+        *words++ = scaled_back(HAS_ODD_LAYERS(N) ? a + b : a);
+        *y++ = scaled_back(HAS_ODD_LAYERS(N) ? turned(b + 2 * SPREAD - a, factors[1]) : b);
+    } while (y != end);
+}
+
+#endif
 
 SECTION(forward) void mldsa44_forward(word *a)
 {

@@ -10,6 +10,9 @@
  * SPDX-License-Identifier: MIT
  */
 #include <string.h>
+#if defined(__AVR__) && defined(__AVR_DEVICE_NAME__)
+#include <avr/io.h> /* for FLASHEND */
+#endif
 
 #include "mldsa44_internal.h"
 
@@ -36,6 +39,7 @@
 #define SEED_BYTES 32 /* also of rho and of the secret K */
 #define HASH_BYTES 64 /* of tr, mu, and the secret seeds of s and y */
 #define C_TILDE_BYTES 32
+#define SIGN_BITS 64 /* that a challenge's hash gives before its places */
 
 /* A public key is rho and t1. A secret key is rho, K, tr, s1, s2 and t0. */
 #define T1_AT(i) (SEED_BYTES + (i) * PACKED(T1_BITS))
@@ -116,7 +120,7 @@ GUARD(wipe_stack)
 /* Overwrites the frames of the calls that have returned, which grow with the machine's width. */
 NOINLINE static void wipe_stack(void)
 {
-    enum { BUFFER_BYTES = 5914, FRAME_WORDS = 142 };
+    enum { BUFFER_BYTES = 5914, FRAME_WORDS = WITH_KECCAK(142) };
     uintptr_t dead[(BUFFER_BYTES / sizeof(uintptr_t) + FRAME_WORDS + 3) / 4 * 4];
     for (volatile uintptr_t *next = dead; next != dead + sizeof dead / sizeof *dead; next += 4) {
         next[0] = 0;
@@ -137,8 +141,8 @@ NOINLINE static void wipe_stack(void)
 /* ---- Bytes that lie in RAM or anywhere in flash ---- */
 
 #ifdef __AVR__
-typedef uint32_t place;
-#define RAM_MARK UINT32_C(0x800000) /* as in the linker's addresses */
+__extension__ typedef __uint24 place;
+#define RAM_MARK ((place)0x800000) /* as in the linker's addresses */
 #else
 typedef uintptr_t place;
 #define RAM_MARK 0
@@ -147,7 +151,7 @@ typedef uintptr_t place;
 #define IN_NEAR_FLASH(pointer) ((place)(uintptr_t)(pointer))
 
 /* Copies at least one byte. */
-SECTION(fetch) NOINLINE static void fetch(
+SECTION(fetch) KERNEL static void fetch(
     uint8_t *out, const place *from, uint16_t offset, uint16_t length)
 {
     place address = *from + offset;
@@ -161,6 +165,9 @@ SECTION(fetch) NOINLINE static void fetch(
             "1:\telpm %3, Z+\n\tst X+, %3\n\tsbiw %2, 1\n\tbrne 1b\n\t"
             "out 0x3b, r0"
             : "+x"(out), "+z"(near), "+w"(length), "+r"(page) : : "memory");
+#elif defined(__AVR_HAVE_LPMX__)
+        __asm__ __volatile__("1:\tlpm r0, Z+\n\tst X+, r0\n\tsbiw %2, 1\n\tbrne 1b"
+                             : "+x"(out), "+z"(near), "+w"(length) : : "memory");
 #else
         do
             *out++ = flash_byte(near++);
@@ -179,16 +186,17 @@ SECTION(fetch) NOINLINE static void fetch(
 SECTION(variation) NOINLINE static uint8_t variation(
     uint8_t *spare, const place *from, uint16_t at, uint16_t length)
 {
-    uint8_t ones = 0, zeros = 0;
+    uint8_t in_any = 0, in_all = 0xff;
     do {
+        const uint8_t *next = spare;
         length -= SEED_BYTES;
         fetch(spare, from, at + length, SEED_BYTES);
-        for (const uint8_t *next = spare; next != spare + SEED_BYTES; next++) {
-            ones |= *next;
-            zeros |= (uint8_t)~*next;
+        for (uint8_t left = SEED_BYTES; left; left--, next++) {
+            in_any |= *next;
+            in_all &= *next;
         }
     } while (length);
-    return ones & zeros;
+    return in_any ^ in_all;
 }
 
 /* 0xff if a < b, and else 0. */
@@ -200,7 +208,7 @@ SECTION(below) static uint8_t below(uint8_t a, uint8_t b)
 }
 
 /* Anyone can sign for a t1 that has been cleared or erased. */
-SECTION(is_bad_public_key) static uint8_t is_bad_public_key(uint8_t *spare, const place *pk)
+SECTION(is_bad_public_key) KERNEL static uint8_t is_bad_public_key(uint8_t *spare, const place *pk)
 {
     for (uint16_t at = T1_AT(0); at != T1_AT(K); at += PACKED(T1_BITS)) {
         if (!variation(spare, pk, at, PACKED(T1_BITS)))
@@ -289,7 +297,7 @@ typedef struct {
 } matrix_entry;
 
 /* ExpandA (Algorithm 32). Either key starts with rho. */
-SECTION(start_entry) NOINLINE static void start_entry(
+SECTION(start_entry) KERNEL static void start_entry(
     matrix_entry *a, const place *key, uint8_t row, uint8_t column)
 {
     uint8_t *seed = (uint8_t *)a->chunk;
@@ -301,8 +309,15 @@ SECTION(start_entry) NOINLINE static void start_entry(
     mldsa44_keccak_finish(&a->xof, MLDSA44_SHAKE_SUFFIX);
 }
 
+/*
+ * A row takes the columns forwards and backwards by turns if it cannot keep every transform, so
+ * that it starts with the one that the last row has left.
+ */
+#define COLUMN(row, turn) (KEPT < L && (row) % 2 ? L - 1 - (turn) : (turn))
+#define NEEDS_TRANSFORM(row, turn) ((row) == 0 || (KEPT < L && (turn) != 0))
+
 /* Adds the entry's next values times those of a transform. The inverse removes their 2^-24. */
-SECTION(add_entry) NOINLINE static void add_entry(
+SECTION(add_entry) KERNEL static void add_entry(
     word *sum, matrix_entry *a, const word *factor, uint8_t chunks)
 {
     for (; chunks; chunks--, sum += CHUNK, factor += CHUNK) {
@@ -311,24 +326,34 @@ SECTION(add_entry) NOINLINE static void add_entry(
     }
 }
 
+/*
+ * The term that step i brings in waits at place i, which no earlier step touches. The step then
+ * exchanges places i and j. Until the end, `negatives` is room for one byte of the sponge.
+ */
 SECTION(sample_challenge) void mldsa44_sample_challenge(mldsa44_keccak *sponge, mldsa44_challenge *c)
 {
-    uint8_t signs[8], byte = 0, *positives = c->places + TAU;
-    memset(c, 0, sizeof *c);
-    mldsa44_keccak_squeeze(sponge, signs, sizeof signs);
-    for (uint8_t term = 0; term < TAU; term++, byte >>= 1) {
-        uint8_t i = (uint8_t)(N - TAU + term), j;
-        do
-            mldsa44_keccak_squeeze(sponge, &j, 1);
-        while (j > i);
-        for (uint8_t *other = c->places; other != c->places + TAU; other++) {
-            if (*other == j)
-                *other = i;
+    uint8_t negatives = 0, i = N - TAU;
+    for (uint8_t bit = 0; bit < SIGN_BITS; bit++, c->negatives >>= 1) {
+        if (bit % 8 == 0)
+            mldsa44_keccak_squeeze(sponge, &c->negatives, 1);
+        if (bit < TAU) {
+            uint8_t slot = c->negatives & 1 ? negatives++ : TAU - 1 - bit + negatives;
+            c->places[slot] = N - TAU + bit;
         }
-        if (term % 8 == 0)
-            byte = signs[term / 8];
-        *(byte & 1 ? c->places + c->negatives++ : --positives) = j;
     }
+    while (i) {
+        uint8_t j, *other = c->places;
+        mldsa44_keccak_squeeze(sponge, &c->negatives, 1);
+        j = c->negatives;
+        if (j > i)
+            continue;
+        for (uint8_t left = TAU; left; left--, other++) {
+            if (*other == i || *other == j)
+                *other ^= i ^ j;
+        }
+        i++;
+    }
+    c->negatives = negatives;
 }
 
 SECTION(expand_challenge) static void expand_challenge(
@@ -346,26 +371,32 @@ typedef struct {
 } key_factor;
 
 /* BitUnpack (Algorithm 19) of a polynomial whose fields are `bias` minus its coefficients. */
-SECTION(read_factor) NOINLINE static void read_factor(
+SECTION(read_factor) KERNEL static void read_factor(
     key_factor *factor, const place *key, uint16_t at, uint8_t bits, uint16_t bias)
 {
     uint16_t *entries = factor->small.entries;
     uint8_t *packed = (uint8_t *)(entries + N) - PACKED(bits);
+    uint8_t again = sizeof factor->small / sizeof *entries - N;
     fetch(packed, key, at, PACKED(bits));
     mldsa44_unpack_small(&factor->small, packed, bits, bias);
-    for (uint8_t i = 0; i < sizeof factor->small / sizeof *entries - N; i++)
-        entries[N + i] = (uint16_t)(0u - entries[i]);
+    do {
+        entries[N] = (uint16_t)(0u - *entries);
+        entries++;
+        HIDE(again); /* unrolled, it is larger */
+    } while (--again);
 }
 
 /* w1Encode (Algorithm 28) of one row, in place and into the challenge's hash. */
-SECTION(absorb_w1) NOINLINE static void absorb_w1(mldsa44_keccak *h, uint8_t *high)
+SECTION(absorb_w1) KERNEL static void absorb_w1(mldsa44_keccak *h, uint8_t *high)
 {
+    const uint8_t *next = high;
     uint8_t *packed = high;
-    for (const uint8_t *next = high; next != high + N; next += 4) {
-        uint8_t second = next[1], third = next[2];
-        *packed++ = (uint8_t)(next[0] | second << 6);
-        *packed++ = (uint8_t)(second >> 2 | third << 4);
-        *packed++ = (uint8_t)(third >> 4 | next[3] << 2);
+    for (uint8_t left = N / 4; left; left--, next += 4) {
+        uint8_t first = next[0], second = next[1], third = next[2], fourth = next[3];
+        uint16_t low = first + second * 64u, middle = third * 16u;
+        *packed++ = (uint8_t)low;
+        *packed++ = (uint8_t)(low >> 8) | (uint8_t)middle;
+        *packed++ = (uint8_t)(middle >> 8) | (uint8_t)(fourth + fourth) << 1;
     }
     mldsa44_keccak_absorb(h, high, PACKED(W1_BITS));
 }
@@ -389,11 +420,12 @@ SECTION(is_bad_secret_key) NOINLINE static uint8_t is_bad_secret_key(const place
 SECTION(absorb_from) NOINLINE static void absorb_from(
     mldsa44_keccak *h, uint8_t *spare, const place *from, uint16_t length)
 {
-    for (uint16_t at = 0; at != length;) {
-        uint8_t taken = length - at < HASH_BYTES ? (uint8_t)(length - at) : HASH_BYTES;
+    for (uint16_t at = 0, taken; at != length; at += taken) {
+        taken = length - at;
+        if (taken > HASH_BYTES)
+            taken = HASH_BYTES;
         fetch(spare, from, at, taken);
         mldsa44_keccak_absorb(h, spare, taken);
-        at += taken;
     }
 }
 
@@ -653,9 +685,10 @@ SECTION(make_t) NOINLINE static void make_t(uint8_t *pk, uint8_t *sk)
 
     for (uint8_t i = 0; i < K; i++) {
         memset(t, 0, sizeof t);
-        for (uint8_t j = 0; j < L; j++) {
+        for (uint8_t turn = 0; turn < L; turn++) {
+            uint8_t j = COLUMN(i, turn);
             word *s = s1[j % KEPT];
-            if (i == 0 || KEPT < L) {
+            if (NEEDS_TRANSFORM(i, turn)) {
                 for (uint8_t group = 0; group < N / GROUP; group++)
                     read_s(s + group * GROUP, &key, S_AT(j) + group * S_BITS);
                 mldsa44_forward(s);
@@ -1027,9 +1060,9 @@ SECTION(sign_digest_derand_P) int mldsa44_sign_digest_derand_P(
 
 typedef struct {
     place pk, sig;
-    int8_t result; /* the first thing that went wrong */
-    uint8_t hints; /* how many have been read */
-    uint8_t byte;  /* the last of them, or of their counts */
+    uint8_t faults; /* 0 until a check finds the signature wrong, which ends nothing early */
+    uint8_t hints;  /* how many have been read */
+    uint8_t byte;   /* the last of them, or of their counts */
     mldsa44_challenge c;
     mldsa44_keccak h; /* makes c~ again */
     union {
@@ -1043,36 +1076,34 @@ typedef struct {
 
 #define SPARE(verifier) (verifier).work.spare.bytes
 
-SECTION(refuse_signature) static void refuse_signature(verifier *v)
-{
-    if (v->result == RLWE_OK)
-        v->result = RLWE_ERR_AUTH;
-}
-
-/* For each quarter of the transform, 2^24 times its root to the powers 1 to 3, in two halves. */
-static const uint16_t root_powers[4][3][2] IN_FLASH(root_powers) = {
-    {{0xb872, 0x7e}, {0x7f45, 0x04}, {0x5876, 0x7e}},
-    {{0x278f, 0x01}, {0x7f45, 0x04}, {0x878b, 0x01}},
-    {{0x5876, 0x7e}, {0x60bc, 0x7b}, {0xb872, 0x7e}},
-    {{0x878b, 0x01}, {0x60bc, 0x7b}, {0x278f, 0x01}},
+/* For each quarter of the transform, 2^24 times its root to the powers 1 to 3, in three bytes. */
+static const uint8_t root_powers[4 * 3 * 3] IN_FLASH(root_powers) = {
+0x72, 0xb8, 0x7e,  0x45, 0x7f, 0x04,  0x76, 0x58, 0x7e,
+0x8f, 0x27, 0x01,  0x45, 0x7f, 0x04,  0x8b, 0x87, 0x01,
+0x76, 0x58, 0x7e,  0xbc, 0x60, 0x7b,  0x72, 0xb8, 0x7e,
+0x8b, 0x87, 0x01,  0xbc, 0x60, 0x7b,  0x8f, 0x27, 0x01,
 };
 
 /*
  * Adds a piece of z, which lies packed at the chunk's end, to one quarter: x^64 is its root there.
- * With `checks_norm`, it returns whether the piece is too large.
+ * It returns where the piece now lies unpacked.
  */
-SECTION(fold_piece) NOINLINE static uint8_t fold_piece(
-    word *quarter, word *chunk, uint8_t which, uint8_t piece, uint8_t checks_norm)
+SECTION(fold_piece) NOINLINE static word *fold_piece(
+    word *quarter, word *chunk, uint8_t which, uint8_t piece)
 {
     uint8_t power = piece / (N / 4 / CHUNK);
     word *sum = quarter + piece % (N / 4 / CHUNK) * CHUNK, *z = power ? chunk : sum;
     mldsa44_unpack_mask(z, (const uint8_t *)(chunk + CHUNK) - PIECE_BYTES, CHUNK);
     if (power) {
-        const uint16_t *halves = root_powers[which][power - 1];
-        uint32_t factor = (uint32_t)(flash_word(halves + 1)) << 16 | (flash_word(halves));
+        const uint8_t *byte = root_powers + (uint8_t)(3 * (3 * which + power));
+        uint32_t factor = 0;
+        for (uint8_t left = 3; left; left--) {
+            factor = factor << 8 | flash_byte(--byte);
+            HIDE(left); /* unrolled, it is larger */
+        }
         mldsa44_add_multiples(sum, z, factor, CHUNK);
     }
-    return checks_norm && mldsa44_exceeds(z, GAMMA1 - BETA, CHUNK);
+    return z;
 }
 
 /* The rest of line 9: from row i of A z to that of A z - c t1 2^d. */
@@ -1087,7 +1118,7 @@ SECTION(subtract_ct1) NOINLINE static void subtract_ct1(verifier *v, uint8_t i)
 }
 
 /* UseHint (Algorithm 40) for a hint that is set: up if the low bits are positive, and else down. */
-SECTION(use_hint) static void use_hint(uint8_t *high, const word *low)
+SECTION(use_hint) KERNEL static void use_hint(uint8_t *high, const word *low)
 {
     uint8_t moved = *high + ((number)(value_of(low) - 1) < GAMMA2 ? 1 : HIGH_VALUES - 1);
     *high = moved < HIGH_VALUES ? moved : moved - HIGH_VALUES;
@@ -1102,7 +1133,7 @@ SECTION(read_c_tilde_stored) NOINLINE static void read_c_tilde_stored(verifier *
 
 SECTION(begin_stored) static void begin_stored(verifier *v)
 {
-    v->result = RLWE_OK;
+    v->faults = 0;
     v->hints = 0;
     read_c_tilde_stored(v);
     expand_challenge(&v->c, &v->work.spare.sponge, v->work.spare.c_tilde);
@@ -1119,14 +1150,16 @@ SECTION(row_by_quarters_stored) NOINLINE static void row_by_quarters_stored(veri
     uint8_t *packed = (uint8_t *)(a.chunk + CHUNK) - PIECE_BYTES;
 
     memset(v->work.row, 0, sizeof v->work.row);
-    for (uint8_t turn = 0; turn < 4 * L && v->result == RLWE_OK; turn++) {
+    for (uint8_t turn = 0; turn < 4 * L; turn++) {
         uint8_t j = turn / 4, which = turn % 4;
         if (which == 0)
             start_entry(&a, &v->pk, i, j);
         for (uint8_t piece = 0; piece < N / CHUNK; piece++) {
+            word *z;
             read_stored(v, Z_AT(0) + (uint8_t)(j * (N / CHUNK) + piece) * PIECE_BYTES, packed, PIECE_BYTES);
-            if (fold_piece(quarter, a.chunk, which, piece, (i | which) == 0))
-                refuse_signature(v);
+            z = fold_piece(quarter, a.chunk, which, piece);
+            if ((i | which) == 0)
+                v->faults |= mldsa44_exceeds(z, GAMMA1 - BETA, CHUNK);
         }
         mldsa44_ntt_below(quarter, 4 + which);
         add_entry(v->work.row + which * (N / 4), &a, quarter, N / 4 / CHUNK);
@@ -1134,61 +1167,107 @@ SECTION(row_by_quarters_stored) NOINLINE static void row_by_quarters_stored(veri
     mldsa44_looped_inverse(v->work.row);
 }
 
-SECTION(byte_of_stored) NOINLINE static uint8_t byte_of_stored(verifier *v, uint8_t at)
+/* One byte of the hints. HintBitUnpack (Algorithm 21) reads each of them once. */
+SECTION(byte_of_stored) KERNEL static uint8_t byte_of_stored(verifier *v, uint8_t at)
 {
     read_stored(v, HINTS_AT + at, &v->byte, 1);
     return v->byte;
 }
 
-/* Row i of w1, into the hash. HintBitUnpack (Algorithm 21) reads each byte of the hints once. */
-SECTION(hash_row_stored) NOINLINE static void hash_row_stored(verifier *v, uint8_t i)
+/* Uses the hints from `next` up to `end` on a row. Returns 0 only if they are well formed. */
+SECTION(use_hints_stored) KERNEL static uint8_t use_hints_stored(
+    verifier *v, uint8_t *high, uint8_t next, uint8_t end)
 {
-    uint8_t high[N], end = byte_of_stored(v, OMEGA + i);
-
-    if (end < v->hints || end > OMEGA) {
-        refuse_signature(v);
-        return;
-    }
-    mldsa44_decompose(high, v->work.row);
-    for (uint16_t least = 0; v->hints < end; v->hints++) {
-        uint8_t at = byte_of_stored(v, v->hints);
+    if (end > OMEGA)
+        return 1;
+    for (uint16_t least = 0; next < end; next++) {
+        uint8_t at = byte_of_stored(v, next);
         if (at < least)
-            refuse_signature(v);
+            return 1;
         least = at + 1u;
         use_hint(high + at, v->work.row + at);
     }
+    return next - end;
+}
+
+/* Returns 0 only if all the room for hints from `next` on holds zeros. */
+SECTION(padding_of_stored) KERNEL static uint8_t padding_of_stored(verifier *v, uint8_t next)
+{
+    uint8_t found = 0;
+    while (next < OMEGA)
+        found |= byte_of_stored(v, next++);
+    return found;
+}
+
+/* Row i of w1, into the hash. */
+SECTION(hash_row_stored) NOINLINE static void hash_row_stored(verifier *v, uint8_t i)
+{
+    uint8_t high[N], first = v->hints, malformed;
+    mldsa44_decompose(high, v->work.row);
+    v->hints = byte_of_stored(v, OMEGA + i);
+    malformed = use_hints_stored(v, high, first, v->hints);
+    v->faults |= malformed;
     absorb_w1(&v->h, high);
 }
 
 SECTION(end_stored) static int8_t end_stored(verifier *v)
 {
-    uint8_t difference = 0;
-    while (v->hints < OMEGA)
-        difference |= byte_of_stored(v, v->hints++);
+    uint8_t faults = padding_of_stored(v, v->hints);
     end_h(&v->h, v->work.spare.bytes, C_TILDE_BYTES);
     read_c_tilde_stored(v);
-    if (difference || memcmp(v->work.spare.bytes, v->work.spare.c_tilde, C_TILDE_BYTES) != 0)
-        refuse_signature(v);
-    return v->result;
+    for (uint8_t i = 0; i < C_TILDE_BYTES; i++)
+        faults |= v->work.spare.bytes[i] ^ v->work.spare.c_tilde[i];
+    return faults | v->faults ? RLWE_ERR_AUTH : RLWE_OK;
+}
+
+#if MLDSA44_ASSEMBLY
+/* Adds entries j and j + 1 of row i, times two transforms that follow each other. */
+SECTION(add_two_entries) KERNEL static void add_two_entries(
+    word *sum, const place *key, uint8_t i, uint8_t j, const word *factors)
+{
+    struct {
+        word before[CHUNK];
+        matrix_entry second, first;
+    } a;
+    start_entry(&a.first, key, i, j);
+    start_entry(&a.second, key, i, j + 1);
+    for (uint8_t left = N / CHUNK; left; left--, sum += CHUNK, factors += CHUNK) {
+        mldsa44_sample_matrix(&a.first.xof, a.before, CHUNK);
+        mldsa44_sample_matrix(&a.second.xof, a.second.chunk, CHUNK);
+        mldsa44_add_paired_products(sum, a.before, factors);
+    }
+}
+#endif
+
+SECTION(add_one_entry) KERNEL static void add_one_entry(
+    word *sum, const place *key, uint8_t i, uint8_t j, const word *factor)
+{
+    matrix_entry a;
+    start_entry(&a, key, i, j);
+    add_entry(sum, &a, factor, N / CHUNK);
 }
 
 /* Row i of A z. */
 SECTION(whole_row) NOINLINE static void whole_row(verifier *v, word (*kept)[N], uint8_t i)
 {
-    matrix_entry a;
     memset(v->work.row, 0, sizeof v->work.row);
-    for (uint8_t j = 0; j < L; j++) {
+    for (uint8_t turn = 0; turn < L; turn++) {
+        uint8_t j = COLUMN(i, turn);
         word *z = kept[j % KEPT];
-        if (i == 0 || KEPT < L) {
+        if (NEEDS_TRANSFORM(i, turn)) {
             uint8_t *packed = (uint8_t *)(z + N) - PACKED(Z_BITS);
             read_stored(v, Z_AT(j), packed, PACKED(Z_BITS));
             mldsa44_unpack_mask(z, packed, N);
-            if (i == 0 && mldsa44_exceeds(z, GAMMA1 - BETA, N))
-                refuse_signature(v);
+            if (i == 0)
+                v->faults |= mldsa44_exceeds(z, GAMMA1 - BETA, N);
             mldsa44_forward(z);
         }
-        start_entry(&a, &v->pk, i, j);
-        add_entry(v->work.row, &a, z, N / CHUNK);
+#if MLDSA44_ASSEMBLY
+        if (j % 2)
+            add_two_entries(v->work.row, &v->pk, i, j - 1, kept[j - 1]);
+        else if (j == L - 1)
+#endif
+            add_one_entry(v->work.row, &v->pk, i, j, z);
     }
     mldsa44_inverse(v->work.row);
 }
@@ -1198,7 +1277,7 @@ SECTION(verify_whole) NOINLINE static int8_t verify_whole(verifier *v, const uin
     word z[KEPT][N];
     v->sig = IN_RAM(sig);
     begin_stored(v);
-    for (uint8_t i = 0; i < K && v->result == RLWE_OK; i++) {
+    for (uint8_t i = 0; i < K; i++) {
         whole_row(v, z, i);
         subtract_ct1(v, i);
         hash_row_stored(v, i);
@@ -1336,9 +1415,11 @@ SECTION(verify_digest_P) int mldsa44_verify_digest_P(
     return result;
 }
 
-/* The last address that can be read as flash. A machine with longer pointers has none. */
-#if defined(__AVR_HAVE_ELPMX__)
-#define LAST_ADDRESS (RAM_MARK - 1)
+/* The last address of flash that can be read. A machine with longer pointers has none. */
+#if defined(FLASHEND) && defined(__AVR__) && (FLASHEND <= UINT16_MAX || defined(__AVR_HAVE_ELPMX__))
+#define LAST_ADDRESS FLASHEND
+#elif defined(__AVR_HAVE_ELPMX__)
+#define LAST_ADDRESS 0x7fffff /* below RAM_MARK */
 #elif UINTPTR_MAX <= UINT32_MAX
 #define LAST_ADDRESS UINTPTR_MAX
 #endif
@@ -1357,18 +1438,18 @@ SECTION(verify_PF_body) NOINLINE static int verify_PF_body(
     verifier v;
     int8_t result;
 
+    v.pk = (place)pk;
+    v.sig = (place)msg; /* until the message has been hashed */
     if (!IS_IN_REACH(sig, MLDSA44_SIGNATUREBYTES) || !IS_IN_REACH(pk, MLDSA44_PUBLICKEYBYTES) ||
         (len && !IS_IN_REACH(msg, len)))
         return RLWE_ERR_USAGE;
-    v.pk = (place)pk;
-    v.sig = (place)msg; /* until the message has been hashed */
     result = start_with_pk(&v.h, SPARE(v), &v.pk, context, context_len);
     if (result != RLWE_OK)
         return result;
 #if LAST_ADDRESS > UINT16_MAX
     for (; len > UINT16_MAX; len -= UINT16_MAX, v.sig += UINT16_MAX)
         absorb_from(&v.h, SPARE(v), &v.sig, UINT16_MAX);
-#else
+#elif LAST_ADDRESS == UINT16_MAX
     if (len > UINT16_MAX) /* all of flash, which cannot hold its own signature */
         return RLWE_ERR_AUTH;
 #endif
@@ -1376,7 +1457,7 @@ SECTION(verify_PF_body) NOINLINE static int verify_PF_body(
     chain_h(&v.h, SPARE(v));
     v.sig = (place)sig;
     begin_stored(&v);
-    for (uint8_t i = 0; i < K && v.result == RLWE_OK; i++) {
+    for (uint8_t i = 0; i < K; i++) {
         row_by_quarters_stored(&v, i);
         subtract_ct1(&v, i);
         hash_row_stored(&v, i);
@@ -1416,11 +1497,13 @@ typedef struct {
     rlwe_read_at read;
     void *io;
     reading *check; /* NULL for what is read once */
+    uint8_t failed; /* whether the callback has */
     uint8_t difference, key[BLOCK_BYTES], tags[L + 1][TAG_BYTES];
     verifier v;
 } stream;
 
 #define STREAM_OF(verifier) ((stream *)(void *)((uint8_t *)(verifier) - offsetof(stream, v)))
+#define has_failed(verifier) (STREAM_OF(verifier)->failed)
 
 SECTION(begin_reading) NOINLINE static void begin_reading(verifier *v, reading *check)
 {
@@ -1443,7 +1526,7 @@ SECTION(end_reading) NOINLINE static void end_reading(verifier *v, uint8_t part,
         s->difference |= first[i] ^ tag[i];
 }
 
-/* Once anything has gone wrong the callback is left alone, and the bytes are zeros. */
+/* Once it has failed the callback is left alone, and the bytes are zeros. */
 SECTION(read_streamed) NOINLINE static void read_streamed(
     verifier *v, uint16_t offset, uint8_t *bytes, uint8_t length)
 {
@@ -1452,17 +1535,22 @@ SECTION(read_streamed) NOINLINE static void read_streamed(
 
     memset(bytes, 0, length); /* the stack may have held a secret there */
     CLEAR_REGISTERS();        /* which the callback might push */
-    if (v->result == RLWE_OK && s->read(s->io, offset, bytes, length) != 0)
-        v->result = RLWE_ERR_IO;
+    if (!s->failed && s->read(s->io, offset, bytes, length) != 0)
+        s->failed = 1;
 #ifdef FAR_TABLES /* the callback may have read another page of flash */
     __asm__ __volatile__(SELECT_TABLES_("r31") : : : "r31", "memory");
 #endif
     while (check && length) {
         uint8_t room = BLOCK_BYTES - check->used, taken = length < room ? length : room;
-        memcpy(check->block + check->used, bytes, taken);
-        check->used = (check->used + taken) % BLOCK_BYTES;
-        if (check->used == 0)
-            mldsa44_poly1305_absorb(&check->mac, check->block, BLOCK_BYTES);
+        if (taken == BLOCK_BYTES) {
+            taken = length / BLOCK_BYTES * BLOCK_BYTES;
+            mldsa44_poly1305_absorb(&check->mac, bytes, taken);
+        } else {
+            memcpy(check->block + check->used, bytes, taken);
+            check->used = (check->used + taken) % BLOCK_BYTES;
+            if (check->used == 0)
+                mldsa44_poly1305_absorb(&check->mac, check->block, BLOCK_BYTES);
+        }
         bytes += taken;
         length -= taken;
     }
@@ -1478,7 +1566,7 @@ SECTION(read_c_tilde_streamed) NOINLINE static void read_c_tilde_streamed(verifi
 
 SECTION(begin_streamed) static void begin_streamed(verifier *v)
 {
-    v->result = RLWE_OK;
+    v->faults = 0;
     v->hints = 0;
     read_c_tilde_streamed(v, 1);
     expand_challenge(&v->c, &v->work.spare.sponge, v->work.spare.c_tilde);
@@ -1496,15 +1584,17 @@ SECTION(row_by_quarters_streamed) NOINLINE static void row_by_quarters_streamed(
     uint8_t *packed = (uint8_t *)(a.chunk + CHUNK) - PIECE_BYTES;
 
     memset(v->work.row, 0, sizeof v->work.row);
-    for (uint8_t turn = 0; turn < 4 * L && v->result == RLWE_OK; turn++) {
+    for (uint8_t turn = 0; turn < 4 * L && !has_failed(v); turn++) {
         uint8_t j = turn / 4, which = turn % 4;
         if (which == 0)
             start_entry(&a, &v->pk, i, j);
         begin_reading(v, &check);
         for (uint8_t piece = 0; piece < N / CHUNK; piece++) {
+            word *z;
             read_streamed(v, Z_AT(0) + (uint8_t)(j * (N / CHUNK) + piece) * PIECE_BYTES, packed, PIECE_BYTES);
-            if (fold_piece(quarter, a.chunk, which, piece, (i | which) == 0))
-                refuse_signature(v);
+            z = fold_piece(quarter, a.chunk, which, piece);
+            if ((i | which) == 0)
+                v->faults |= mldsa44_exceeds(z, GAMMA1 - BETA, CHUNK);
         }
         end_reading(v, j, (i | which) == 0);
         mldsa44_ntt_below(quarter, 4 + which);
@@ -1513,45 +1603,60 @@ SECTION(row_by_quarters_streamed) NOINLINE static void row_by_quarters_streamed(
     mldsa44_inverse(v->work.row);
 }
 
-SECTION(byte_of_streamed) NOINLINE static uint8_t byte_of_streamed(verifier *v, uint8_t at)
+/* One byte of the hints. HintBitUnpack (Algorithm 21) reads each of them once. */
+SECTION(byte_of_streamed) KERNEL static uint8_t byte_of_streamed(verifier *v, uint8_t at)
 {
     read_streamed(v, HINTS_AT + at, &v->byte, 1);
     return v->byte;
 }
 
-/* Row i of w1, into the hash. HintBitUnpack (Algorithm 21) reads each byte of the hints once. */
-SECTION(hash_row_streamed) NOINLINE static void hash_row_streamed(verifier *v, uint8_t i)
+/* Uses the hints from `next` up to `end` on a row. Returns 0 only if they are well formed. */
+SECTION(use_hints_streamed) KERNEL static uint8_t use_hints_streamed(
+    verifier *v, uint8_t *high, uint8_t next, uint8_t end)
 {
-    uint8_t high[N], end = byte_of_streamed(v, OMEGA + i);
-
-    if (end < v->hints || end > OMEGA) {
-        refuse_signature(v);
-        return;
-    }
-    mldsa44_decompose(high, v->work.row);
-    for (uint16_t least = 0; v->hints < end; v->hints++) {
-        uint8_t at = byte_of_streamed(v, v->hints);
+    if (end > OMEGA)
+        return 1;
+    for (uint16_t least = 0; next < end; next++) {
+        uint8_t at = byte_of_streamed(v, next);
         if (at < least)
-            refuse_signature(v);
+            return 1;
         least = at + 1u;
         use_hint(high + at, v->work.row + at);
     }
+    return next - end;
+}
+
+/* Returns 0 only if all the room for hints from `next` on holds zeros. */
+SECTION(padding_of_streamed) KERNEL static uint8_t padding_of_streamed(verifier *v, uint8_t next)
+{
+    uint8_t found = 0;
+    while (next < OMEGA)
+        found |= byte_of_streamed(v, next++);
+    return found;
+}
+
+/* Row i of w1, into the hash. */
+SECTION(hash_row_streamed) NOINLINE static void hash_row_streamed(verifier *v, uint8_t i)
+{
+    uint8_t high[N], first = v->hints, malformed;
+    mldsa44_decompose(high, v->work.row);
+    v->hints = byte_of_streamed(v, OMEGA + i);
+    malformed = use_hints_streamed(v, high, first, v->hints);
+    v->faults |= malformed;
     absorb_w1(&v->h, high);
 }
 
 SECTION(end_streamed) static int8_t end_streamed(verifier *v)
 {
-    uint8_t difference = 0;
-    while (v->hints < OMEGA)
-        difference |= byte_of_streamed(v, v->hints++);
+    uint8_t faults = padding_of_streamed(v, v->hints);
     end_h(&v->h, v->work.spare.bytes, C_TILDE_BYTES);
     read_c_tilde_streamed(v, 0);
-    if (difference || memcmp(v->work.spare.bytes, v->work.spare.c_tilde, C_TILDE_BYTES) != 0)
-        refuse_signature(v);
-    return v->result;
+    for (uint8_t i = 0; i < C_TILDE_BYTES; i++)
+        faults |= v->work.spare.bytes[i] ^ v->work.spare.c_tilde[i];
+    return faults | v->faults ? RLWE_ERR_AUTH : RLWE_OK;
 }
 
-SECTION(is_blank_seed) NOINLINE static uint8_t is_blank_seed(uint8_t *spare, const uint8_t *seed)
+SECTION(is_blank_seed) KERNEL static uint8_t is_blank_seed(uint8_t *spare, const uint8_t *seed)
 {
     place from = IN_RAM(seed);
     uint8_t is_blank = below(variation(spare, &from, 0, SEED_BYTES), 1);
@@ -1571,10 +1676,11 @@ SECTION(verify_stream_derand_P_body) NOINLINE static int verify_stream_derand_P_
     const uint8_t pk[MLDSA44_PUBLICKEYBYTES], const uint8_t seed[MLDSA44_VERIFYSEEDBYTES])
 {
     stream s;
+    int8_t result;
 
     s.read = read;
     s.io = io;
-    s.difference = 0;
+    s.failed = s.difference = 0;
     s.v.pk = IN_NEAR_FLASH(pk);
     if (is_bad_public_key(SPARE(s.v), &s.v.pk))
         return RLWE_ERR_KEY;
@@ -1584,14 +1690,15 @@ SECTION(verify_stream_derand_P_body) NOINLINE static int verify_stream_derand_P_
     end_h(&s.v.h, s.key, sizeof s.key);
     start_h(&s.v.h, mu, HASH_BYTES);
     begin_streamed(&s.v);
-    for (uint8_t i = 0; i < K && s.v.result == RLWE_OK; i++) {
+    for (uint8_t i = 0; i < K && !has_failed(&s.v); i++) {
         row_by_quarters_streamed(&s.v, i);
         subtract_ct1(&s.v, i);
         hash_row_streamed(&s.v, i);
     }
-    if (end_streamed(&s.v) == RLWE_OK && has_changed(&s))
-        return RLWE_ERR_AUTH;
-    return s.v.result;
+    result = end_streamed(&s.v);
+    if (s.failed)
+        return RLWE_ERR_IO;
+    return result == RLWE_OK && has_changed(&s) ? RLWE_ERR_AUTH : result;
 }
 
 SECTION(verify_stream_derand_P) int mldsa44_verify_stream_derand_P(

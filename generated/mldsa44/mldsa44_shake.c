@@ -67,7 +67,7 @@ GUARD(wipe_stack)
 /* Overwrites the frames of the calls that have returned, which grow with the machine's width. */
 NOINLINE static void wipe_stack(void)
 {
-    enum { BUFFER_BYTES = 0, FRAME_WORDS = 185 };
+    enum { BUFFER_BYTES = 0, FRAME_WORDS = WITH_KECCAK(185) };
     uintptr_t dead[(BUFFER_BYTES / sizeof(uintptr_t) + FRAME_WORDS + 3) / 4 * 4];
     for (volatile uintptr_t *next = dead; next != dead + sizeof dead / sizeof *dead; next += 4) {
         next[0] = 0;
@@ -92,34 +92,22 @@ SECTION(phase_of) NOINLINE static uint8_t phase_of(const mldsa44_shake *s)
     return phase;
 }
 
-SECTION(shake128_start_body) NOINLINE static void shake128_start_body(
-    mldsa44_shake *s)
+/* Starting and ending only store constants. They read no table and no secret, so need no guards. */
+SECTION(shake128_start) void mldsa44_shake128_start(mldsa44_shake *s)
 {
     mldsa44_keccak_start(&s->sponge, MLDSA44_SHAKE128_RATE);
     s->phase = ABSORBING;
 }
 
-SECTION(shake128_start) void mldsa44_shake128_start(
-    mldsa44_shake *s)
-{
-    if (REFUSAL(0) == RLWE_ERR_USAGE)
-        STOP(); /* its tables are out of reach, and it has no result to say so */
-    shake128_start_body(s);
-}
-
-SECTION(shake256_start_body) NOINLINE static void shake256_start_body(
-    mldsa44_shake *s)
+SECTION(shake256_start) void mldsa44_shake256_start(mldsa44_shake *s)
 {
     mldsa44_keccak_start(&s->sponge, MLDSA44_SHAKE256_RATE);
     s->phase = ABSORBING;
 }
 
-SECTION(shake256_start) void mldsa44_shake256_start(
-    mldsa44_shake *s)
+SECTION(shake_end) void mldsa44_shake_end(mldsa44_shake *s)
 {
-    if (REFUSAL(0) == RLWE_ERR_USAGE)
-        STOP(); /* its tables are out of reach, and it has no result to say so */
-    shake256_start_body(s);
+    mldsa44_zero_(s, sizeof *s);
 }
 
 SECTION(shake_absorb_body) NOINLINE static int shake_absorb_body(
@@ -168,18 +156,4 @@ SECTION(shake_squeeze) void mldsa44_shake_squeeze(
     shake_squeeze_body(out, len, s);
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_shake_squeeze);
-}
-
-SECTION(shake_end_body) NOINLINE static void shake_end_body(
-    mldsa44_shake *s)
-{
-    mldsa44_zero_(s, sizeof *s);
-}
-
-SECTION(shake_end) void mldsa44_shake_end(
-    mldsa44_shake *s)
-{
-    if (REFUSAL(0) == RLWE_ERR_USAGE)
-        STOP(); /* its tables are out of reach, and it has no result to say so */
-    shake_end_body(s);
 }

@@ -65,8 +65,12 @@
     .endm
 
     .macro  advance pointer, distance
+    .if     (\distance) % 256
     subi    \pointer\()L, lo8(-(\distance))
     sbci    \pointer\()H, hi8(-(\distance))
+    .else
+    subi    \pointer\()H, hi8(-(\distance))
+    .endif
     .endm
 
 ; Moves a pointer on by as many values as the pair `count` says.

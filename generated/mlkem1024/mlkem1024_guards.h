@@ -202,7 +202,7 @@ RLWE_MUST_CHECK static inline int mlkem1024_keypair(
 {
     uint8_t seed[MLKEM1024_KEYPAIRSEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM1024_LACKS_STACK_(sizeof seed, MLKEM1024_ASSEMBLY ? 1657 : 1823)) {
+    if (MLKEM1024_LACKS_STACK_(sizeof seed, MLKEM1024_ASSEMBLY ? 1655 : 1823)) {
         mlkem1024_zero_(pk, MLKEM1024_PUBLICKEYBYTES);
         mlkem1024_zero_(sk, MLKEM1024_SECRETKEYBYTES);
         return RLWE_ERR_STACK;
@@ -223,7 +223,7 @@ RLWE_MUST_CHECK static inline int mlkem1024_encaps(
 {
     uint8_t seed[MLKEM1024_ENCAPSSEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM1024_LACKS_STACK_(sizeof seed, MLKEM1024_ASSEMBLY ? 2699 : 2865)) {
+    if (MLKEM1024_LACKS_STACK_(sizeof seed, MLKEM1024_ASSEMBLY ? 2697 : 2865)) {
         mlkem1024_zero_(ct, MLKEM1024_CIPHERTEXTBYTES);
         mlkem1024_zero_(ss, MLKEM1024_SHAREDSECRETBYTES);
         return RLWE_ERR_STACK;
@@ -244,7 +244,7 @@ RLWE_MUST_CHECK static inline int mlkem1024_encaps_P(
 {
     uint8_t seed[MLKEM1024_ENCAPSSEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM1024_LACKS_STACK_(sizeof seed, MLKEM1024_ASSEMBLY ? 2699 : 2865)) {
+    if (MLKEM1024_LACKS_STACK_(sizeof seed, MLKEM1024_ASSEMBLY ? 2697 : 2865)) {
         mlkem1024_zero_(ct, MLKEM1024_CIPHERTEXTBYTES);
         mlkem1024_zero_(ss, MLKEM1024_SHAREDSECRETBYTES);
         return RLWE_ERR_STACK;
@@ -265,7 +265,7 @@ RLWE_MUST_CHECK static inline int mlkem1024_encaps_stream_P(
 {
     uint8_t seed[MLKEM1024_ENCAPSSEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM1024_LACKS_STACK_(sizeof seed, MLKEM1024_ASSEMBLY ? 1317 : 1476)) {
+    if (MLKEM1024_LACKS_STACK_(sizeof seed, MLKEM1024_ASSEMBLY ? 1315 : 1476)) {
         mlkem1024_zero_(ss, MLKEM1024_SHAREDSECRETBYTES);
         return RLWE_ERR_STACK;
     }
@@ -282,7 +282,7 @@ RLWE_MUST_CHECK static inline int mlkem1024_keypair_stream(
     rlwe_write write, void *io, uint8_t seed[MLKEM1024_KEYPAIRSEEDBYTES])
 {
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM1024_LACKS_STACK_(0, MLKEM1024_ASSEMBLY ? 1169 : 1203)) {
+    if (MLKEM1024_LACKS_STACK_(0, MLKEM1024_ASSEMBLY ? 1167 : 1203)) {
         mlkem1024_zero_(seed, MLKEM1024_KEYPAIRSEEDBYTES);
         return RLWE_ERR_STACK;
     }
@@ -300,7 +300,7 @@ RLWE_MUST_CHECK static inline int mlkem1024_encaps_stream(
 {
     uint8_t seed[MLKEM1024_ENCAPSSEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM1024_LACKS_STACK_(sizeof seed, MLKEM1024_ASSEMBLY ? 1144 : 1178)) {
+    if (MLKEM1024_LACKS_STACK_(sizeof seed, MLKEM1024_ASSEMBLY ? 1142 : 1178)) {
         mlkem1024_zero_(ss, MLKEM1024_SHAREDSECRETBYTES);
         return RLWE_ERR_STACK;
     }
@@ -318,7 +318,7 @@ RLWE_MUST_CHECK static inline int mlkem1024_reply_sender_start(
     const uint8_t exporter[MLKEM1024_EXPORTERBYTES])
 {
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM1024_LACKS_STACK_(0, MLKEM1024_ASSEMBLY ? 346 : 454)) {
+    if (MLKEM1024_LACKS_STACK_(0, MLKEM1024_ASSEMBLY ? 344 : 454)) {
         mlkem1024_zero_(s, sizeof(mlkem1024_sender));
         mlkem1024_zero_(salt, MLKEM1024_SALTBYTES);
         return RLWE_ERR_STACK;

@@ -13,7 +13,10 @@
 BEGIN_C_LINKAGE
 
 #define Q 3329
+
+#if WORD_BITS == 8
 #define HELD 0x10 /* marks the four bits in `held` as the start of the next candidate */
+#define NOISE_RUN 4 /* coefficients that end on a whole byte of the PRF */
 
 SECTION(next_byte) static uint8_t next_byte(mlkem1024_keccak *sponge)
 {
@@ -65,24 +68,100 @@ SECTION(add_noise) NOINLINE static void add_noise(
     }
 }
 
+#define clear(array, bytes) mlkem1024_zero_(array, bytes)
+#else
+#include <string.h>
+
+#define GROUP_BYTES 24 /* the fewest lanes that end with a candidate; a block is whole groups */
+#define NOISE_RUN 32 /* coefficients that end on a whole lane of the PRF */
+
+/* Three bytes are two candidates of 12 bits. One that is too large is overwritten by the next. */
+IN_LINE int16_t *offer(int16_t *out, const uint8_t *three, int is_second)
+{
+    unsigned two = three[is_second] | (unsigned)three[is_second + 1] << 8;
+    unsigned candidate = two >> 4 * is_second & 0xfff;
+    *out = (int16_t)candidate;
+    return candidate < Q ? out + 1 : out;
+}
+
+/* A group that is not used up goes back to the sponge, and `held` marks the next candidate. */
+void mlkem1024_sample_uniform(mlkem1024_keccak *xof, int16_t *out, uint8_t count)
+{
+    uint8_t group[GROUP_BYTES];
+    const uint8_t *next = group + xof->held / 2;
+    const int16_t *end = out + count;
+    unsigned is_second = xof->held % 2;
+    mlkem1024_keccak_squeeze(xof, group, sizeof group);
+    for (;;) {
+        if (!is_second && (out = offer(out, next, 0)) == end) {
+            is_second = 1;
+            break;
+        }
+        is_second = 0;
+        out = offer(out, next, 1);
+        next += 3;
+        if (out == end)
+            break;
+        if (next == group + sizeof group) {
+            mlkem1024_keccak_squeeze(xof, group, sizeof group);
+            next = group;
+        }
+    }
+    xof->held = 0;
+    if (next != group + sizeof group) {
+        xof->held = (uint8_t)(2 * (next - group) + is_second);
+        xof->used -= GROUP_BYTES;
+    }
+}
+
+/*
+ * A coefficient is the ones among eta bits, less the ones among the next eta. Four coefficients
+ * are eta bytes, and the ones of a whole word are counted at once.
+ */
+IN_LINE void add_noise(mlkem1024_keccak *prf, int16_t *sum, const int16_t *end, unsigned eta)
+{
+    const unsigned width = 2 * eta, run = NOISE_RUN * width / 8;
+    const unsigned at_once = eta <= 2 ? 32 >> eta : 4; /* that end on a byte within a word */
+    uint8_t bytes[NOISE_RUN * 4 / 8 + 1];
+    uint32_t starts = 0; /* the lowest bit of each coefficient */
+    UNROLLED for (unsigned i = 0; i < at_once; i++)
+        starts |= (uint32_t)1 << width * i;
+    bytes[run] = 0; /* the last word reads it, if three of its bytes are enough */
+    while (sum != end) {
+        mlkem1024_keccak_squeeze(prf, bytes, run);
+        for (const uint8_t *next = bytes; next != bytes + run; next += at_once * width / 8) {
+            uint32_t bits = load32(next), raised = eta * starts; /* each coefficient plus eta */
+            UNROLLED for (unsigned i = 0; i < eta; i++)
+                raised += (bits >> i & starts) - (bits >> (eta + i) & starts);
+            UNROLLED for (unsigned i = 0; i < at_once; i++, sum++) {
+                unsigned field = raised >> width * i & ((1u << width) - 1);
+                *sum = (int16_t)(*sum + (int)field - (int)eta);
+            }
+        }
+    }
+}
+
+#define clear(array, bytes) memset(array, 0, bytes)
+#endif
+
 SECTION(sample_noise2) void mlkem1024_sample_noise2(mlkem1024_keccak *prf, int16_t *out)
 {
-    mlkem1024_zero_(out, 256 * sizeof *out);
+    clear(out, 256 * sizeof *out);
     add_noise(prf, out, out + 256, 2);
 }
 
 /* The fields of make_small, which alternate between the two halves of the noise. */
 SECTION(sample_small) void mlkem1024_sample_small(mlkem1024_keccak *prf, uint8_t *small)
 {
-    int16_t four[4]; /* which end on a whole byte of the PRF */
-    mlkem1024_zero_(small, 96);
+    int16_t run[NOISE_RUN];
+    clear(small, 96);
     for (uint16_t i = 0; i < 256; i++) {
         uint16_t place = (uint16_t)(3 * (2 * (i % 128) + i / 128)), field;
-        if (i % 4 == 0) {
-            mlkem1024_zero_(four, sizeof four);
-            add_noise(prf, four, four + 4, 2);
+        if (i % NOISE_RUN == 0) {
+            clear(run, sizeof run);
+            add_noise(prf, run, run + NOISE_RUN, 2);
         }
-        field = (uint16_t)((uint16_t)(four[i % 4] + 2) << place % 8);
+        field = (uint16_t)((uint16_t)(run[i % NOISE_RUN] + 2) << place % 8);
         small[place / 8] |= (uint8_t)field;
         small[(place + 2) / 8] |= (uint8_t)(field >> 8);
     }

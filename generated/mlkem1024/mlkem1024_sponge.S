@@ -134,7 +134,7 @@ mlkem1024_keccak_next_block:
     ldd     held, Y + HELD
     pop     XH
     pop     XL
-    std     Y + USED, r1
+    std     Y + USED, r1        ; the permutation has left zero in ZL too
     ret
     .size   mlkem1024_keccak_next_block, . - mlkem1024_keccak_next_block
 ; void keccak_wipe(keccak *sponge). It keeps r22 to r25, for keccak_start.
@@ -170,12 +170,13 @@ mlkem1024_keccak_wipe:
     .section .progmem.gcc_mlkem1024_keccak_lanes, "a", @progbits
     .type   mlkem1024_keccak_lanes, @object
 mlkem1024_keccak_lanes:
-    .byte   0x27, 0xa4, 0xa1, 0x28, 0x1d
-    .byte   0x17, 0x9e, 0x1a, 0x1b, 0x19
-    .byte   0x26, 0xa0, 0x18, 0x29, 0x16
-    .byte   0x25, 0x1c, 0xaa, 0x1f, 0x23
-    .byte   0x22, 0x14, 0x93, 0x15, 0x12
+    .byte   0xa3, 0x29, 0x14, 0x18, 0xa6
+    .byte   0x22, 0x28, 0xaa, 0xa4, 0x27
+    .byte   0x9c, 0x19, 0x1f, 0x1b, 0x93
+    .byte   0x1e, 0x17, 0x1a, 0xa1, 0xa5
+    .byte   0x16, 0x1d, 0xa0, 0x92, 0x15
     .size   mlkem1024_keccak_lanes, . - mlkem1024_keccak_lanes
+; Permutes if the block is used up. It leaves USED in ZL.
     .macro  make_room
     ldd     ZL, Y + USED
     ldd     ZH, Y + RATE
@@ -185,9 +186,9 @@ mlkem1024_keccak_lanes:
 .Lroom\@:
     .endm
 
-; Takes the block's next lane: Z points at its first byte, and T is set if it is complemented.
+; Takes the block's next lane, with USED in ZL. Z then points at its first byte, and T is set if it
+; is complemented.
     .macro  next_lane
-    ldd     ZL, Y + USED
     inc     ZL
     std     Y + USED, ZL
     clr     ZH
@@ -201,20 +202,20 @@ mlkem1024_keccak_lanes:
     adc     ZH, r1
     .endm
 
-; Does `action` for each of the lane's eight bytes, which lie a slice apart.
+; Does `action` for each of the lane's eight bytes, which lie a slice apart. Slice 0 goes with w7.
     .macro  each_slice action
-    \action w0, 0
-    \action w1, 25
-    \action w2, 50
-    subi    ZL, lo8(-75)
-    sbci    ZH, hi8(-75)
-    \action w3, 0
-    \action w4, 25
+    \action w7, 0
+    \action w6, 25
     \action w5, 50
     subi    ZL, lo8(-75)
     sbci    ZH, hi8(-75)
-    \action w6, 0
-    \action w7, 25
+    \action w4, 0
+    \action w3, 25
+    \action w2, 50
+    subi    ZL, lo8(-75)
+    sbci    ZH, hi8(-75)
+    \action w1, 0
+    \action w0, 25
     .endm
 
     .macro  fetch byte, displacement
@@ -227,42 +228,51 @@ mlkem1024_keccak_lanes:
     std     Z + \displacement, r1
     .endm
 
-; Swaps the bits of `upper` that are in `mask` with those `distance` places lower in `lower`.
-    .macro  exchange upper, lower, distance, mask
+; Swaps the bits of `upper` that are in `mask` with those `distance` places lower in `lower`, of
+; which `copy` is a copy. For a distance of 4, both of those come with their halves swapped.
+    .macro  exchange upper, lower, copy, distance, mask
+    .rept   \distance % 4
+    lsl     \copy
+    .endr
+    eor     \copy, \upper
+    andi    \copy, \mask
+    eor     \upper, \copy
+    .rept   \distance % 4
+    lsr     \copy
+    .endr
+    eor     \lower, \copy
+    .endm
+
+; The same for two pairs of registers.
+    .macro  exchange_pairs upper, lower, distance, mask
     .if     \distance == 4
     swap    \lower
+    swap    \lower + 1
     .endif
-    mov     ZL, \lower
-    .rept   \distance % 4
-    lsl     ZL
-    .endr
-    eor     ZL, \upper
-    andi    ZL, \mask
-    eor     \upper, ZL
-    .rept   \distance % 4
-    lsr     ZL
-    .endr
-    eor     \lower, ZL
+    movw    ZL, \lower
+    exchange \upper, \lower, ZL, \distance, \mask
+    exchange \upper+1, \lower+1, ZH, \distance, \mask
     .if     \distance == 4
     swap    \lower
+    swap    \lower + 1
     .endif
     .endm
 
-; Interleaves a lane, or undoes that: bit b of byte z changes places with bit z of byte b. As a
+; Interleaves a lane, or undoes that: bit b of w(7 - z) changes places with bit z of w(7 - b). As a
 ; matrix of 8 by 8 bits, it swaps the corners of the whole, then of its quarters, then of theirs.
     .macro  transpose
-    exchange w0, w4, 4, 0xf0
-    exchange w1, w5, 4, 0xf0
-    exchange w2, w6, 4, 0xf0
-    exchange w3, w7, 4, 0xf0
-    exchange w0, w2, 2, 0xcc
-    exchange w1, w3, 2, 0xcc
-    exchange w4, w6, 2, 0xcc
-    exchange w5, w7, 2, 0xcc
-    exchange w0, w1, 1, 0xaa
-    exchange w2, w3, 1, 0xaa
-    exchange w4, w5, 1, 0xaa
-    exchange w6, w7, 1, 0xaa
+    exchange_pairs w4, w0, 4, 0xf0
+    exchange_pairs w6, w2, 4, 0xf0
+    exchange_pairs w2, w0, 2, 0xcc
+    exchange_pairs w6, w4, 2, 0xcc
+    mov     ZL, w0
+    exchange w1, w0, ZL, 1, 0xaa
+    mov     ZL, w2
+    exchange w3, w2, ZL, 1, 0xaa
+    mov     ZL, w4
+    exchange w5, w4, ZL, 1, 0xaa
+    mov     ZL, w6
+    exchange w7, w6, ZL, 1, 0xaa
     .endm
 
 ; The next lane of output, in w0 to w7. It keeps X and `held`.
@@ -292,6 +302,7 @@ mlkem1024_keccak_read_lane:
     .type   mlkem1024_keccak_add_lane, @function ; absorbs a lane from registers
 mlkem1024_keccak_add_lane:
     FAR_CALL .Ltranspose
+    ldd     ZL, Y + USED
     next_lane
     each_slice add_in
     clr     r1
@@ -346,12 +357,16 @@ mlkem1024_keccak_start:
     std     Z + LEFT, w0
     ldi     w1, 0xff
 1:
-    std     Z + STATE + 18, w1
-    std     Z + STATE + 15, w1
-    std     Z + STATE + 12, w1
-    std     Z + STATE + 14, w1
+    std     Z + STATE + 17, w1
+    std     Z + STATE + 20, w1
     std     Z + STATE + 24, w1
+    std     Z + STATE + 18, w1
+    std     Z + STATE + 10, w1
     std     Z + STATE + 1, w1
+    std     Z + STATE + 15, w1
+    std     Z + STATE + 19, w1
+    std     Z + STATE + 14, w1
+    std     Z + STATE + 0, w1
     adiw    ZL, 25
     dec     w0
     brne    1b
@@ -446,14 +461,14 @@ mlkem1024_keccak_finish:
     cp      ZL, stop
     brne    1b
     FAR_CALL mlkem1024_keccak_flush
-    ldd     w0, Y + RATE
-    dec     w0
-    std     Y + USED, w0
+    ldd     ZL, Y + RATE
+    dec     ZL
     next_lane
-    subi    ZL, lo8(-175)      ; bit 63 is bit 7 of slice 7
+    subi    ZL, lo8(-175)      ; bit 63 is bit 0 of slice 7
     sbci    ZH, hi8(-175)
     ld      w0, Z
-    subi    w0, 0x80            ; as eor would, which takes no constant
+    ldi     w1, 1
+    eor     w0, w1
     st      Z, w0
     mov     ZL, stop
     leave

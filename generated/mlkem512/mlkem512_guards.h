@@ -202,7 +202,7 @@ RLWE_MUST_CHECK static inline int mlkem512_keypair(
 {
     uint8_t seed[MLKEM512_KEYPAIRSEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM512_LACKS_STACK_(sizeof seed, MLKEM512_ASSEMBLY ? 1657 : 1823)) {
+    if (MLKEM512_LACKS_STACK_(sizeof seed, MLKEM512_ASSEMBLY ? 1655 : 1823)) {
         mlkem512_zero_(pk, MLKEM512_PUBLICKEYBYTES);
         mlkem512_zero_(sk, MLKEM512_SECRETKEYBYTES);
         return RLWE_ERR_STACK;
@@ -223,7 +223,7 @@ RLWE_MUST_CHECK static inline int mlkem512_encaps(
 {
     uint8_t seed[MLKEM512_ENCAPSSEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM512_LACKS_STACK_(sizeof seed, MLKEM512_ASSEMBLY ? 1931 : 2097)) {
+    if (MLKEM512_LACKS_STACK_(sizeof seed, MLKEM512_ASSEMBLY ? 1929 : 2097)) {
         mlkem512_zero_(ct, MLKEM512_CIPHERTEXTBYTES);
         mlkem512_zero_(ss, MLKEM512_SHAREDSECRETBYTES);
         return RLWE_ERR_STACK;
@@ -244,7 +244,7 @@ RLWE_MUST_CHECK static inline int mlkem512_encaps_P(
 {
     uint8_t seed[MLKEM512_ENCAPSSEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM512_LACKS_STACK_(sizeof seed, MLKEM512_ASSEMBLY ? 1931 : 2097)) {
+    if (MLKEM512_LACKS_STACK_(sizeof seed, MLKEM512_ASSEMBLY ? 1929 : 2097)) {
         mlkem512_zero_(ct, MLKEM512_CIPHERTEXTBYTES);
         mlkem512_zero_(ss, MLKEM512_SHAREDSECRETBYTES);
         return RLWE_ERR_STACK;
@@ -265,7 +265,7 @@ RLWE_MUST_CHECK static inline int mlkem512_encaps_stream_P(
 {
     uint8_t seed[MLKEM512_ENCAPSSEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM512_LACKS_STACK_(sizeof seed, MLKEM512_ASSEMBLY ? 1125 : 1284)) {
+    if (MLKEM512_LACKS_STACK_(sizeof seed, MLKEM512_ASSEMBLY ? 1123 : 1284)) {
         mlkem512_zero_(ss, MLKEM512_SHAREDSECRETBYTES);
         return RLWE_ERR_STACK;
     }
@@ -282,7 +282,7 @@ RLWE_MUST_CHECK static inline int mlkem512_keypair_stream(
     rlwe_write write, void *io, uint8_t seed[MLKEM512_KEYPAIRSEEDBYTES])
 {
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM512_LACKS_STACK_(0, MLKEM512_ASSEMBLY ? 1169 : 1203)) {
+    if (MLKEM512_LACKS_STACK_(0, MLKEM512_ASSEMBLY ? 1167 : 1203)) {
         mlkem512_zero_(seed, MLKEM512_KEYPAIRSEEDBYTES);
         return RLWE_ERR_STACK;
     }
@@ -300,7 +300,7 @@ RLWE_MUST_CHECK static inline int mlkem512_encaps_stream(
 {
     uint8_t seed[MLKEM512_ENCAPSSEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM512_LACKS_STACK_(sizeof seed, MLKEM512_ASSEMBLY ? 1144 : 1178)) {
+    if (MLKEM512_LACKS_STACK_(sizeof seed, MLKEM512_ASSEMBLY ? 1142 : 1178)) {
         mlkem512_zero_(ss, MLKEM512_SHAREDSECRETBYTES);
         return RLWE_ERR_STACK;
     }
@@ -318,7 +318,7 @@ RLWE_MUST_CHECK static inline int mlkem512_reply_sender_start(
     const uint8_t exporter[MLKEM512_EXPORTERBYTES])
 {
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM512_LACKS_STACK_(0, MLKEM512_ASSEMBLY ? 346 : 454)) {
+    if (MLKEM512_LACKS_STACK_(0, MLKEM512_ASSEMBLY ? 344 : 454)) {
         mlkem512_zero_(s, sizeof(mlkem512_sender));
         mlkem512_zero_(salt, MLKEM512_SALTBYTES);
         return RLWE_ERR_STACK;

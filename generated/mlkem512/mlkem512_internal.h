@@ -44,7 +44,7 @@ declare.\name\().table.\pointer\().\length\().\@:
 #define DECLARE_TABLE(name, pointer, length) \
     __asm__ __volatile__("declare." #name ".table.%0.%1.%=:" \
                          : : "r"((const void *)(pointer)), "n"(length) : "memory")
-#else
+#elif !defined(DECLASSIFY) /* a build that follows secrets by other means may define all three */
 #define DECLASSIFY(name, variable) ((void)0)
 #define DECLASSIFY_BYTES(name, pointer, length) ((void)0)
 #define DECLARE_TABLE(name, pointer, length) ((void)0)
@@ -62,6 +62,8 @@ declare.\name\().table.\pointer\().\length\().\@:
 #endif
 
 #else
+
+#include <limits.h>
 
 /*
  * On AVR each function and table gets its own section, so that --gc-sections needs no compiler
@@ -98,10 +100,74 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #ifdef __GNUC__
 #define NOINLINE __attribute__((noinline))
 #define MAYBE_UNUSED __attribute__((unused))
+#define IN_LINE __attribute__((always_inline)) static inline
 #else
 #define NOINLINE
 #define MAYBE_UNUSED
+#define IN_LINE static inline
 #endif
+
+/*
+ * 8 picks the smallest C, and stands for machines of 16 bits too. 32 and 64 pick faster C. Every
+ * width gives the same bytes on any machine, so off AVR RLWE_WORD_BITS may choose another.
+ */
+#if defined(__AVR__)
+#define WORD_BITS 8
+#elif defined(RLWE_WORD_BITS)
+#define WORD_BITS RLWE_WORD_BITS
+#elif UINTPTR_MAX > 0xffffffff
+#define WORD_BITS 64
+#elif UINT_MAX > 0xffff
+#define WORD_BITS 32
+#else
+#define WORD_BITS 8
+#endif
+#if WORD_BITS != 8 && WORD_BITS != 32 && WORD_BITS != 64
+#error "RLWE_WORD_BITS must be 8, 32 or 64"
+#elif WORD_BITS > 8 && UINT_MAX < 0xffffffff
+#error "RLWE_WORD_BITS must be 8 where an int has fewer than 32 bits"
+#endif
+
+/* Declares a short function that inner loops call. It is worth its flash inlined on wide words. */
+#if WORD_BITS == 8
+#define STEP(name) SECTION(name) static
+#else
+#define STEP(name) IN_LINE
+#endif
+
+/* Before a loop with a constant count of at most 16, whose body is simpler for each turn alone. */
+#if WORD_BITS > 8 && defined(__clang__) && defined(__OPTIMIZE__)
+#define UNROLLED _Pragma("clang loop unroll(full)")
+#elif WORD_BITS > 8 && defined(__GNUC__) && __GNUC__ >= 8
+#define UNROLLED _Pragma("GCC unroll 16")
+#else
+#define UNROLLED
+#endif
+
+/* Lowest byte first, at any address. A compiler makes one access of each where the machine can. */
+IN_LINE uint32_t load32(const uint8_t *from)
+{
+    return from[0] | (uint32_t)from[1] << 8 | (uint32_t)from[2] << 16 | (uint32_t)from[3] << 24;
+}
+
+IN_LINE void store32(uint8_t *to, uint32_t value)
+{
+    to[0] = (uint8_t)value;
+    to[1] = (uint8_t)(value >> 8);
+    to[2] = (uint8_t)(value >> 16);
+    to[3] = (uint8_t)(value >> 24);
+}
+
+IN_LINE uint64_t load64(const uint8_t *from)
+{
+    return load32(from) | (uint64_t)load32(from + 4) << 32;
+}
+
+IN_LINE void store64(uint8_t *to, uint64_t value)
+{
+    store32(to, (uint32_t)value);
+    store32(to + 4, (uint32_t)(value >> 32));
+}
 
 #ifdef __AVR__
 /* Zeroes the flags and each register that a function may change, but for r24 and r25. */
@@ -180,31 +246,33 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define STACK_NEED(bytes, for_speed, unoptimised) (((bytes) + (unoptimised) + 3) / 4 * 4)
 #endif
 #if MLKEM512_ASSEMBLY
-#define NEED_keypair_stream_derand    STACK_NEED(1169, 1, 24)
-#define NEED_summarize_stream         STACK_NEED(1057, 4, 18)
-#define NEED_encaps_stream_derand     STACK_NEED(1144, 3, 19)
-#define NEED_decaps_stream            STACK_NEED(1675, 3, 21)
-#define NEED_keypair_derand           STACK_NEED(1657, 0, 36)
-#define NEED_encaps_stream_derand_P   STACK_NEED(1125, 1, 29)
-#define NEED_decaps_stream_P          STACK_NEED(1447, 1, 30)
-#define NEED_encaps_derand            STACK_NEED(1931, 0, 36)
-#define NEED_decaps                   STACK_NEED(1964, 0, 36)
-#define NEED_check_secret_key         STACK_NEED(642, 0, 36)
-#define NEED_encaps_derand_P          STACK_NEED(1931, 0, 36)
-#define NEED_decaps_P                 STACK_NEED(1964, 0, 36)
-#define NEED_check_secret_key_P       STACK_NEED(642, 0, 36)
-#define NEED_sender_start             STACK_NEED(346, 0, 130)
-#define NEED_export                   STACK_NEED(346, 0, 130)
-#define NEED_reply_sender_start_derand STACK_NEED(346, 0, 130)
-#define NEED_receiver_start           STACK_NEED(354, 0, 170)
-#define NEED_reply_receiver_start     STACK_NEED(354, 0, 170)
+#define NEED_keypair_stream_derand    STACK_NEED(1167, 1, 24)
+#define NEED_summarize_stream         STACK_NEED(1055, 4, 18)
+#define NEED_encaps_stream_derand     STACK_NEED(1142, 3, 19)
+#define NEED_decaps_stream            STACK_NEED(1673, 3, 21)
+#define NEED_keypair_derand           STACK_NEED(1655, 0, 36)
+#define NEED_encaps_stream_derand_P   STACK_NEED(1123, 1, 29)
+#define NEED_decaps_stream_P          STACK_NEED(1445, 1, 30)
+#define NEED_encaps_derand            STACK_NEED(1929, 0, 36)
+#define NEED_decaps                   STACK_NEED(1962, 0, 36)
+#define NEED_check_secret_key         STACK_NEED(640, 0, 36)
+#define NEED_encaps_derand_P          STACK_NEED(1929, 0, 36)
+#define NEED_decaps_P                 STACK_NEED(1962, 0, 36)
+#define NEED_check_secret_key_P       STACK_NEED(640, 0, 36)
+#define NEED_sender_start             STACK_NEED(344, 0, 130)
+#define NEED_export                   STACK_NEED(344, 0, 130)
+#define NEED_reply_sender_start_derand STACK_NEED(344, 0, 130)
+#define NEED_receiver_start           STACK_NEED(352, 0, 170)
+#define NEED_reply_receiver_start     STACK_NEED(352, 0, 170)
 #define NEED_seal                     STACK_NEED(272, 0, 130)
 #define NEED_open                     STACK_NEED(272, 0, 130)
-#define NEED_shake128_start           STACK_NEED(52, 0, 0)
-#define NEED_shake256_start           STACK_NEED(52, 0, 0)
-#define NEED_shake_absorb             STACK_NEED(65, 0, 2)
-#define NEED_shake_squeeze            STACK_NEED(65, 0, 3)
-#define NEED_shake_end                STACK_NEED(52, 0, 0)
+#define NEED_link_connect             STACK_NEED(1262, 82, 322)
+#define NEED_link_send                STACK_NEED(441, 82, 322)
+#define NEED_shake128_start           STACK_NEED(50, 0, 0)
+#define NEED_shake256_start           STACK_NEED(50, 0, 0)
+#define NEED_shake_absorb             STACK_NEED(63, 0, 2)
+#define NEED_shake_squeeze            STACK_NEED(63, 0, 3)
+#define NEED_shake_end                STACK_NEED(50, 0, 0)
 #else
 #define NEED_keypair_stream_derand    STACK_NEED(1203, 11, 126)
 #define NEED_summarize_stream         STACK_NEED(1091, 20, 107)
@@ -226,6 +294,8 @@ __attribute__((always_inline)) static inline uint8_t flash_byte(const void *addr
 #define NEED_reply_receiver_start     STACK_NEED(462, 0, 170)
 #define NEED_seal                     STACK_NEED(350, 0, 130)
 #define NEED_open                     STACK_NEED(350, 0, 130)
+#define NEED_link_connect             STACK_NEED(1282, 82, 322)
+#define NEED_link_send                STACK_NEED(462, 82, 322)
 #define NEED_shake128_start           STACK_NEED(15, 3, 18)
 #define NEED_shake256_start           STACK_NEED(15, 3, 18)
 #define NEED_shake_absorb             STACK_NEED(239, 0, 130)
@@ -264,6 +334,19 @@ BEGIN_C_LINKAGE
 #define MLKEM512_SHA3_SUFFIX 0x06
 
 typedef mlkem512_keccak_ mlkem512_keccak;
+
+/*
+ * The words that the frames of a call take if it hashes. With wide words the permutation has a
+ * second state, which no frame on AVR accounts for. On 32 bits clang spills as much again.
+ */
+#if WORD_BITS == 8
+#define KECCAK_FRAME_WORDS 0
+#elif defined(__GNUC__) && !defined(__clang__) && defined(__OPTIMIZE__)
+#define KECCAK_FRAME_WORDS 184
+#else
+#define KECCAK_FRAME_WORDS 320
+#endif
+#define WITH_KECCAK(words) ((words) > KECCAK_FRAME_WORDS ? (words) : KECCAK_FRAME_WORDS)
 
 KERNEL void mlkem512_keccak_start(mlkem512_keccak *sponge, uint8_t rate);
 KERNEL void mlkem512_keccak_absorb(mlkem512_keccak *sponge, const uint8_t *in, size_t len);
@@ -370,6 +453,11 @@ typedef struct {
 KERNEL void mlkem512_poly1305_start(mlkem512_poly1305 *mac, const uint8_t *r);
 KERNEL void mlkem512_poly1305_absorb(mlkem512_poly1305 *mac, const uint8_t *bytes, size_t len);
 KERNEL void mlkem512_poly1305_finish(uint8_t *tag, mlkem512_poly1305 *mac, const uint8_t *s);
+
+/* For the link, which checks for and wipes the stack of its whole call. */
+int mlkem512_encaps_unguarded(
+    rlwe_write write, rlwe_read read, void *io, uint8_t ss[MLKEM512_SHAREDSECRETBYTES],
+    const mlkem512_key_summary *summary, const uint8_t seed[MLKEM512_ENCAPSSEEDBYTES]);
 
 END_C_LINKAGE
 

@@ -27,13 +27,14 @@ typedef uint16_t word; /* holds a value */
 #endif
 
 /* All ones if a < b, else 0. */
-SECTION(below) static word below(word a, word b)
+STEP(below) word below(word a, word b)
 {
     word mask = (word)(((uint32_t)a - b) >> 16);
     HIDE(mask);
     return mask;
 }
 
+#if WORD_BITS == 8
 SECTION(subtract) static word subtract(word a, word b)
 {
     return (word)(a - b + (below(a, b) & Q));
@@ -43,6 +44,18 @@ SECTION(add) MAYBE_UNUSED static word add(word a, word b)
 {
     return subtract(a, (word)(Q - b));
 }
+#else
+/* Adds q to a difference that is negative. */
+IN_LINE uint32_t lifted_once(uint32_t difference)
+{
+    uint32_t mask = 0u - (difference >> 31);
+    HIDE(mask);
+    return difference + (mask & (uint32_t)Q);
+}
+
+#define subtract(a, b) (word)lifted_once((uint32_t)(a) - (b))
+#define add(a, b) (word)lifted_once((uint32_t)(a) + (b) - (uint32_t)Q)
+#endif
 
 #define BLOCK 2u /* coefficients in a block of the transform */
 #define Q_INVERSE 62209u /* 1/q modulo 2^16 */
@@ -50,7 +63,7 @@ SECTION(add) MAYBE_UNUSED static word add(word a, word b)
 #define INVERSE_SCALE 1441u /* 2^16 times the inverse transform's last factor */
 
 /* Entry k is 2^16 psi^brv(k) modulo q, with psi = 17. */
-static const word twiddles[N / BLOCK] IN_FLASH(twiddles) = {
+MAYBE_UNUSED static const word twiddles[N / BLOCK] IN_FLASH(twiddles) = {
      2285,  2571,  2970,  1812,  1493,  1422,   287,   202,  3158,   622,  1577,   182,
       962,  2127,  1855,  1468,   573,  2004,   264,   383,  2500,  1458,  1727,  3199,
      2648,  1017,   732,   608,  1787,   411,  3124,  1758,  1223,   652,  2777,  1015,
@@ -82,14 +95,19 @@ SECTION(times) static uint32_t times(uint16_t a, uint16_t b)
 #endif
 
 /* a b / 2^16 modulo q, for any a, and b below q. */
-SECTION(montgomery) static word montgomery(word a, word b)
+STEP(montgomery) word montgomery(word a, word b)
 {
     uint32_t product = times(a, b);
     word factor = (word)times((word)product, Q_INVERSE);
     return subtract((word)(product >> 16), (word)(times(factor, Q) >> 16));
 }
 
-/* The layers below one node of the tree of twiddles. Node 1 with N words is the whole transform. */
+/*
+ * forward() makes the layers below one node of the tree of twiddles. Node 1 with N words is the
+ * whole transform, and inverse() undoes that. Both take and leave values in [0, q).
+ */
+#if WORD_BITS == 8
+
 SECTION(forward) NOINLINE static void forward(word *words, uint16_t length, uint16_t node)
 {
     const word *twiddle = twiddles + node;
@@ -126,20 +144,195 @@ SECTION(inverse) NOINLINE static void inverse(word *words)
         words[i] = montgomery(words[i], INVERSE_SCALE);
 }
 
-#define RADIX 2285u /* 2^16 modulo q */
+#else
+
+/*
+ * A pass makes two layers, and reduces only as far as it must. turned(x, w) is x w modulo q, and
+ * roughly(x) is x modulo q. Both are below SPREAD, for any x below 8 SPREAD. reduced(x) is below q.
+ */
+#define SPREAD 3329u
+
+/* w / q, in 32 bits after the point. The fraction of x w / q, times q, is the remainder (Plantard). */
+typedef uint32_t factor;
+
+IN_LINE uint32_t turned(uint32_t x, factor w)
+{
+#if WORD_BITS == 64
+    return (uint32_t)((uint64_t)(x * w) * Q >> 32);
+#else
+    return ((x * w >> 16) + 1) * Q >> 16;
+#endif
+}
+
+#define roughly(x) turned(x, 0x0013afb8u)
+#define reduced(x) roughly(x)
+#define scaled_back(x) (word)turned(x, 0x275f6ed1u)
+#define kept(x) (word)(x) /* 3 SPREAD fits a word */
+
+/* Entry k is psi^brv(k). */
+static const factor factors[N / BLOCK] = {
+0x0013afb8u, 0x84f5c5b6u, 0xc666e465u, 0xfcec8b58u, 0xcb2b72d0u, 0x30726d5bu,
+0x91e11612u, 0x41360f89u, 0x51aaf2dau, 0x93922fd5u, 0x0ed77946u, 0x3d4a0dffu,
+0xd63e49fbu, 0xfab1a391u, 0x2bc18ea7u, 0x864470e4u, 0x16c32c11u, 0xbc2c9a1cu,
+0x66f8144eu, 0x71811d74u, 0xea3cc040u, 0x044e701fu, 0xac4184cfu, 0x6681f601u,
+0x6da8cba2u, 0xa1074e36u, 0x2924384bu, 0xdda02ec2u, 0xb805896cu, 0xdd651f9cu,
+0x97ccf03du, 0x3f228731u, 0x16395e0du, 0x19743224u, 0xfa27d58eu, 0x87094e0eu,
+0x5c0c9c92u, 0xb12d72a9u, 0xaf19ea51u, 0x9e078945u, 0x31fc27afu, 0x9807ff63u,
+0xc13fe765u, 0x3099ccc9u, 0xdc518394u, 0x0289a6a5u, 0x658209b1u, 0x934370f8u,
+0xb254be68u, 0x6e59f915u, 0x3e0eeb29u, 0x22c23fd4u, 0x6e95083bu, 0xdc8c92bau,
+0x75f6ed02u, 0xb8b6b6dfu, 0xcb8de165u, 0xc93f49e7u, 0x71e38c09u, 0x31d4c840u,
+0xbe402274u, 0xef28ae1au, 0x5e5b3410u, 0x45fa9df4u, 0x014eab2eu, 0xd4522112u,
+0x2cd52aaeu, 0xcbb540d4u, 0x7de29fcdu, 0x379942fbu, 0xaff27732u, 0x54970814u,
+0x6c5a2074u, 0xccb52d24u, 0xfc4f0d9du, 0x11eaedeeu, 0x3a22e9a0u, 0xa5cbdca1u,
+0xe7da790bu, 0xea8b7f1eu, 0x82f5ed16u, 0x7ef63bd5u, 0xd6795921u, 0x8992f4b3u,
+0x8e08c440u, 0x4935720bu, 0x7059d1b5u, 0xcea1560eu, 0x483585bbu, 0xb17c3187u,
+0xbb67bcf2u, 0xb7a31ad7u, 0x385e2025u, 0xb3b7194du, 0x149bf401u, 0x314afa3cu,
+0x79cf3ed4u, 0xb0b7545cu, 0x9ca52e5fu, 0xf79e2ee9u, 0x1cd665aau, 0xc4049d2fu,
+0xa0b88f58u, 0x7e801d88u, 0x51bea292u, 0x1887f58bu, 0xd53e5dabu, 0x3a369957u,
+0xa169bccbu, 0x2b2410ecu, 0xbda2a4b9u, 0xc77a806du, 0xd7a0a4e0u, 0x53f98a58u,
+0x1efd9db9u, 0x4ee63d0fu, 0x57e58be2u, 0xa555be54u, 0xd565bd19u, 0x442224c3u,
+0x846bf7b2u, 0x5d33e851u, 0x901c4c98u, 0x4f214c36u, 0xa24249acu, 0xe1b38fbau,
+0x440e750bu, 0xa5a47d32u,
+};
+
+/* Has a value worked out here. A compiler that puts it off runs out of registers on Cortex-M0. */
+#ifdef __GNUC__
+#define IN_TURN(value) __asm__ __volatile__("" : "+r"(value))
+#else
+#define IN_TURN(value) ((void)0)
+#endif
+
+#define HAS_ODD_LAYERS(length) ((length) / BLOCK & 0xaaaau)
+
+NOINLINE static void forward(word *words, size_t length, size_t node)
+{
+    word *end = words + length;
+    size_t quarter = length / 4;
+    if (HAS_ODD_LAYERS(length)) {
+        const factor w = factors[node];
+        word *x = words, *y = words + length / 2;
+        do {
+            uint32_t t = turned(*y, w), a = *x;
+            *x++ = kept(a + t);
+            *y++ = kept(a + SPREAD - t);
+        } while (y != end);
+        quarter /= 2, node *= 2;
+    }
+    for (; quarter >= BLOCK; quarter /= 4, node *= 4) {
+        size_t k = node;
+        for (word *x = words; x != end; x += 3 * quarter, k++) {
+            const factor outer = factors[k], left = factors[2 * k], right = factors[2 * k + 1];
+            const word *stop = x + quarter;
+            do {
+                word *y = x + 2 * quarter;
+                uint32_t t = turned(y[quarter], outer), b = x[quarter];
+                uint32_t u = turned(b + t, left), v = turned(b + SPREAD - t, right), a;
+                IN_TURN(u);
+                IN_TURN(v);
+                t = turned(*y, outer);
+                b = roughly(*x);
+                a = b + t, b += SPREAD - t;
+                IN_TURN(a);
+                IN_TURN(b);
+                *x = kept(a + u);
+                x[quarter] = kept(a + SPREAD - u);
+                *y = kept(b + v);
+                y[quarter] = kept(b + SPREAD - v);
+            } while (++x != stop);
+        }
+    }
+    do {
+        words[0] = (word)reduced(words[0]);
+        words[1] = (word)reduced(words[1]);
+    } while ((words += 2) != end);
+}
+
+/* A layer's twiddles, read backwards, are its inverse twiddles negated. Values stay below 2 SPREAD. */
+NOINLINE static void inverse(word *words)
+{
+    word *end = words + N;
+    size_t k = N / BLOCK / 2 - 1;
+    for (size_t quarter = BLOCK; 4 * quarter <= N; quarter *= 4, k /= 2) {
+        for (word *x = words; x != end; x += 3 * quarter, k--) {
+            const factor outer = factors[k], left = factors[2 * k + 1], right = factors[2 * k];
+            const word *stop = x + quarter;
+            do {
+                word *y = x + 2 * quarter;
+                uint32_t b = x[quarter], u = turned(b + 2 * SPREAD - *x, left), low = b + *x, v;
+                IN_TURN(u);
+                IN_TURN(low);
+                b = y[quarter];
+                v = turned(b + 2 * SPREAD - *y, right), b += *y;
+                IN_TURN(v);
+                IN_TURN(b);
+                x[quarter] = kept(u + v);
+                y[quarter] = kept(turned(v + SPREAD - u, outer));
+                *x = kept(roughly(low + b));
+                *y = kept(turned(b + 4 * SPREAD - low, outer));
+            } while (++x != stop);
+        }
+    }
+    word *y = words + N / 2;
+    do {
+        uint32_t a = *words, b = *y;
+        *words++ = scaled_back(HAS_ODD_LAYERS(N) ? a + b : a);
+        *y++ = scaled_back(HAS_ODD_LAYERS(N) ? turned(b + 2 * SPREAD - a, factors[1]) : b);
+    } while (y != end);
+}
+
+#endif
+
+/*
+ * With wide words `group` turns of a loop are unrolled, so that the place of each field of bits
+ * is a constant. The count must be a multiple of the group. A WHILE ends within `most` turns.
+ */
+#if WORD_BITS == 8
+#define FOR_EACH(i, count, group) for (uint16_t i = 0; i < (count); i++)
+#define COUNT_DOWN(count, group) while (count--)
+#define WHILE(condition, most) while (condition)
+#else
+#define FOR_EACH(i, count, group) \
+    for (size_t start = 0; start != (count); start += (group)) \
+        UNROLLED for (size_t turn = 0, i = start; turn < (group); turn++, i++)
+#define COUNT_DOWN(count, group) \
+    for (; count; count -= (group)) UNROLLED for (unsigned turn = 0; turn < (group); turn++)
+#define WHILE(condition, most) \
+    UNROLLED for (unsigned again = 0; again < (most); again++) if (condition)
+#endif
+
 #define NOISE_BOUND 3u
 #define SMALL_BITS 3 /* of a coefficient of noise that is kept */
 
-/* x w / 2^16 in [0, q), for an unreduced x. The offset is a multiple of q. */
-SECTION(scaled) static uint16_t scaled(int16_t x, uint16_t w)
+/* `scaled` is an unreduced x times a factor, in [0, q). The offset is a multiple of q. */
+#if WORD_BITS == 8
+typedef uint16_t factor; /* times 2^16, modulo q */
+#define ONE 2285u
+#define POWER_1 1241u
+#define POWER_4 3270u
+#define POWER_10 2882u
+#define POWER_16 1353u
+
+SECTION(scaled) static uint16_t scaled(int16_t x, factor w)
 {
     return montgomery((uint16_t)((uint16_t)x + 29961u), w);
 }
+#else
+#define ONE 0x0013afb8u
+#define POWER_1 0x00275f6fu
+#define POWER_4 0x013afb77u
+#define POWER_10 0x4ebedda1u
+#define POWER_16 0xafb7680cu
+
+IN_LINE uint16_t scaled(int x, factor w)
+{
+    return (uint16_t)turned((uint32_t)(x + 29961), w);
+}
+#endif
 
 SECTION(reduce) static uint16_t *reduce(int16_t *words, uint16_t count)
 {
-    for (uint16_t i = 0; i < count; i++)
-        words[i] = (int16_t)scaled(words[i], RADIX);
+    FOR_EACH(i, count, 8)
+        words[i] = (int16_t)scaled(words[i], ONE);
     return (uint16_t *)words;
 }
 
@@ -149,21 +342,25 @@ typedef struct {
     uint8_t count;
 } queue;
 
-SECTION(put) static uint8_t *put(queue *pending, uint8_t *next, uint16_t field, uint8_t width)
+STEP(put) uint8_t *put(queue *pending, uint8_t *next, uint16_t field, uint8_t width)
 {
     pending->bits |= (uint32_t)field << pending->count;
-    for (pending->count += width; pending->count >= 8; pending->count -= 8) {
+    pending->count += width;
+    WHILE(pending->count >= 8, 2) {
         *next++ = (uint8_t)pending->bits;
         pending->bits >>= 8;
+        pending->count -= 8;
     }
     return next;
 }
 
-SECTION(take) static uint16_t take(queue *pending, const uint8_t **next, uint8_t width)
+STEP(take) uint16_t take(queue *pending, const uint8_t **next, uint8_t width)
 {
     uint16_t field;
-    for (; pending->count < width; pending->count += 8)
+    WHILE(pending->count < width, 2) {
         pending->bits |= (uint32_t)*(*next)++ << pending->count;
+        pending->count += 8;
+    }
     field = (uint16_t)(pending->bits & ((1u << width) - 1));
     pending->bits >>= width;
     pending->count -= width;
@@ -171,10 +368,10 @@ SECTION(take) static uint16_t take(queue *pending, const uint8_t **next, uint8_t
 }
 
 /* Two coefficients from three bytes. */
-SECTION(unpack) static void unpack(uint16_t *pair, const uint8_t *packed, uint8_t in_flash)
+STEP(unpack) void unpack(uint16_t *pair, const uint8_t *packed, uint8_t in_flash)
 {
     uint16_t bytes[3];
-    for (uint8_t i = 0; i < 3; i++)
+    UNROLLED for (uint8_t i = 0; i < 3; i++)
         bytes[i] = in_flash ? flash_byte(packed + i) : packed[i];
     pair[0] = (uint16_t)(bytes[0] | (bytes[1] & 0xfu) << 8);
     pair[1] = (uint16_t)(bytes[1] >> 4 | bytes[2] << 4);
@@ -193,7 +390,7 @@ SECTION(ntt) NOINLINE void mlkem512_ntt(int16_t *poly)
 SECTION(make_small) NOINLINE void mlkem512_make_small(uint8_t *small, const int16_t *noise)
 {
     queue pending = {0, 0};
-    for (uint16_t i = 0; i < N / 2; i++) {
+    FOR_EACH(i, N / 2, 4) {
         uint16_t a = (uint16_t)noise[i], b = (uint16_t)noise[i + N / 2];
         uint16_t code = (uint16_t)(a + NOISE_BOUND + ((b + NOISE_BOUND) << SMALL_BITS));
         small = put(&pending, small, code, 2 * SMALL_BITS);
@@ -205,7 +402,7 @@ SECTION(split_small) NOINLINE void mlkem512_split_small(
 {
     uint16_t w = which ? 758u : 2571u; /* the first layer's twiddle, or its negative */
     queue pending = {0, 0};
-    for (uint16_t i = 0; i < N / 2; i++) {
+    FOR_EACH(i, N / 2, 4) {
         uint16_t a = subtract(take(&pending, &small, SMALL_BITS), NOISE_BOUND);
         uint16_t b = subtract(take(&pending, &small, SMALL_BITS), NOISE_BOUND);
         half[i] = (int16_t)add(a, montgomery(b, w));
@@ -217,12 +414,36 @@ SECTION(ntt_half) NOINLINE void mlkem512_ntt_half(int16_t *half, uint8_t which)
     forward(reduce(half, N / 2), N / 2, 2u + which);
 }
 
+#if WORD_BITS > 8
+/* x / 2^16 modulo q, which is above -q and at most x / 2^16. It is given modulo 2^16. */
+IN_LINE uint32_t divided(uint32_t x)
+{
+    return (x - (uint16_t)(x * Q_INVERSE) * Q) >> 16;
+}
+
+/* `wrapped` is b[1] times x^2. Each sum of two products is reduced only once. */
+IN_LINE void multiply_pair(int16_t *sum, const uint16_t *b, const uint8_t *packed, uint32_t wrapped)
+{
+    uint16_t a[2];
+    uint32_t even, odd;
+    IN_TURN(wrapped);
+    unpack(a, packed, 0);
+    even = a[1] * wrapped + (uint32_t)a[0] * b[0];
+    IN_TURN(even);
+    odd = (uint32_t)a[1] * b[0] + (uint32_t)a[0] * b[1];
+    IN_TURN(odd);
+    sum[0] = (int16_t)((uint16_t)sum[0] + divided(even));
+    sum[1] = (int16_t)((uint16_t)sum[1] + divided(odd));
+}
+#endif
+
+/* Two neighbouring blocks are modulo x^2 - w and x^2 + w, for a last-layer twiddle. */
 SECTION(multiply) NOINLINE void mlkem512_multiply(int16_t *sum, const int16_t *words,
     const uint8_t *packed, uint8_t in_flash, uint8_t first, uint16_t count)
 {
     const uint16_t *b = (const uint16_t *)words;
+#if WORD_BITS == 8
     for (uint16_t i = first; count != 0; count -= 2, i += 2, b += 2, sum += 2, packed += 3) {
-        /* Two neighbouring blocks are modulo x^2 - w and x^2 + w, for a last-layer twiddle. */
         uint16_t a[2], root = flash_word(&twiddles[(N + i) / 4]);
         if (i & 2)
             root = (uint16_t)(Q - root);
@@ -230,6 +451,14 @@ SECTION(multiply) NOINLINE void mlkem512_multiply(int16_t *sum, const int16_t *w
         sum[0] += (int16_t)add(montgomery(a[0], b[0]), montgomery(a[1], montgomery(b[1], root)));
         sum[1] += (int16_t)add(montgomery(a[0], b[1]), montgomery(a[1], b[0]));
     }
+#else
+    const factor *w = factors + (N + first) / 4;
+    for (const uint16_t *end = b + count; b != end; w++, b += 4, sum += 4, packed += 6) {
+        multiply_pair(sum, b, packed, turned(b[1], *w));
+        multiply_pair(sum + 2, b + 2, packed + 3, Q - turned(b[3], *w));
+    }
+    (void)in_flash;
+#endif
 }
 
 SECTION(intt) NOINLINE void mlkem512_intt(int16_t *sum)
@@ -239,14 +468,14 @@ SECTION(intt) NOINLINE void mlkem512_intt(int16_t *sum)
 
 SECTION(add_rescaled) NOINLINE void mlkem512_add_rescaled(int16_t *poly, const int16_t *sum)
 {
-    for (uint16_t i = 0; i < N; i++)
-        poly[i] = (int16_t)add((uint16_t)poly[i], scaled(sum[i], RADIX_SQUARED));
+    FOR_EACH(i, N, 4)
+        poly[i] = (int16_t)add((uint16_t)poly[i], scaled(sum[i], POWER_16));
 }
 
 SECTION(encode) NOINLINE void mlkem512_encode(uint8_t *packed, const int16_t *poly)
 {
     queue pending = {0, 0};
-    for (uint16_t i = 0; i < N; i++)
+    FOR_EACH(i, N, 8)
         packed = put(&pending, packed, (uint16_t)poly[i], 12);
 }
 
@@ -254,8 +483,8 @@ SECTION(encode_run) NOINLINE void mlkem512_encode_run(
     uint8_t *packed, const int16_t *words, uint8_t count)
 {
     queue pending = {0, 0};
-    while (count--)
-        packed = put(&pending, packed, scaled(*words++, RADIX), 12);
+    COUNT_DOWN(count, 2)
+        packed = put(&pending, packed, scaled(*words++, ONE), 12);
 }
 
 SECTION(decode) NOINLINE uint8_t mlkem512_decode(
@@ -273,11 +502,13 @@ SECTION(decode) NOINLINE uint8_t mlkem512_decode(
  * Compress_d(x) is the quotient of 2^d x + (q - 1)/2 by q. Less its remainder that number is a
  * multiple of q, so 1/q modulo 2^16 divides it exactly. And modulo 2^d, the 2^d x drops out.
  */
-SECTION(compress) NOINLINE static void compress(
-    uint8_t *bytes, const int16_t *poly, uint8_t width, uint16_t power)
+#if WORD_BITS == 8 /* one copy serves every width */
+NOINLINE
+#endif
+STEP(compress) void compress(uint8_t *bytes, const int16_t *poly, uint8_t width, factor power)
 {
     queue pending = {0, 0};
-    for (uint16_t i = 0; i < N; i++) {
+    FOR_EACH(i, N, 8) {
         uint16_t remainder = add(scaled(poly[i], power), Q / 2);
         uint16_t quotient = (uint16_t)times((uint16_t)(Q / 2 - remainder), Q_INVERSE);
         bytes = put(&pending, bytes, (uint16_t)(quotient & ((1u << width) - 1)), width);
@@ -286,24 +517,24 @@ SECTION(compress) NOINLINE static void compress(
 
 SECTION(compress1) void mlkem512_compress1(uint8_t *bytes, const int16_t *poly)
 {
-    compress(bytes, poly, 1, 1241u); /* 2^17 modulo q */
+    compress(bytes, poly, 1, POWER_1);
 }
 
 SECTION(compress4) void mlkem512_compress4(uint8_t *bytes, const int16_t *poly)
 {
-    compress(bytes, poly, 4, 3270u); /* 2^20 modulo q */
+    compress(bytes, poly, 4, POWER_4);
 }
 
 SECTION(compress10) void mlkem512_compress10(uint8_t *bytes, const int16_t *poly)
 {
-    compress(bytes, poly, 10, 2882u); /* 2^26 modulo q */
+    compress(bytes, poly, 10, POWER_10);
 }
 
 SECTION(decompress10) NOINLINE void mlkem512_decompress10(
     int16_t *poly, const uint8_t *bytes)
 {
     queue pending = {0, 0};
-    for (uint16_t i = 0; i < N; i++) {
+    FOR_EACH(i, N, 8) {
         uint16_t field = take(&pending, &bytes, 10);
         HIDE(field);
         poly[i] = (int16_t)((times(field, Q) + 512) >> 10);
@@ -314,7 +545,7 @@ SECTION(subtract_decompressed4) NOINLINE void mlkem512_subtract_decompressed4(
     int16_t *poly, const uint8_t *bytes)
 {
     queue pending = {0, 0};
-    for (uint16_t i = 0; i < N; i++) {
+    FOR_EACH(i, N, 8) {
         uint16_t field = take(&pending, &bytes, 4);
         HIDE(field);
         poly[i] -= (int16_t)((times(field, Q) + 8) >> 4);
@@ -325,7 +556,7 @@ SECTION(add_decompressed1) NOINLINE void mlkem512_add_decompressed1(
     int16_t *poly, const uint8_t *bytes)
 {
     queue pending = {0, 0};
-    for (uint16_t i = 0; i < N; i++) {
+    FOR_EACH(i, N, 8) {
         uint16_t field = take(&pending, &bytes, 1);
         HIDE(field);
         poly[i] += (int16_t)((times(field, Q) + 1) >> 1);

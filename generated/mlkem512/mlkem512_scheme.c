@@ -34,13 +34,6 @@
 
 enum { FROM_RAM, FROM_FLASH };
 
-/* For a step with several callers, of which a program links just one as a rule. */
-#ifdef __GNUC__
-#define IN_LINE __attribute__((always_inline)) static inline
-#else
-#define IN_LINE static inline
-#endif
-
 /* An error leaves the output zeroed. */
 SECTION(refuse) NOINLINE MAYBE_UNUSED static int refuse(void *output, size_t length, int8_t error)
 {
@@ -97,7 +90,7 @@ GUARD(wipe_stack)
 /* Overwrites the frames of the calls that have returned, which grow with the machine's width. */
 NOINLINE static void wipe_stack(void)
 {
-    enum { BUFFER_BYTES = 1822, FRAME_WORDS = 172 };
+    enum { BUFFER_BYTES = 1822, FRAME_WORDS = WITH_KECCAK(172) };
     uintptr_t dead[(BUFFER_BYTES / sizeof(uintptr_t) + FRAME_WORDS + 3) / 4 * 4];
     for (volatile uintptr_t *next = dead; next != dead + sizeof dead / sizeof *dead; next += 4) {
         next[0] = 0;
@@ -1240,6 +1233,13 @@ SECTION(encaps_stream_derand) int mlkem512_encaps_stream_derand(
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_encaps_stream_derand);
     return result;
+}
+
+SECTION(encaps_unguarded) int mlkem512_encaps_unguarded(
+    rlwe_write write, rlwe_read read, void *io, uint8_t ss[MLKEM512_SHAREDSECRETBYTES],
+    const mlkem512_key_summary *summary, const uint8_t seed[MLKEM512_ENCAPSSEEDBYTES])
+{
+    return encaps_stream_derand_body(write, read, io, ss, summary, seed);
 }
 
 typedef struct {

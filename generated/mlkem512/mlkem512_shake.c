@@ -65,7 +65,7 @@ GUARD(wipe_stack)
 /* Overwrites the frames of the calls that have returned, which grow with the machine's width. */
 NOINLINE static void wipe_stack(void)
 {
-    enum { BUFFER_BYTES = 0, FRAME_WORDS = 185 };
+    enum { BUFFER_BYTES = 0, FRAME_WORDS = WITH_KECCAK(185) };
     uintptr_t dead[(BUFFER_BYTES / sizeof(uintptr_t) + FRAME_WORDS + 3) / 4 * 4];
     for (volatile uintptr_t *next = dead; next != dead + sizeof dead / sizeof *dead; next += 4) {
         next[0] = 0;
@@ -90,34 +90,22 @@ SECTION(phase_of) NOINLINE static uint8_t phase_of(const mlkem512_shake *s)
     return phase;
 }
 
-SECTION(shake128_start_body) NOINLINE static void shake128_start_body(
-    mlkem512_shake *s)
+/* Starting and ending only store constants. They read no table and no secret, so need no guards. */
+SECTION(shake128_start) void mlkem512_shake128_start(mlkem512_shake *s)
 {
     mlkem512_keccak_start(&s->sponge, MLKEM512_SHAKE128_RATE);
     s->phase = ABSORBING;
 }
 
-SECTION(shake128_start) void mlkem512_shake128_start(
-    mlkem512_shake *s)
-{
-    if (REFUSAL(0) == RLWE_ERR_USAGE)
-        STOP(); /* its tables are out of reach, and it has no result to say so */
-    shake128_start_body(s);
-}
-
-SECTION(shake256_start_body) NOINLINE static void shake256_start_body(
-    mlkem512_shake *s)
+SECTION(shake256_start) void mlkem512_shake256_start(mlkem512_shake *s)
 {
     mlkem512_keccak_start(&s->sponge, MLKEM512_SHAKE256_RATE);
     s->phase = ABSORBING;
 }
 
-SECTION(shake256_start) void mlkem512_shake256_start(
-    mlkem512_shake *s)
+SECTION(shake_end) void mlkem512_shake_end(mlkem512_shake *s)
 {
-    if (REFUSAL(0) == RLWE_ERR_USAGE)
-        STOP(); /* its tables are out of reach, and it has no result to say so */
-    shake256_start_body(s);
+    mlkem512_zero_(s, sizeof *s);
 }
 
 SECTION(shake_absorb_body) NOINLINE static int shake_absorb_body(
@@ -166,18 +154,4 @@ SECTION(shake_squeeze) void mlkem512_shake_squeeze(
     shake_squeeze_body(out, len, s);
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_shake_squeeze);
-}
-
-SECTION(shake_end_body) NOINLINE static void shake_end_body(
-    mlkem512_shake *s)
-{
-    mlkem512_zero_(s, sizeof *s);
-}
-
-SECTION(shake_end) void mlkem512_shake_end(
-    mlkem512_shake *s)
-{
-    if (REFUSAL(0) == RLWE_ERR_USAGE)
-        STOP(); /* its tables are out of reach, and it has no result to say so */
-    shake_end_body(s);
 }

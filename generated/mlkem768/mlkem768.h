@@ -33,13 +33,15 @@
  */
 #if defined(__AVR_HAVE_MUL__) && defined(__AVR_HAVE_MOVW__) && defined(__AVR_HAVE_LPMX__)
 #define MLKEM768_ASSEMBLY 1
-#define MLKEM768_STACKBYTES 2463
-#define MLKEM768_ENCAPSSTREAMSTACKBYTES 1362
-#define MLKEM768_DECAPSSTREAMSTACKBYTES 1581
-#define MLKEM768_KEYPAIRSTREAMSTACKBYTES 1337
-#define MLKEM768_SUMMARIZESTACKBYTES 1115
-#define MLKEM768_UNPREPAREDENCAPSSTACKBYTES 1275
-#define MLKEM768_UNPREPAREDDECAPSSTACKBYTES 1736
+#define MLKEM768_STACKBYTES 2461
+#define MLKEM768_ENCAPSSTREAMSTACKBYTES 1360
+#define MLKEM768_DECAPSSTREAMSTACKBYTES 1579
+#define MLKEM768_KEYPAIRSTREAMSTACKBYTES 1335
+#define MLKEM768_SUMMARIZESTACKBYTES 1113
+#define MLKEM768_UNPREPAREDENCAPSSTACKBYTES 1273
+#define MLKEM768_UNPREPAREDDECAPSSTACKBYTES 1734
+#define MLKEM768_LINKCONNECTSTACKBYTES 1627
+#define MLKEM768_LINKSENDSTACKBYTES 806
 #else
 #define MLKEM768_ASSEMBLY 0
 #define MLKEM768_STACKBYTES 2629
@@ -49,6 +51,8 @@
 #define MLKEM768_SUMMARIZESTACKBYTES 1238
 #define MLKEM768_UNPREPAREDENCAPSSTACKBYTES 1411
 #define MLKEM768_UNPREPAREDDECAPSSTACKBYTES 1872
+#define MLKEM768_LINKCONNECTSTACKBYTES 1647
+#define MLKEM768_LINKSENDSTACKBYTES 827
 #endif
 
 #ifndef __ASSEMBLER__
@@ -109,6 +113,30 @@ typedef struct {
     const uint8_t *psk_id; /* its name, given exactly when psk is */
     size_t psk_id_len;
 } rlwe_hpke_options;
+#endif
+
+#ifndef RLWE_LINK_BOARD_DEFINED_
+#define RLWE_LINK_BOARD_DEFINED_
+typedef struct {
+    /* Sends one frame. */
+    void (*send)(void *io, const uint8_t *frame, size_t len);
+    /* Returns the length of a frame that has come, of which it copies at most `room` bytes, or
+       else 0. It may wait for one, for up to that time. */
+    size_t (*receive)(void *io, uint8_t *frame, size_t room, uint16_t milliseconds);
+    /* Reads a clock that goes on while `receive` waits. */
+    uint32_t (*milliseconds)(void *io);
+    /* Reads the store, which is secret and outlasts a reset. It begins with the identity. */
+    void (*load)(void *io, uint16_t cell, uint8_t *bytes, size_t len);
+    /* Writes it, and returns 0 once that has stuck. A loss of power may spoil only these cells. */
+    int (*store)(void *io, uint16_t cell, const uint8_t *bytes, size_t len);
+    /* Does as rlwe_randombytes. */
+    int (*random)(void *io, uint8_t *bytes, size_t len);
+    void *io;           /* Is your own, and is given to each callback. */
+    uint8_t *frame;     /* Has room for one frame, and is the link's during a call. */
+    size_t frame_bytes; /* Is from 32 to 250. */
+    size_t frame_ms;    /* Is the longest that a frame takes to the other end, up to 60,000. */
+    size_t store_bytes; /* Is the size of the store. */
+} rlwe_link_board;
 #endif
 
 /*
@@ -380,6 +408,44 @@ RLWE_MUST_CHECK int mlkem768_open(
     const uint8_t *aad, size_t aad_len);
 
 /*
+ * The link carries readings to `rlwe-avr gateway`, and commands back, over any radio. Its state
+ * must start as zeros, as a static one does, and must never be copied or stored. With the EEPROM
+ * generator, MLKEM768_LINK_BOARD in mlkem768_randombytes.h fills in a board. The stack of the
+ * callbacks comes on top of the bounds. Nobody outside rlwe-avr has reviewed this protocol.
+ */
+typedef struct { uint8_t bytes[41]; } mlkem768_link;
+
+/*
+ * Begins a session, after a handshake if the gateway asks for one. Call it before each reading:
+ * while there is a session, it returns at once.
+ *   link   is the link's state.
+ *   board  holds the radio, the clock and the store.
+ * It returns RLWE_ERR_IO if the gateway does not answer.
+ * It returns RLWE_ERR_AUTH if a handshake is needed, and was spoiled or must wait.
+ * It returns RLWE_ERR_KEY if the store has no identity.
+ * It returns RLWE_ERR_RANDOM if `store` or `random` fails.
+ * It returns RLWE_ERR_USAGE if the board lacks a member, or one is out of range.
+ */
+RLWE_MUST_CHECK int mlkem768_link_connect(mlkem768_link *link, const rlwe_link_board *board);
+
+/*
+ * Sends a reading, and waits until the gateway has stored it. If the answer holds a command, it
+ * confirms that. Keep command_room the same from call to call.
+ *   link          is the link's state.
+ *   board         holds the radio, the clock and the store.
+ *   reading       is what to send (reading_len bytes).
+ *   wants_answer  is 0 to send it only once, without listening. The link still listens at a
+ *                 session's first reading, and after 15 such readings in a row.
+ *   command       receives a command, and then zeros (command_room bytes).
+ *   command_len   receives its length, which is 0 if there is none.
+ * It returns RLWE_ERR_IO if no answer comes; the reading may or may not have arrived.
+ * It returns RLWE_ERR_USAGE if there is no session, or a length is above 32,000.
+ */
+RLWE_MUST_CHECK int mlkem768_link_send(
+    mlkem768_link *link, const rlwe_link_board *board, const uint8_t *reading, size_t reading_len,
+    uint8_t wants_answer, uint8_t *command, size_t command_room, uint16_t *command_len);
+
+/*
  * SHAKE128 and SHAKE256 (FIPS 202): start, absorb, squeeze and end. Input and output may come in
  * pieces of any length. A state holds no pointer, so a copy goes on where the original stood.
  * The members of these types are private.
@@ -388,9 +454,12 @@ typedef struct {
 #if MLKEM768_ASSEMBLY
     uint8_t bytes[218]; /* see mlkem768_sponge.S */
 #else
-    uint64_t lanes[25];
+    union {
+        uint64_t lanes[25];
+        uint32_t halves[50]; /* on a machine of 32 bits */
+    } state;
     uint8_t rate, used; /* bytes of the block */
-    uint8_t held;       /* half a byte that sample_uniform has read and not used */
+    uint8_t held;       /* where sample_uniform stands, beyond `used` */
 #endif
 } mlkem768_keccak_;
 

@@ -202,7 +202,7 @@ RLWE_MUST_CHECK static inline int mlkem768_keypair(
 {
     uint8_t seed[MLKEM768_KEYPAIRSEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM768_LACKS_STACK_(sizeof seed, MLKEM768_ASSEMBLY ? 1657 : 1823)) {
+    if (MLKEM768_LACKS_STACK_(sizeof seed, MLKEM768_ASSEMBLY ? 1655 : 1823)) {
         mlkem768_zero_(pk, MLKEM768_PUBLICKEYBYTES);
         mlkem768_zero_(sk, MLKEM768_SECRETKEYBYTES);
         return RLWE_ERR_STACK;
@@ -223,7 +223,7 @@ RLWE_MUST_CHECK static inline int mlkem768_encaps(
 {
     uint8_t seed[MLKEM768_ENCAPSSEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM768_LACKS_STACK_(sizeof seed, MLKEM768_ASSEMBLY ? 2315 : 2481)) {
+    if (MLKEM768_LACKS_STACK_(sizeof seed, MLKEM768_ASSEMBLY ? 2313 : 2481)) {
         mlkem768_zero_(ct, MLKEM768_CIPHERTEXTBYTES);
         mlkem768_zero_(ss, MLKEM768_SHAREDSECRETBYTES);
         return RLWE_ERR_STACK;
@@ -244,7 +244,7 @@ RLWE_MUST_CHECK static inline int mlkem768_encaps_P(
 {
     uint8_t seed[MLKEM768_ENCAPSSEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM768_LACKS_STACK_(sizeof seed, MLKEM768_ASSEMBLY ? 2315 : 2481)) {
+    if (MLKEM768_LACKS_STACK_(sizeof seed, MLKEM768_ASSEMBLY ? 2313 : 2481)) {
         mlkem768_zero_(ct, MLKEM768_CIPHERTEXTBYTES);
         mlkem768_zero_(ss, MLKEM768_SHAREDSECRETBYTES);
         return RLWE_ERR_STACK;
@@ -265,7 +265,7 @@ RLWE_MUST_CHECK static inline int mlkem768_encaps_stream_P(
 {
     uint8_t seed[MLKEM768_ENCAPSSEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM768_LACKS_STACK_(sizeof seed, MLKEM768_ASSEMBLY ? 1221 : 1380)) {
+    if (MLKEM768_LACKS_STACK_(sizeof seed, MLKEM768_ASSEMBLY ? 1219 : 1380)) {
         mlkem768_zero_(ss, MLKEM768_SHAREDSECRETBYTES);
         return RLWE_ERR_STACK;
     }
@@ -282,7 +282,7 @@ RLWE_MUST_CHECK static inline int mlkem768_keypair_stream(
     rlwe_write write, void *io, uint8_t seed[MLKEM768_KEYPAIRSEEDBYTES])
 {
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM768_LACKS_STACK_(0, MLKEM768_ASSEMBLY ? 1169 : 1203)) {
+    if (MLKEM768_LACKS_STACK_(0, MLKEM768_ASSEMBLY ? 1167 : 1203)) {
         mlkem768_zero_(seed, MLKEM768_KEYPAIRSEEDBYTES);
         return RLWE_ERR_STACK;
     }
@@ -300,7 +300,7 @@ RLWE_MUST_CHECK static inline int mlkem768_encaps_stream(
 {
     uint8_t seed[MLKEM768_ENCAPSSEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM768_LACKS_STACK_(sizeof seed, MLKEM768_ASSEMBLY ? 1144 : 1178)) {
+    if (MLKEM768_LACKS_STACK_(sizeof seed, MLKEM768_ASSEMBLY ? 1142 : 1178)) {
         mlkem768_zero_(ss, MLKEM768_SHAREDSECRETBYTES);
         return RLWE_ERR_STACK;
     }
@@ -318,7 +318,7 @@ RLWE_MUST_CHECK static inline int mlkem768_reply_sender_start(
     const uint8_t exporter[MLKEM768_EXPORTERBYTES])
 {
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM768_LACKS_STACK_(0, MLKEM768_ASSEMBLY ? 346 : 454)) {
+    if (MLKEM768_LACKS_STACK_(0, MLKEM768_ASSEMBLY ? 344 : 454)) {
         mlkem768_zero_(s, sizeof(mlkem768_sender));
         mlkem768_zero_(salt, MLKEM768_SALTBYTES);
         return RLWE_ERR_STACK;

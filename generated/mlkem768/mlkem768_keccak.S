@@ -15,7 +15,11 @@
  * other slices. An even pass finds slice z in the 25 cells from 25 z on, and an odd pass gathers
  * it from all over the state. After both, every byte is back where an even pass expects it.
  *
- * The state stays interleaved between calls, with six lanes complemented. The sponge converts the
+ * The first of a byte's bits is its top one, and every lane turns 8 bits less than rho says. Both
+ * make the turns cheaper. Theta and chi cannot tell the difference, iota's constants are turned to
+ * match, and after 24 rounds the lanes have fallen behind by whole turns.
+ *
+ * The state stays interleaved between calls, with some lanes complemented. The sponge converts the
  * lanes that go in and out.
  *
  * ML-KEM-768 (FIPS 203).
@@ -33,56 +37,56 @@
 
 ; Registers. bXY holds a byte of lane (X, Y) on its way into chi, and aXY on its way out. Pi, which
 ; moves lane (X, Y) to (Y, 2 X + 3 Y), takes no instruction: a byte is loaded under its new name.
-    .set    b00, 22
-    .set    b10, 4
-    .set    b20, 5
-    .set    b30, 6
-    .set    b40, 7
+    .set    b00, 9
     .set    b01, 8
-    .set    b11, 9
-    .set    b21, 10
-    .set    b31, 11
-    .set    b41, 23
-    .set    b02, 15
-    .set    b12, 24
-    .set    b22, 12
-    .set    b32, 13
-    .set    b42, 14
-    .set    b03, 16
-    .set    b13, 17
-    .set    b23, 18
-    .set    b33, 19
-    .set    b43, 25
-    .set    b04, 26
-    .set    b14, 20
-    .set    b24, 21
-    .set    b34, 0
-    .set    b44, 1
-    .set    a00, 2
-    .set    a10, 3
-    .set    a20, 5
-    .set    a30, 22
-    .set    a40, 4
-    .set    a01, 7
-    .set    a11, 9
-    .set    a21, 23
+    .set    b02, 13
+    .set    b03, 11
+    .set    b04, 7
+    .set    b10, 14
+    .set    b11, 25
+    .set    b12, 25
+    .set    b13, 6
+    .set    b14, 16
+    .set    b20, 4
+    .set    b21, 16
+    .set    b22, 5
+    .set    b23, 24
+    .set    b24, 10
+    .set    b30, 22
+    .set    b31, 19
+    .set    b32, 26
+    .set    b33, 17
+    .set    b34, 23
+    .set    b40, 20
+    .set    b41, 27
+    .set    b42, 21
+    .set    b43, 12
+    .set    b44, 18
+    .set    a00, 4
+    .set    a10, 22
+    .set    a20, 20
+    .set    a30, 9
+    .set    a40, 14
+    .set    a01, 16
+    .set    a11, 19
+    .set    a21, 27
     .set    a31, 8
-    .set    a41, 6
-    .set    a02, 12
-    .set    a12, 10
-    .set    a22, 11
+    .set    a41, 25
+    .set    a02, 5
+    .set    a12, 26
+    .set    a22, 21
     .set    a32, 13
-    .set    a42, 24
-    .set    a03, 15
+    .set    a42, 25
+    .set    a03, 24
     .set    a13, 17
-    .set    a23, 25
-    .set    a33, 16
-    .set    a43, 14
-    .set    a04, 18
-    .set    a14, 19
-    .set    a24, 21
-    .set    a34, 26
-    .set    a44, 20
+    .set    a23, 12
+    .set    a33, 11
+    .set    a43, 6
+    .set    a04, 10
+    .set    a14, 23
+    .set    a24, 18
+    .set    a34, 7
+    .set    a44, 16
     .set    data, 28            ; Y, somewhere in the state
 
     .macro  advance pointer, distance
@@ -99,93 +103,93 @@
     .endm
 
 ; Chi mixes each row: a[X] = b[X] ^ (~b[X + 1] & b[X + 2]). AVR has no and-not, but if just one of
-; the two factors is held complemented, `and` gives the product or `or` gives its complement. With
-;     a10 a20 a11 a12 a23 a24
-; complemented after chi, theta and pi bring these complemented to the next chi:
-;     b00 b20 b30 b01 b21 b31 b12 b22 b42 b13 b43 b14 b34 b44
-; and a row needs only one `com`. It starts by copying two lanes into a free pair of registers, and
-; frees another pair for the next row. The last frees r0 and r1.
+; the two factors is held complemented, `and` gives the product or `or` gives its complement. So
+;     b20 b40 b01 b21 b22 b42 b13 b33 b04 b24
+; are complemented before chi, which leaves these complemented after it:
+;     a00 a40 a21 a31 a02 a42 a33 a43 a24 a34
+; Where b[X + 2] is one, a[X + 1] equals b[X + 1] and can stand in for it. So a[X] takes the register
+; of b[X + 2], and a row needs a copy of just one lane. One movw makes the copies for two rows.
     .macro  chi_row_0
-    movw    a00, b10
-    com     a10
-    or      a00, b20
+    or      b20, b10
     eor     a00, b00            ; a00 = b00 ^ (~b10 & b20)
-    or      a10, b30
+    and     b00, b40
+    eor     a30, b30            ; a30 = b30 ^ (~b40 & b00)
+    and     b30, r0
     eor     a10, b10            ; a10 = b10 ^ (~b20 & b30)
-    and     b10, b00
-    eor     b10, b40            ; a40 = b40 ^ (~b00 & b10)
-    or      b00, b40
-    eor     b00, b30            ; a30 = b30 ^ (~b40 & b00)
-    and     b40, b30
-    eor     b20, b40            ; a20 = b20 ^ (~b30 & b40)
-    .endm
-
-    .macro  chi_row_1
-    movw    a41, b01
-    and     a41, b11
-    eor     a41, b41            ; a41 = b41 ^ (~b01 & b11)
-    or      a01, b21
-    com     b21
-    eor     a01, b01            ; a01 = b01 ^ (~b11 & b21)
-    or      b01, b41
-    eor     b01, b31            ; a31 = b31 ^ (~b41 & b01)
-    and     b41, b31
-    eor     b41, b21            ; a21 = b21 ^ (~b31 & b41)
-    or      b31, b21
-    eor     b11, b31            ; a11 = b11 ^ (~b21 & b31)
+    and     b10, a00
+    eor     a40, b40            ; a40 = b40 ^ (~b00 & b10)
+    or      b40, a30
+    eor     a20, r0             ; a20 = b20 ^ (~b30 & b40)
     .endm
 
     .macro  chi_row_2
-    movw    a12, b22
-    and     a12, b32
-    eor     a12, b12            ; a12 = b12 ^ (~b22 & b32)
-    or      a22, b42
-    eor     a22, b22            ; a22 = b22 ^ (~b32 & b42)
-    com     b22
-    and     b22, b12
-    eor     b22, b02            ; a02 = b02 ^ (~b12 & b22)
-    or      b12, b02
-    eor     b12, b42            ; a42 = b42 ^ (~b02 & b12)
+    or      b22, b12
+    eor     a02, b02            ; a02 = b02 ^ (~b12 & b22)
     and     b02, b42
-    eor     b32, b02            ; a32 = b32 ^ (~b42 & b02)
+    eor     a32, b32            ; a32 = b32 ^ (~b42 & b02)
+    and     b32, r1
+    eor     a12, b12            ; a12 = b12 ^ (~b22 & b32)
+    and     b12, a02
+    eor     a42, b42            ; a42 = b42 ^ (~b02 & b12)
+    or      b42, a32
+    eor     a22, r1             ; a22 = b22 ^ (~b32 & b42)
     .endm
 
     .macro  chi_row_3
-    movw    a43, b03
-    or      a43, b13
+    or      b13, b03
     eor     a43, b43            ; a43 = b43 ^ (~b03 & b13)
-    and     a03, b23
+    and     b43, b33
+    eor     a23, b23            ; a23 = b23 ^ (~b33 & b43)
+    and     b23, r0
     eor     a03, b03            ; a03 = b03 ^ (~b13 & b23)
-    and     b03, b43
-    eor     b03, b33            ; a33 = b33 ^ (~b43 & b03)
-    or      b43, b33
-    com     b33
-    eor     b43, b23            ; a23 = b23 ^ (~b33 & b43)
-    or      b33, b23
-    eor     b13, b33            ; a13 = b13 ^ (~b23 & b33)
+    and     b03, a43
+    eor     a33, b33            ; a33 = b33 ^ (~b43 & b03)
+    or      b33, a23
+    eor     a13, r0             ; a13 = b13 ^ (~b23 & b33)
     .endm
 
     .macro  chi_row_4
-    movw    a04, b14
-    and     a04, b24
-    eor     a04, b04            ; a04 = b04 ^ (~b14 & b24)
-    or      a14, b34
-    com     b34
+    or      b04, b44
+    eor     a34, b34            ; a34 = b34 ^ (~b44 & b04)
+    and     b34, b24
     eor     a14, b14            ; a14 = b14 ^ (~b24 & b34)
-    or      b14, b04
-    eor     b14, b44            ; a44 = b44 ^ (~b04 & b14)
-    and     b04, b44
-    eor     b04, b34            ; a34 = b34 ^ (~b44 & b04)
-    or      b44, b34
-    eor     b24, b44            ; a24 = b24 ^ (~b34 & b44)
+    and     b14, r1
+    eor     a44, b44            ; a44 = b44 ^ (~b04 & b14)
+    and     b44, a34
+    eor     a24, b24            ; a24 = b24 ^ (~b34 & b44)
+    or      b24, a14
+    eor     a04, r1             ; a04 = b04 ^ (~b14 & b24)
     .endm
 
-    .macro  chi
+    .macro  chi_four_rows
+    movw    r0, b20             ; and r1 = b22
     chi_row_0
-    chi_row_1
     chi_row_2
+    movw    r0, b13             ; and r1 = b04
     chi_row_3
     chi_row_4
+    .endm
+
+    .macro  chi_last_row_start
+    or      b01, b41
+    eor     a31, b31            ; a31 = b31 ^ (~b41 & b01)
+    .endm
+
+    .macro  chi_last_row_rest
+    and     b31, b21
+    eor     a11, b11            ; a11 = b11 ^ (~b21 & b31)
+    and     b11, r0
+    eor     a41, b41            ; a41 = b41 ^ (~b01 & b11)
+    and     b41, a31
+    eor     a21, b21            ; a21 = b21 ^ (~b31 & b41)
+    or      b21, a11
+    eor     a01, r0             ; a01 = b01 ^ (~b11 & b21)
+    .endm
+
+    .macro  chi_last_row
+    mov     r0, b01
+    chi_last_row_start
+    chi_last_row_rest
     .endm
 
 ; Theta adds an *effect* to each column X: the parity of column X - 1, plus that of column X + 1
@@ -198,91 +202,125 @@
     eor     \parity, a\x\()4
     .endm
 
-; These two share a pair of registers, and so do the lanes that they start from.
-    .macro  parities_1_and_2
-    movw    parity1, a12
-    eor     parity1, a10
-    eor     parity2, a20
-    eor     parity1, a11
-    eor     parity2, a21
-    eor     parity1, a13
-    eor     parity2, a23
-    eor     parity1, a14
-    eor     parity2, a24
+; Theta and pi bring the next chi the complements that it needs, if a41 a02 a42 a03 change
+; theirs. So these lanes get the complement of the effect.
+    .macro  add_to_column_0 effect
+    eor     a00, \effect
+    eor     a01, \effect
+    eor     a04, \effect
+    com     \effect
+    eor     a02, \effect
+    eor     a03, \effect
     .endm
 
-    .macro  add_to_column x, effect
-    eor     a\x\()0, \effect
-    eor     a\x\()1, \effect
-    eor     a\x\()2, \effect
-    eor     a\x\()3, \effect
-    eor     a\x\()4, \effect
+    .macro  add_to_column_1 effect
+    eor     a10, \effect
+    eor     a11, \effect
+    eor     a12, \effect
+    eor     a13, \effect
+    eor     a14, \effect
     .endm
 
-; The first pass skips chi: the state rests in such an order that the loads put each lane straight
-; into its aXY. But no load fills the pair that chi starts with, so its two lanes come in r0 and r1.
-    .set    spare_pair, 2
-    .macro  chi_unless_first
-    movw    spare_pair, r0
-    brts    1f
-    chi
-1:
+    .macro  add_to_column_2 effect
+    eor     a20, \effect
+    eor     a21, \effect
+    eor     a22, \effect
+    eor     a23, \effect
+    eor     a24, \effect
+    .endm
+
+    .macro  add_to_column_3 effect
+    eor     a30, \effect
+    eor     a31, \effect
+    eor     a32, \effect
+    eor     a33, \effect
+    eor     a34, \effect
     .endm
 
 ; In slice z, the parity "turned left by one bit" is simply that of slice z - 1. So each slice
-; leaves its five parities to the next: three in registers, and two on the stack, since chi needs
-; r0 and r1. Each old parity becomes an effect, and its register then takes the new one.
-    .set    parity1, 0
-    .set    parity2, 1
-    .set    parity3, 27
-    .set    parity4, 30
-    .set    parity0, 31
+; leaves its five parities to the next. Each old parity becomes an effect, and its register then
+; takes the new one.
+    .set    parity0, 2
+    .set    parity1, 3
+    .set    parity2, 15
+    .set    parity3, 30
+    .set    parity4, 31
+    .set    new3, 1             ; two new parities have to wait for their registers
+    .set    new4, a43
 
-    .macro  iota constant
-    pop     \constant
-    eor     a00, \constant
-    .endm
-
-    .macro  theta_columns_2_3_4
-    parities_1_and_2
-    eor     parity3, parity1
-    add_to_column 2, parity3
-    parity_of 3, parity3
-    eor     parity4, parity2
-    add_to_column 3, parity4
-    parity_of 4, parity4
-    eor     parity0, parity3
-    add_to_column 4, parity0
-    .endm
-
-; By now two finished bytes are stored, and their registers take the parities from the stack.
-    .macro  theta_columns_0_1 old1, old2, has_iota
-    pop     \old1
-    pop     \old2
-    .if     \has_iota
-    iota    parity0
+; The first pass skips chi: the state rests in such an order that the loads put each lane straight
+; into its aXY. `is_even` says whether the code at hand is that of an even pass.
+    .macro  unless_first part
+    .if     is_even
+    brts    1f
     .endif
-    parity_of 0, parity0
-    eor     \old1, parity4
-    add_to_column 0, \old1
-    eor     \old2, parity0
-    add_to_column 1, \old2
+    \part
+1:
     .endm
 
 ; Slice 0 comes before slice 7, so it gets only its own parities for now, and is not turned yet.
-    .macro  half_theta has_iota
-    .if     \has_iota
-    iota    parity0
+    .macro  make_effect old, left
+    .if     slice == 0
+    mov     \old, \left
+    .else
+    eor     \old, \left
     .endif
-    parities_1_and_2
-    parity_of 3, parity3
-    parity_of 4, parity4
+    .endm
+
+    .macro  add_effect x, old, left
+    .if     slice == 0
+    add_to_column_\x \left
+    .else
+    eor     \old, \left
+    add_to_column_\x \old
+    .endif
+    .endm
+
+; With the pointer and the parities, 25 bytes would leave no register for chi's copies. So
+; b11 b21 are loaded late. The first result of their row does without them, and
+; completes the parity of column 3. Column 4 can then be finished in the other rows.
+    .macro  begin_slice has_iota
+    unless_first chi_four_rows
+    .if     \has_iota
+    pop     r0
+    eor     a00, r0
+    .endif
+    movw    r0, b01             ; and new3 = a30
+    unless_first chi_last_row_start
+    eor     new3, a31
+    eor     new3, a32
+    eor     new3, a33
+    eor     new3, a34
+    make_effect parity0, new3
+    eor     a43, parity0
+    .endm
+
+; Once a43 is stored, its register sums the column. It has the effect in it, and so
+; does the next lane, which cancels that. Two more stores then make room for the late loads.
+    .macro  continue_slice
+    eor     a40, parity0
+    eor     new4, a40
+    eor     new4, a42
+    eor     new4, a44
+    eor     a44, parity0
+    com     parity0
+    eor     a42, parity0
+    .endm
+
+    .macro  end_slice
+    unless_first chi_last_row_rest
+    eor     new4, a41
+    eor     a41, parity0
     parity_of 0, parity0
-    add_to_column 0, parity4
-    add_to_column 1, parity0
-    add_to_column 2, parity1
-    add_to_column 3, parity2
-    add_to_column 4, parity3
+    make_effect parity1, new4
+    add_to_column_0 parity1
+    parity_of 1, parity1
+    add_effect 1, parity2, parity0
+    parity_of 2, parity2
+    add_effect 2, parity3, parity1
+    mov     parity3, new3
+    add_effect 3, parity4, parity2
+    mov     parity4, new4
     .endm
 
     .macro  load_and_add byte, displacement, parity
@@ -290,8 +328,9 @@
     eor     \byte, \parity
     .endm
 
-; Rho. The cell that a byte is stored in takes it to its new slice, and this turns it left.
-; A step to the left needs a `helper` that is zero, and the step to the right overwrites its own.
+; Rho. The cell that a byte is stored in takes it to its new slice, and this turns it toward
+; its top bit. A step to the left needs a `helper` that is zero, and the step to the right
+; overwrites its own.
     .macro  turn byte, bits, helper
     .if     \bits >= 3 && \bits <= 6
     swap    \byte
@@ -314,9 +353,13 @@
     .endm
 
 ; The same for a factor of 2^bits: the product's high byte has the bits that left at the top.
-    .macro  store_product byte, displacement, factor
+    .macro  turn_into_r0 byte, factor
     mul     \byte, \factor
     or      r0, r1
+    .endm
+
+    .macro  store_product byte, displacement, factor
+    turn_into_r0 \byte, \factor
     store   r0, \displacement
     .endm
 
@@ -326,19 +369,19 @@
     .type   mlkem768_keccak_constants, @object
 mlkem768_keccak_constants:
     .byte   0x00, 0x00, 0x00, 0x01, 0x00, 0x00, 0x00, 0x00
-    .byte   0x83, 0x01, 0x01, 0x00, 0x03, 0x00, 0x01, 0x00
-    .byte   0x03, 0x01, 0x01, 0x01, 0x8a, 0x00, 0x00, 0x00
-    .byte   0x8b, 0x00, 0x00, 0x01, 0x08, 0x00, 0x00, 0x01
-    .byte   0x01, 0x01, 0x01, 0x00, 0x82, 0x01, 0x00, 0x01
-    .byte   0x0a, 0x01, 0x00, 0x01, 0x01, 0x01, 0x00, 0x00
-    .byte   0x0b, 0x01, 0x01, 0x01, 0x08, 0x01, 0x01, 0x00
-    .byte   0x83, 0x01, 0x00, 0x01, 0x81, 0x01, 0x01, 0x01
-    .byte   0x82, 0x00, 0x01, 0x00, 0x82, 0x00, 0x01, 0x01
-    .byte   0x02, 0x01, 0x01, 0x00, 0x81, 0x00, 0x00, 0x00
-    .byte   0x8b, 0x00, 0x00, 0x01, 0x88, 0x01, 0x01, 0x00
-    .byte   0x08, 0x00, 0x00, 0x01, 0x83, 0x00, 0x00, 0x00
+    .byte   0x0e, 0x04, 0x04, 0x00, 0x03, 0x00, 0x02, 0x00
+    .byte   0x18, 0x10, 0x10, 0x10, 0x15, 0x00, 0x00, 0x00
+    .byte   0xe8, 0x00, 0x00, 0x40, 0x04, 0x00, 0x00, 0x20
+    .byte   0x01, 0x01, 0x01, 0x00, 0x41, 0x80, 0x00, 0x80
+    .byte   0x82, 0x04, 0x00, 0x04, 0x02, 0x02, 0x00, 0x00
+    .byte   0x1a, 0x10, 0x10, 0x10, 0x01, 0x08, 0x08, 0x00
+    .byte   0xe0, 0x40, 0x00, 0x40, 0x60, 0x20, 0x20, 0x20
+    .byte   0x82, 0x00, 0x01, 0x00, 0x41, 0x00, 0x80, 0x80
+    .byte   0x02, 0x04, 0x04, 0x00, 0x06, 0x00, 0x00, 0x00
+    .byte   0x3a, 0x00, 0x00, 0x10, 0x11, 0x08, 0x08, 0x00
+    .byte   0x08, 0x00, 0x00, 0x40, 0x70, 0x00, 0x00, 0x00
 ; The last round's, for every slice.
-    .byte   0x00, 0x00, 0x00, 0x01, 0x00, 0x00, 0x00, 0x8a
+    .byte   0x00, 0x00, 0x00, 0x80, 0x00, 0x00, 0x00, 0x51
     .size   mlkem768_keccak_constants, . - mlkem768_keccak_constants
 ; void keccak_permute(keccak *sponge)
     .section .text.mlkem768_keccak_permute, "ax", @progbits
@@ -353,1155 +396,1144 @@ mlkem768_keccak_permute:
     ldi     ZL, lo8(mlkem768_keccak_constants)
     ldi     ZH, hi8(mlkem768_keccak_constants)
     set                         ; T: this is the first pass, which starts at theta
-.Ltwo_passes:
-    lpm     r0, Z+
-    lpm     r1, Z+
-    lpm     r2, Z+
-    lpm     r3, Z+
-    lpm     r4, Z+
-    lpm     r5, Z+
-    lpm     r6, Z+
-    lpm     r7, Z+
+    load    b02, 9
+    load    b22, 10
+    load    b34, 11
+    load    b00, 6
+    load    b32, 7
+    load    b43, 8
+.Ltwo_passes:                   ; those 6 bytes pass from one pass to the next in registers
+    lpm     b10, Z+
+    lpm     b20, Z+
+    lpm     b30, Z+
+    lpm     b40, Z+
+    lpm     b01, Z+
+    lpm     b31, Z+
+    lpm     b41, Z+
+    lpm     b12, Z+
     push    ZL
     push    ZH
-    push    r0
-    push    r1
-    push    r2
-    push    r3
-    push    r4
-    push    r5
-    push    r6
-    push    r7
+    push    b10
+    push    b20
+    push    b30
+    push    b40
+    push    b01
+    push    b31
+    push    b41
+    push    b12
+
+    .set    is_even, 1
 
 ; Even pass, slice 0.
-    load    b14, 0
-    load    b24, 1
-    load    b33, 2
-    load    b04, 3
-    load    b12, 4
-    load    b40, 5
-    load    b31, 6
-    load    b30, 7
-    load    b41, 8
-    load    b01, 9
-    load    b13, 10
-    load    b10, 11
-    load    b11, 12
-    load    b03, 13
-    load    b21, 14
-    load    b20, 15
-    load    b23, 16
-    load    b42, 17
-    load    b44, 18
-    load    b02, 19
-    load    b22, 20
-    load    b34, 21
-    load    b00, 22
-    load    b32, 23
-    load    b43, 24
-    chi_unless_first
-    half_theta 1
-    push    parity2
-    push    parity1
-    store   a10, 0
-    store   a14, 5
-    store   a02, 7
-    store   a21, 17
-    store   a00, 22
-    store   a01, 10
-    store   a42, 20
-    store   a24, 15
-    store   a20, 16
-    store   a34, 24
-    store   a12, 3
-    store   a44, 18
-    store   a23, 21
-    store   a43, 23
-    store   a03, 2
-    store   a22, 8
-    store   a11, 11
-    store   a13, 13
-    store   a32, 1
-    store   a40, 6
-    store   a30, 9
-    store   a04, 4
-    store   a41, 12
-    store   a33, 14
-    store   a31, 19
-
-; Even pass, slice 1.
-    load    b14, 25
-    load    b24, 26
-    load    b33, 27
-    load    b04, 28
-    load    b12, 29
-    load    b40, 30
-    load    b31, 31
-    load    b30, 32
-    load    b41, 33
-    load    b01, 34
-    load    b13, 35
-    load    b10, 36
-    load    b11, 37
-    load    b03, 38
-    load    b21, 39
-    load    b20, 40
-    load    b23, 41
-    load    b42, 42
-    load    b44, 43
-    load    b02, 44
-    load    b22, 45
-    load    b34, 46
-    load    b00, 47
-    load    b32, 48
-    load    b43, 49
-    chi_unless_first
-    theta_columns_2_3_4
-    store   a21, 42
-    store_turned a20, 41, 7, parity0
-    theta_columns_0_1 a21, a20, 1
-    push    parity2
-    push    parity1
-    store   a10, 25
-    store   a14, 30
-    store   a02, 32
-    store   a00, 47
-    store_turned a01, 35, 4
-    store_turned a24, 40, 7, r0
-    store_turned a31, 44, 7, r0
-    store_turned a34, 49, 7, r0
-    clr     a20
-    store_turned a12, 28, 1, a20
-    store_turned a44, 43, 1, a20
-    store_turned a43, 48, 1, a20
-    store_turned a03, 27, 5, a20
-    store_turned a22, 33, 5, a20
-    store_turned a11, 36, 5, a20
-    store_turned a13, 38, 5, a20
-    store_turned a42, 45, 5, a20
-    ldi     a21, 8
-    store_product a32, 26, a21
-    store_product a40, 31, a21
-    store_product a30, 34, a21
-    ldi     a14, 4
-    store_product a04, 29, a14
-    store_product a41, 37, a14
-    store_product a33, 39, a14
-    store_product a23, 46, a14
-
-; Even pass, slice 2.
-    advance data, 50
-    load    b14, 0
-    load    b24, 1
-    load    b33, 2
-    load    b04, 3
-    load    b12, 4
-    load    b40, 5
-    load    b31, 6
-    load    b30, 7
-    load    b41, 8
-    load    b01, 9
-    load    b13, 10
-    load    b10, 11
-    load    b11, 12
-    load    b03, 13
-    load    b21, 14
-    load    b20, 15
-    load    b23, 16
-    load    b42, 17
-    load    b44, 18
-    load    b02, 19
-    load    b22, 20
-    load    b34, 21
-    load    b00, 22
-    load    b32, 23
-    load    b43, 24
-    chi_unless_first
-    theta_columns_2_3_4
-    store   a20, 16
-    store_turned a31, 19, 7, parity0
-    theta_columns_0_1 a20, a31, 0
-    push    parity2
-    push    parity1
-    store   a10, 0
-    store   a14, 5
-    store   a02, 7
-    store   a00, 22
-    store_turned a01, 10, 4
-    store_turned a24, 15, 7, r0
-    store_turned a34, 24, 7, r0
-    clr     a20
-    store_turned a12, 3, 1, a20
-    store_turned a21, 17, 1, a20
-    store_turned a43, 23, 1, a20
-    store_turned a03, 2, 5, a20
-    store_turned a22, 8, 5, a20
-    store_turned a11, 11, 5, a20
-    store_turned a13, 13, 5, a20
-    store_turned a42, 20, 5, a20
-    ldi     a14, 8
-    store_product a32, 1, a14
-    store_product a40, 6, a14
-    store_product a30, 9, a14
-    ldi     a24, 4
-    store_product a04, 4, a24
-    store_product a41, 12, a24
-    store_product a33, 14, a24
-    store_product a44, 18, a24
-    store_product a23, 21, a24
-
-; Even pass, slice 3.
-    load    b14, 25
-    load    b24, 26
-    load    b33, 27
-    load    b04, 28
-    load    b12, 29
-    load    b40, 30
-    load    b31, 31
-    load    b30, 32
-    load    b41, 33
-    load    b01, 34
-    load    b13, 35
-    load    b10, 36
-    load    b11, 37
-    load    b03, 38
-    load    b21, 39
-    load    b20, 40
-    load    b23, 41
-    load    b42, 42
-    load    b44, 43
-    load    b02, 44
-    load    b22, 45
-    load    b34, 46
-    load    b00, 47
-    load    b32, 48
-    load    b43, 49
-    chi_unless_first
-    theta_columns_2_3_4
-    store   a24, 40
-    store   a20, 41
-    theta_columns_0_1 a20, a24, 1
-    push    parity2
-    push    parity1
-    store   a10, 25
-    store   a14, 30
-    store   a02, 32
-    store   a00, 47
-    store_turned a01, 35, 4
-    store_turned a31, 44, 7, r0
-    store_turned a34, 49, 7, r0
-    clr     a20
-    store_turned a12, 28, 1, a20
-    store_turned a21, 42, 1, a20
-    store_turned a43, 48, 1, a20
-    store_turned a03, 27, 5, a20
-    store_turned a22, 33, 5, a20
-    store_turned a11, 36, 5, a20
-    store_turned a42, 45, 5, a20
-    ldi     a24, 8
-    store_product a32, 26, a24
-    store_product a40, 31, a24
-    store_product a30, 34, a24
-    store_product a33, 39, a24
-    ldi     a14, 4
-    store_product a04, 29, a14
-    store_product a41, 37, a14
-    store_product a44, 43, a14
-    store_product a23, 46, a14
-    ldi     a34, 64
-    store_product a13, 38, a34
-
-; Even pass, slice 4.
-    advance data, 50
-    load    b14, 0
-    load    b24, 1
-    load    b33, 2
-    load    b04, 3
-    load    b12, 4
-    load    b40, 5
-    load    b31, 6
-    load    b30, 7
-    load    b41, 8
-    load    b01, 9
-    load    b13, 10
-    load    b10, 11
-    load    b11, 12
-    load    b03, 13
-    load    b21, 14
-    load    b20, 15
-    load    b23, 16
-    load    b42, 17
-    load    b44, 18
-    load    b02, 19
-    load    b22, 20
-    load    b34, 21
-    load    b00, 22
-    load    b32, 23
-    load    b43, 24
-    chi_unless_first
-    theta_columns_2_3_4
-    store   a24, 15
-    store   a20, 16
-    theta_columns_0_1 a20, a24, 0
-    push    parity2
-    push    parity1
-    store   a10, 0
-    store   a14, 5
-    store   a02, 7
-    store   a00, 22
-    store_turned a30, 9, 4
-    store_turned a31, 19, 7, r0
-    store_turned a34, 24, 7, r0
-    clr     a20
-    store_turned a12, 3, 1, a20
-    store_turned a21, 17, 1, a20
-    store_turned a43, 23, 1, a20
-    store_turned a03, 2, 5, a20
-    store_turned a22, 8, 5, a20
-    store_turned a01, 10, 5, a20
-    store_turned a42, 20, 5, a20
-    ldi     a24, 8
-    store_product a32, 1, a24
-    store_product a40, 6, a24
-    store_product a41, 12, a24
-    store_product a33, 14, a24
-    ldi     a14, 4
-    store_product a04, 4, a14
-    store_product a44, 18, a14
-    store_product a23, 21, a14
-    ldi     a30, 64
-    store_product a11, 11, a30
-    store_product a13, 13, a30
-
-; Even pass, slice 5.
-    load    b14, 25
-    load    b24, 26
-    load    b33, 27
-    load    b04, 28
-    load    b12, 29
-    load    b40, 30
-    load    b31, 31
-    load    b30, 32
-    load    b41, 33
-    load    b01, 34
-    load    b13, 35
-    load    b10, 36
-    load    b11, 37
-    load    b03, 38
-    load    b21, 39
-    load    b20, 40
-    load    b23, 41
-    load    b42, 42
-    load    b44, 43
-    load    b02, 44
-    load    b22, 45
-    load    b34, 46
-    load    b00, 47
-    load    b32, 48
-    load    b43, 49
-    chi_unless_first
-    theta_columns_2_3_4
-    store   a24, 40
-    store   a20, 41
-    theta_columns_0_1 a20, a24, 0
-    push    parity2
-    push    parity1
-    store   a10, 25
-    store   a14, 30
-    store   a00, 47
-    store_turned a40, 31, 4
-    store_turned a30, 34, 4
-    store_turned a31, 44, 7, r0
-    store_turned a34, 49, 7, r0
-    clr     a20
-    store_turned a12, 28, 1, a20
-    store_turned a02, 32, 1, a20
-    store_turned a21, 42, 1, a20
-    store_turned a43, 48, 1, a20
-    store_turned a03, 27, 5, a20
-    store_turned a01, 35, 5, a20
-    store_turned a42, 45, 5, a20
-    ldi     a24, 8
-    store_product a32, 26, a24
-    store_product a41, 37, a24
-    store_product a33, 39, a24
-    ldi     a14, 4
-    store_product a04, 29, a14
-    store_product a44, 43, a14
-    store_product a23, 46, a14
-    ldi     a30, 64
-    store_product a22, 33, a30
-    store_product a11, 36, a30
-    store_product a13, 38, a30
-
-; Even pass, slice 6.
-    advance data, 50
-    load    b14, 0
-    load    b24, 1
-    load    b33, 2
-    load    b04, 3
-    load    b12, 4
-    load    b40, 5
-    load    b31, 6
-    load    b30, 7
-    load    b41, 8
-    load    b01, 9
-    load    b13, 10
-    load    b10, 11
-    load    b11, 12
-    load    b03, 13
-    load    b21, 14
-    load    b20, 15
-    load    b23, 16
-    load    b42, 17
-    load    b44, 18
-    load    b02, 19
-    load    b22, 20
-    load    b34, 21
-    load    b00, 22
-    load    b32, 23
-    load    b43, 24
-    chi_unless_first
-    theta_columns_2_3_4
-    store   a24, 15
-    store   a20, 16
-    theta_columns_0_1 a20, a24, 0
-    push    parity2
-    push    parity1
-    store   a10, 0
-    store   a00, 22
-    store_turned a40, 6, 4
-    store_turned a30, 9, 4
-    store_turned a31, 19, 7, r0
-    store_turned a34, 24, 7, r0
-    clr     a20
-    store_turned a14, 5, 1, a20
-    store_turned a02, 7, 1, a20
-    store_turned a21, 17, 1, a20
-    store_turned a43, 23, 1, a20
-    store_turned a03, 2, 5, a20
-    store_turned a01, 10, 5, a20
-    store_turned a42, 20, 5, a20
-    ldi     a24, 8
-    store_product a32, 1, a24
-    store_product a04, 4, a24
-    store_product a41, 12, a24
-    store_product a33, 14, a24
-    ldi     a30, 4
-    store_product a12, 3, a30
-    store_product a44, 18, a30
-    store_product a23, 21, a30
-    ldi     a34, 64
-    store_product a22, 8, a34
-    store_product a11, 11, a34
-    store_product a13, 13, a34
-
-; Even pass, slice 7.
-    load    b14, 25
-    load    b24, 26
-    load    b33, 27
-    load    b04, 28
-    load    b12, 29
-    load    b40, 30
-    load    b31, 31
-    load    b30, 32
-    load    b41, 33
-    load    b01, 34
-    load    b13, 35
-    load    b10, 36
-    load    b11, 37
-    load    b03, 38
-    load    b21, 39
-    load    b20, 40
-    load    b23, 41
-    load    b42, 42
-    load    b44, 43
-    load    b02, 44
-    load    b22, 45
-    load    b34, 46
-    load    b00, 47
-    load    b32, 48
-    load    b43, 49
-    chi_unless_first
-    theta_columns_2_3_4
-    store   a24, 40
-    store   a20, 41
-    theta_columns_0_1 a20, a24, 1
-    mov     a20, parity1
-    mov     a24, parity2
-    store   a00, 47
-    store_turned a32, 26, 4
-    store_turned a40, 31, 4
-    store_turned a30, 34, 4
-    store_turned a31, 44, 7, r0
-    store_turned a34, 49, 7, r0
-    clr     a00
-    store_turned a10, 25, 1, a00
-    store_turned a14, 30, 1, a00
-    store_turned a02, 32, 1, a00
-    store_turned a21, 42, 1, a00
-    store_turned a43, 48, 1, a00
-    store_turned a01, 35, 5, a00
-    store_turned a42, 45, 5, a00
-    ldi     a30, 8
-    store_product a04, 29, a30
-    store_product a41, 37, a30
-    store_product a33, 39, a30
-    ldi     a34, 4
-    store_product a12, 28, a34
-    store_product a44, 43, a34
-    store_product a23, 46, a34
-    ldi     a14, 64
-    store_product a03, 27, a14
-    store_product a22, 33, a14
-    store_product a11, 36, a14
-    store_product a13, 38, a14
-
-; Even pass, slice 0 again: the other half of theta, and rho. The bit before bit 8 b of a lane
-; is bit b - 1 of slice 7, so those parities turn by one.
-    clr     a10
-    turn    parity0, 1, a10
-    turn    a20, 1, a10
-    turn    a24, 1, a10
-    turn    parity3, 1, a10
-    turn    parity4, 1, a10
-    advance data, -150
-    load_and_add a00, 0, a24
-    store   a00, 0
-    load_and_add a00, 5, a24
-    store   a00, 5
-    load_and_add a00, 7, a20
-    store   a00, 7
-    load_and_add a00, 17, parity3
-    store   a00, 17
-    load_and_add a00, 22, a20
-    store   a00, 22
-    load_and_add a00, 10, a20
-    store_turned a00, 10, 4
-    load_and_add a00, 20, parity0
-    store_turned a00, 20, 4
-    load_and_add a00, 15, parity3
-    store_turned a00, 15, 7, r0
-    load_and_add a00, 16, parity3
-    store_turned a00, 16, 7, r0
-    load_and_add a00, 24, parity4
-    store_turned a00, 24, 7, r0
-    load_and_add a00, 3, a24
-    store_turned a00, 3, 1, a10
-    load_and_add a00, 18, parity0
-    store_turned a00, 18, 1, a10
-    load_and_add a00, 21, parity3
-    store_turned a00, 21, 1, a10
-    load_and_add a00, 23, parity0
-    store_turned a00, 23, 1, a10
-    load_and_add a00, 2, a20
-    store_turned a00, 2, 5, a10
-    load_and_add a00, 8, parity3
-    store_turned a00, 8, 5, a10
-    load_and_add a00, 11, a24
-    store_turned a00, 11, 5, a10
-    load_and_add a00, 13, a24
-    store_turned a00, 13, 5, a10
-    load_and_add a00, 1, parity4
-    ldi     a30, 8
-    store_product a00, 1, a30
-    load_and_add a00, 6, parity0
-    store_product a00, 6, a30
-    load_and_add a00, 9, parity4
-    store_product a00, 9, a30
-    load_and_add a00, 4, a20
-    ldi     a21, 4
-    store_product a00, 4, a21
-    load_and_add a00, 12, parity0
-    store_product a00, 12, a21
-    load_and_add a00, 14, parity4
-    store_product a00, 14, a21
-    load_and_add a00, 19, parity4
-    ldi     a42, 64
-    store_product a00, 19, a42
-
-; Odd pass, slice 0.
-    load    b00, 22
-    load    b32, 23
-    load    b43, 24
-    load    b14, 44
-    load    b24, 45
-    load    b33, 46
-    advance data, 66
+    .set    slice, 0
     load    b04, 0
     load    b12, 1
     load    b40, 2
-    load    b31, 22
-    load    b30, 23
-    load    b41, 24
-    load    b01, 43
-    load    b13, 44
-    load    b10, 45
-    load    b11, 46
-    advance data, 65
-    load    b03, 0
-    load    b21, 1
-    load    b20, 2
-    load    b23, 22
-    load    b42, 23
-    load    b44, 24
-    load    b02, 44
-    load    b22, 45
-    load    b34, 46
-    chi
-    half_theta 1
-    push    parity2
-    push    parity1
-    store   a21, 23
-    store   a42, 45
-    store   a24, 2
-    store   a20, 22
-    store   a44, 24
-    store   a23, 46
-    store   a13, 0
-    store   a33, 1
-    store   a31, 44
-    advance data, -65
-    store   a14, 2
-    store   a02, 23
-    store   a01, 44
-    store   a12, 0
-    store   a22, 24
-    store   a11, 45
-    store   a40, 22
-    store   a30, 43
-    store   a04, 1
-    store   a41, 46
-    advance data, -66
-    store   a00, 22
-    store   a10, 44
-    store   a34, 24
-    store   a43, 23
-    store   a03, 46
-    store   a32, 45
-
-; Odd pass, slice 1.
-    load    b02, 0
-    load    b22, 1
-    load    b34, 2
-    load    b00, 47
-    load    b32, 48
-    load    b43, 49
-    advance data, 69
-    load    b14, 0
-    load    b24, 1
-    load    b33, 2
-    load    b04, 22
-    load    b12, 23
-    load    b40, 24
-    load    b31, 44
-    load    b30, 45
-    load    b41, 46
-    advance data, 65
-    load    b01, 0
-    load    b13, 1
-    load    b10, 2
-    load    b11, 3
-    load    b03, 22
-    load    b21, 23
-    load    b20, 24
-    load    b23, 44
-    load    b42, 45
-    load    b44, 46
-    chi
-    theta_columns_2_3_4
-    store   a21, 45
-    store_turned a20, 44, 7, parity0
-    theta_columns_0_1 a21, a20, 1
-    push    parity2
-    push    parity1
-    store_turned a01, 1, 4
-    store_turned a24, 24, 7, r0
-    clr     a20
-    store_turned a44, 46, 1, a20
-    store_turned a11, 2, 5, a20
-    store_turned a13, 22, 5, a20
-    ldi     a21, 8
-    store_product a30, 0, a21
-    ldi     a24, 4
-    store_product a41, 3, a24
-    store_product a33, 23, a24
-    advance data, -65
-    store   a10, 0
-    store   a14, 24
-    store   a02, 45
-    store_turned a12, 22, 1, a20
-    store_turned a03, 2, 5, a20
-    store_turned a22, 46, 5, a20
-    store_product a32, 1, a21
-    store_product a40, 44, a21
-    store_product a04, 23, a24
-    advance data, -69
-    store   a00, 47
-    store_turned a31, 0, 7, r0
-    store_turned a34, 49, 7, r0
-    store_turned a43, 48, 1, a20
-    store_turned a42, 1, 5, a20
-    store_product a23, 2, a24
-
-; Odd pass, slice 2.
-    load    b23, 3
-    load    b42, 4
-    load    b44, 5
-    load    b02, 25
-    load    b22, 26
-    load    b34, 27
-    advance data, 72
-    load    b00, 0
-    load    b32, 1
-    load    b43, 2
-    load    b14, 22
-    load    b24, 23
-    load    b33, 24
-    load    b04, 44
-    load    b12, 45
-    load    b40, 46
-    advance data, 66
-    load    b31, 0
-    load    b30, 1
-    load    b41, 2
-    load    b01, 21
-    load    b13, 22
-    load    b10, 23
-    load    b11, 24
-    load    b03, 43
-    load    b21, 44
-    load    b20, 45
-    chi
-    theta_columns_2_3_4
-    store_turned a24, 45, 7, parity0
-    clr     parity0
-    store_turned a22, 2, 5, parity0
-    theta_columns_0_1 a24, a22, 0
-    push    parity2
-    push    parity1
-    store   a02, 1
-    store_turned a01, 22, 4
-    clr     a22
-    store_turned a11, 23, 5, a22
-    store_turned a13, 43, 5, a22
-    ldi     a24, 8
-    store_product a40, 0, a24
-    store_product a30, 21, a24
-    ldi     a13, 4
-    store_product a41, 24, a13
-    store_product a33, 44, a13
-    advance data, -66
-    store   a00, 0
-    store   a10, 22
-    store   a14, 46
-    store_turned a34, 2, 7, r0
-    store_turned a43, 1, 1, a22
-    store_turned a12, 44, 1, a22
-    store_turned a03, 24, 5, a22
-    store_product a32, 23, a24
-    store_product a04, 45, a13
-    advance data, -69
-    store   a20, 0
-    store_turned a31, 22, 7, r0
-    store_turned a21, 1, 1, a22
-    store_turned a42, 23, 5, a22
-    store_product a44, 2, a13
-    store_product a23, 24, a13
-
-; Odd pass, slice 3.
-    load    b03, 3
-    load    b21, 4
-    load    b20, 5
-    load    b23, 25
-    load    b42, 26
-    load    b44, 27
-    load    b02, 47
-    load    b22, 48
-    load    b34, 49
-    advance data, 94
-    load    b00, 0
-    load    b32, 1
-    load    b43, 2
-    load    b14, 22
-    load    b24, 23
-    load    b33, 24
-    load    b04, 44
-    load    b12, 45
-    load    b40, 46
-    advance data, 66
-    load    b31, 0
-    load    b30, 1
-    load    b41, 2
-    load    b01, 21
-    load    b13, 22
-    load    b10, 23
-    load    b11, 24
-    chi
-    theta_columns_2_3_4
-    clr     parity0
-    store_turned a22, 2, 5, parity0
-    store_turned a30, 21, 3, a22
-    theta_columns_0_1 a22, a30, 1
-    push    parity2
-    push    parity1
-    store   a02, 1
-    store_turned a01, 22, 4
-    clr     a22
-    store_turned a11, 23, 5, a22
-    ldi     a30, 8
-    store_product a40, 0, a30
-    store_turned a41, 24, 2, a22
-    advance data, -66
-    store   a00, 0
-    store   a10, 22
-    store   a14, 46
-    store_turned a34, 2, 7, r0
-    store_turned a43, 1, 1, a22
-    store_turned a12, 44, 1, a22
-    store_turned a03, 24, 5, a22
-    store_product a32, 23, a30
-    ldi     a14, 4
-    store_product a04, 45, a14
-    advance data, -91
-    store   a24, 2
-    store   a20, 22
-    store_turned a31, 44, 7, r0
-    store_turned a21, 23, 1, a22
-    store_turned a42, 45, 5, a22
-    store_product a33, 1, a30
-    store_product a44, 24, a14
-    store_product a23, 46, a14
-    ldi     a34, 64
-    store_product a13, 0, a34
-
-; Odd pass, slice 4.
-    load    b01, 3
-    load    b13, 4
-    load    b10, 5
-    load    b11, 6
-    load    b03, 25
-    load    b21, 26
-    load    b20, 27
-    load    b23, 47
-    load    b42, 48
-    load    b44, 49
-    advance data, 69
-    load    b02, 0
-    load    b22, 1
-    load    b34, 2
-    load    b00, 47
-    load    b32, 48
-    load    b43, 49
-    advance data, 69
-    load    b14, 0
-    load    b24, 1
-    load    b33, 2
-    load    b04, 22
-    load    b12, 23
-    load    b40, 24
-    load    b31, 44
-    load    b30, 45
-    load    b41, 46
-    chi
-    theta_columns_2_3_4
-    clr     parity0
-    store_turned a22, 46, 5, parity0
-    store_turned a40, 44, 3, a22
-    theta_columns_0_1 a22, a40, 0
-    push    parity2
-    push    parity1
-    store   a10, 0
-    store   a14, 24
-    store   a02, 45
-    clr     a22
-    store_turned a12, 22, 1, a22
-    store_turned a03, 2, 5, a22
-    ldi     a14, 8
-    store_product a32, 1, a14
-    store_turned a04, 23, 2, a22
-    advance data, -69
-    store   a00, 47
-    store_turned a31, 0, 7, r0
-    store_turned a34, 49, 7, r0
-    store_turned a43, 48, 1, a22
-    store_turned a42, 1, 5, a22
-    ldi     a04, 4
-    store_product a23, 2, a04
-    advance data, -66
-    store   a24, 24
-    store   a20, 44
-    store_turned a30, 0, 4
-    store_turned a21, 45, 1, a22
-    store_turned a01, 1, 5, a22
-    store_product a41, 3, a14
-    store_product a33, 23, a14
-    store_product a44, 46, a04
-    ldi     a34, 64
-    store_product a11, 2, a34
-    store_product a13, 22, a34
-
-; Odd pass, slice 5.
-    load    b31, 4
-    load    b30, 5
-    load    b41, 6
-    load    b01, 25
-    load    b13, 26
-    load    b10, 27
-    load    b11, 28
-    load    b03, 47
-    load    b21, 48
-    load    b20, 49
-    advance data, 69
-    load    b23, 0
-    load    b42, 1
-    load    b44, 2
-    load    b02, 22
-    load    b22, 23
-    load    b34, 24
-    advance data, 69
-    load    b00, 0
-    load    b32, 1
-    load    b43, 2
-    load    b14, 22
-    load    b24, 23
-    load    b33, 24
-    load    b04, 44
-    load    b12, 45
-    load    b40, 46
-    chi
-    theta_columns_2_3_4
-    store_turned a34, 2, 7, parity0
-    clr     parity0
-    store_turned a43, 1, 1, parity0
-    theta_columns_0_1 a34, a43, 0
-    push    parity2
-    push    parity1
-    store   a00, 0
-    store   a10, 22
-    store   a14, 46
-    clr     a43
-    store_turned a12, 44, 1, a43
-    store_turned a03, 24, 5, a43
-    ldi     a34, 8
-    store_product a32, 23, a34
-    ldi     a14, 4
-    store_product a04, 45, a14
-    advance data, -91
-    store   a24, 2
-    store   a20, 22
-    store_turned a31, 44, 7, r0
-    store_turned a21, 23, 1, a43
-    store_turned a42, 45, 5, a43
-    store_product a33, 1, a34
-    store_product a44, 24, a14
-    store_product a23, 46, a14
-    ldi     a04, 64
-    store_product a13, 0, a04
-    advance data, -43
-    store_turned a40, 0, 4
-    store_turned a30, 21, 4
-    store_turned a02, 1, 1, a43
-    store_turned a01, 22, 5, a43
-    store_product a41, 24, a34
-    store_product a22, 2, a04
-    store_product a11, 23, a04
-
-; Odd pass, slice 6.
-    load    b04, 3
-    load    b12, 4
-    load    b40, 5
-    load    b31, 25
-    load    b30, 26
-    load    b41, 27
-    load    b01, 46
-    load    b13, 47
-    load    b10, 48
-    load    b11, 49
-    advance data, 68
-    load    b03, 0
-    load    b21, 1
-    load    b20, 2
-    load    b23, 22
-    load    b42, 23
-    load    b44, 24
-    load    b02, 44
-    load    b22, 45
-    load    b34, 46
-    advance data, 91
-    load    b00, 0
-    load    b32, 1
-    load    b43, 2
-    load    b14, 22
-    load    b24, 23
-    load    b33, 24
-    chi
-    theta_columns_2_3_4
-    store_turned a34, 2, 7, parity0
-    clr     parity0
-    store_turned a43, 1, 1, parity0
-    theta_columns_0_1 a34, a43, 0
-    push    parity2
-    push    parity1
-    store   a00, 0
-    store   a10, 22
-    clr     a43
-    store_turned a03, 24, 5, a43
-    ldi     a34, 8
-    store_product a32, 23, a34
-    advance data, -91
-    store   a24, 2
-    store   a20, 22
-    store_turned a31, 44, 7, r0
-    store_turned a21, 23, 1, a43
-    store_turned a42, 45, 5, a43
-    store_product a33, 1, a34
-    ldi     a24, 4
-    store_product a44, 24, a24
-    store_product a23, 46, a24
-    ldi     a21, 64
-    store_product a13, 0, a21
-    advance data, -65
-    store_turned a40, 22, 4
-    store_turned a30, 43, 4
-    store_turned a14, 2, 1, a43
-    store_turned a02, 23, 1, a43
-    store_turned a01, 44, 5, a43
-    store_product a04, 1, a34
-    store_product a41, 46, a34
-    store_product a12, 0, a24
-    store_product a22, 24, a21
-    store_product a11, 45, a21
-
-; Odd pass, slice 7.
     load    b14, 3
     load    b24, 4
     load    b33, 5
+    load    b23, 12
+    load    b42, 13
+    load    b44, 14
+    load    b03, 15
+    load    b20, 17
+    load    b01, 18
+    load    b13, 19
+    load    b10, 20
+    load    b31, 22
+    load    b30, 23
+    load    b41, 24
+    begin_slice 1
+    store   a43, 7
+    continue_slice
+    store   a42, 10
+    store   a44, 14
+    load    b21, 16
+    load    b11, 21
+    end_slice
+    store   a12, 0
+    store   a04, 1
+    store   a14, 2
+    store   a10, 3
+    store   a32, 4
+    store   a03, 5
+    store   a00, 6
+    store   a34, 8
+    store   a31, 9
+    store   a23, 11
+    store   a20, 12
+    store   a21, 13
+    store   a13, 15
+    store   a33, 16
+    store   a24, 17
+    store   a30, 18
+    store   a01, 19
+    store   a11, 20
+    store   a41, 21
+    store   a40, 22
+    store   a02, 23
+    store   a22, 24
+
+; Even pass, slice 1.
+    .set    slice, 1
     load    b04, 25
     load    b12, 26
     load    b40, 27
+    load    b14, 28
+    load    b24, 29
+    load    b33, 30
+    load    b00, 31
+    load    b32, 32
+    load    b43, 33
+    load    b02, 34
+    load    b22, 35
+    load    b34, 36
+    load    b23, 37
+    load    b42, 38
+    load    b44, 39
+    load    b03, 40
+    load    b20, 42
+    load    b01, 43
+    load    b13, 44
+    load    b10, 45
     load    b31, 47
     load    b30, 48
     load    b41, 49
-    advance data, 68
-    load    b01, 0
-    load    b13, 1
-    load    b10, 2
+    begin_slice 1
+    store   a43, 32
+    continue_slice
+    store_turned a42, 35, 4
+    store   a44, 39
+    load    b21, 41
+    load    b11, 46
+    end_slice
+    store   a12, 25
+    store_turned a03, 30, 4
+    store_turned a13, 40, 4
+    store_turned a11, 45, 4
+    store_turned a22, 49, 4
+    store_turned a04, 26, 7, r0
+    store_turned a23, 36, 7, r0
+    store_turned a33, 41, 7, r0
+    store_turned a41, 46, 7, r0
+    clr     a43
+    store_turned a14, 27, 1, a43
+    store_turned a10, 28, 1, a43
+    store_turned a00, 31, 1, a43
+    store_turned a21, 38, 1, a43
+    store_turned a02, 48, 1, a43
+    store_turned a01, 44, 5, a43
+    ldi     a12, 4
+    store_product a34, 33, a12
+    store_product a31, 34, a12
+    store_product a20, 37, a12
+    store_product a24, 42, a12
+    ldi     a03, 64
+    store_product a32, 29, a03
+    store_product a30, 43, a03
+    store_product a40, 47, a03
+
+; Even pass, slice 2.
+    .set    slice, 2
+    load    b04, 50
+    load    b12, 51
+    load    b40, 52
+    load    b14, 53
+    load    b24, 54
+    load    b33, 55
+    load    b00, 56
+    load    b32, 57
+    load    b43, 58
+    load    b02, 59
+    load    b22, 60
+    load    b34, 61
+    load    b23, 62
+    load    b42, 63
+    advance data, 36
+    load    b44, 28
+    load    b03, 29
+    load    b20, 31
+    load    b01, 32
+    load    b13, 33
+    load    b10, 34
+    load    b31, 36
+    load    b30, 37
+    load    b41, 38
+    begin_slice 0
+    store   a43, 21
+    continue_slice
+    store_turned a42, 24, 4
+    store_turned a44, 28, 7, a42
+    load    b21, 30
+    load    b11, 35
+    end_slice
+    store   a12, 14
+    store   a21, 27
+    store_turned a03, 19, 4
+    store_turned a13, 29, 4
+    store_turned a11, 34, 4
+    store_turned a22, 38, 4
+    store_turned a04, 15, 7, r0
+    store_turned a23, 25, 7, r0
+    store_turned a33, 30, 7, r0
+    store_turned a41, 35, 7, r0
+    clr     a43
+    store_turned a14, 16, 1, a43
+    store_turned a10, 17, 1, a43
+    store_turned a00, 20, 1, a43
+    store_turned a20, 26, 1, a43
+    store_turned a02, 37, 1, a43
+    store_turned a01, 33, 5, a43
+    ldi     a12, 4
+    store_product a34, 22, a12
+    store_product a31, 23, a12
+    store_product a24, 31, a12
+    ldi     a21, 64
+    store_product a32, 18, a21
+    store_product a30, 32, a21
+    store_product a40, 36, a21
+
+; Even pass, slice 3.
+    .set    slice, 3
+    load    b04, 39
+    load    b12, 40
+    load    b40, 41
+    load    b14, 42
+    load    b24, 43
+    load    b33, 44
+    load    b00, 45
+    load    b32, 46
+    load    b43, 47
+    load    b02, 48
+    load    b22, 49
+    load    b34, 50
+    load    b23, 51
+    load    b42, 52
+    load    b44, 53
+    load    b03, 54
+    load    b20, 56
+    load    b01, 57
+    load    b13, 58
+    load    b10, 59
+    load    b31, 61
+    load    b30, 62
+    load    b41, 63
+    begin_slice 1
+    store   a43, 46
+    continue_slice
+    store_turned a42, 49, 4
+    store_turned a44, 53, 7, a42
+    load    b21, 55
+    load    b11, 60
+    end_slice
+    store   a12, 39
+    store   a21, 52
+    store_turned a03, 44, 4
+    store_turned a11, 59, 4
+    store_turned a22, 63, 4
+    store_turned a04, 40, 7, r0
+    store_turned a23, 50, 7, r0
+    store_turned a41, 60, 7, r0
+    clr     a43
+    store_turned a14, 41, 1, a43
+    store_turned a10, 42, 1, a43
+    store_turned a00, 45, 1, a43
+    store_turned a20, 51, 1, a43
+    store_turned a24, 56, 1, a43
+    store_turned a02, 62, 1, a43
+    store_turned a01, 58, 5, a43
+    ldi     a12, 8
+    store_product a13, 54, a12
+    ldi     a21, 4
+    store_product a34, 47, a21
+    store_product a31, 48, a21
+    ldi     a03, 64
+    store_product a32, 43, a03
+    store_product a33, 55, a03
+    store_product a30, 57, a03
+    store_product a40, 61, a03
+
+; Even pass, slice 4.
+    .set    slice, 4
+    advance data, 50
+    load    b04, 14
+    load    b12, 15
+    load    b40, 16
+    load    b14, 17
+    load    b24, 18
+    load    b33, 19
+    load    b00, 20
+    load    b32, 21
+    load    b43, 22
+    load    b02, 23
+    load    b22, 24
+    load    b34, 25
+    load    b23, 26
+    load    b42, 27
+    load    b44, 28
+    load    b03, 29
+    load    b20, 31
+    load    b01, 32
+    load    b13, 33
+    load    b10, 34
+    load    b31, 36
+    load    b30, 37
+    load    b41, 38
+    begin_slice 0
+    store   a43, 21
+    continue_slice
+    store_turned a42, 24, 4
+    store_turned a44, 28, 7, a42
+    load    b21, 30
+    load    b11, 35
+    end_slice
+    store   a12, 14
+    store   a21, 27
+    store_turned a03, 19, 4
+    store_turned a01, 33, 4
+    store_turned a22, 38, 4
+    store_turned a04, 15, 7, r0
+    store_turned a23, 25, 7, r0
+    clr     a43
+    store_turned a14, 16, 1, a43
+    store_turned a10, 17, 1, a43
+    store_turned a00, 20, 1, a43
+    store_turned a20, 26, 1, a43
+    store_turned a24, 31, 1, a43
+    store_turned a02, 37, 1, a43
+    store_turned a30, 32, 5, a43
+    ldi     a12, 8
+    store_product a13, 29, a12
+    store_product a11, 34, a12
+    ldi     a21, 4
+    store_product a34, 22, a21
+    store_product a31, 23, a21
+    ldi     a03, 64
+    store_product a32, 18, a03
+    store_product a33, 30, a03
+    store_product a41, 35, a03
+    store_product a40, 36, a03
+
+; Even pass, slice 5.
+    .set    slice, 5
+    load    b04, 39
+    load    b12, 40
+    load    b40, 41
+    load    b14, 42
+    load    b24, 43
+    load    b33, 44
+    load    b00, 45
+    load    b32, 46
+    load    b43, 47
+    load    b02, 48
+    load    b22, 49
+    load    b34, 50
+    load    b23, 51
+    load    b42, 52
+    load    b44, 53
+    load    b03, 54
+    load    b20, 56
+    load    b01, 57
+    load    b13, 58
+    load    b10, 59
+    load    b31, 61
+    load    b30, 62
+    load    b41, 63
+    begin_slice 0
+    store   a43, 46
+    continue_slice
+    store_turned a42, 49, 4
+    store_turned a44, 53, 7, a42
+    load    b21, 55
+    load    b11, 60
+    end_slice
+    store   a12, 39
+    store   a21, 52
+    store   a02, 62
+    store_turned a03, 44, 4
+    store_turned a01, 58, 4
+    store_turned a04, 40, 7, r0
+    store_turned a23, 50, 7, r0
+    clr     a43
+    store_turned a14, 41, 1, a43
+    store_turned a10, 42, 1, a43
+    store_turned a00, 45, 1, a43
+    store_turned a20, 51, 1, a43
+    store_turned a24, 56, 1, a43
+    store_turned a30, 57, 5, a43
+    store_turned a40, 61, 5, a43
+    ldi     a12, 8
+    store_product a13, 54, a12
+    store_product a11, 59, a12
+    store_product a22, 63, a12
+    ldi     a21, 4
+    store_product a34, 47, a21
+    store_product a31, 48, a21
+    ldi     a03, 64
+    store_product a32, 43, a03
+    store_product a33, 55, a03
+    store_product a41, 60, a03
+
+; Even pass, slice 6.
+    .set    slice, 6
+    advance data, 50
+    load    b04, 14
+    load    b12, 15
+    load    b40, 16
+    load    b14, 17
+    load    b24, 18
+    load    b33, 19
+    load    b00, 20
+    load    b32, 21
+    load    b43, 22
+    load    b02, 23
+    load    b22, 24
+    load    b34, 25
+    load    b23, 26
+    load    b42, 27
+    load    b44, 28
+    load    b03, 29
+    load    b20, 31
+    load    b01, 32
+    load    b13, 33
+    load    b10, 34
+    load    b31, 36
+    load    b30, 37
+    load    b41, 38
+    begin_slice 0
+    store   a43, 21
+    continue_slice
+    store_turned a42, 24, 4
+    store_turned a44, 28, 7, a42
+    load    b21, 30
+    load    b11, 35
+    end_slice
+    store   a14, 16
+    store   a21, 27
+    store   a02, 37
+    store_turned a03, 19, 4
+    store_turned a01, 33, 4
+    store_turned a12, 14, 7, r0
+    store_turned a23, 25, 7, r0
+    clr     a43
+    store_turned a10, 17, 1, a43
+    store_turned a00, 20, 1, a43
+    store_turned a20, 26, 1, a43
+    store_turned a24, 31, 1, a43
+    store_turned a30, 32, 5, a43
+    store_turned a40, 36, 5, a43
+    ldi     a14, 8
+    store_product a13, 29, a14
+    store_product a11, 34, a14
+    store_product a22, 38, a14
+    ldi     a21, 4
+    store_product a34, 22, a21
+    store_product a31, 23, a21
+    ldi     a03, 64
+    store_product a04, 15, a03
+    store_product a32, 18, a03
+    store_product a33, 30, a03
+    store_product a41, 35, a03
+
+; Even pass, slice 7.
+    .set    slice, 7
+    load    b04, 39
+    load    b12, 40
+    load    b40, 41
+    load    b14, 42
+    load    b24, 43
+    load    b33, 44
+    load    b00, 45
+    load    b32, 46
+    load    b43, 47
+    load    b02, 48
+    load    b22, 49
+    load    b34, 50
+    load    b23, 51
+    load    b42, 52
+    load    b44, 53
+    load    b03, 54
+    load    b20, 56
+    load    b01, 57
+    load    b13, 58
+    load    b10, 59
+    load    b31, 61
+    load    b30, 62
+    load    b41, 63
+    begin_slice 1
+    store   a43, 46
+    continue_slice
+    store_turned a42, 49, 4
+    store_turned a44, 53, 7, a42
+    load    b21, 55
+    load    b11, 60
+    end_slice
+    store   a14, 41
+    store   a21, 52
+    store   a02, 62
+    store_turned a01, 58, 4
+    store_turned a12, 39, 7, r0
+    store_turned a23, 50, 7, r0
+    clr     a43
+    store_turned a00, 45, 1, a43
+    store_turned a20, 51, 1, a43
+    store_turned a24, 56, 1, a43
+    store_turned a30, 57, 5, a43
+    store_turned a40, 61, 5, a43
+    ldi     a21, 8
+    store_product a13, 54, a21
+    store_product a11, 59, a21
+    store_product a22, 63, a21
+    ldi     a01, 4
+    store_product a34, 47, a01
+    store_product a31, 48, a01
+    ldi     a20, 64
+    store_product a04, 40, a20
+    store_product a33, 55, a20
+    store_product a41, 60, a20
+    mov     b22, a32
+    turn    b22, 5, a43
+    mov     b02, a10
+    turn_into_r0 a03, a21
+    mov     b34, r0
+
+; Even pass, slice 0 again: the other half of theta, and rho. The bit before bit 8 b of a lane
+; is bit b - 1 of slice 7, so those parities turn by one.
+    turn    parity0, 7, r0
+    turn    parity1, 7, r0
+    turn    parity2, 7, r0
+    turn    parity3, 7, r0
+    turn    parity4, 7, r0
+    advance data, -136
+    load_and_add a00, 0, parity2
+    store   a00, 0
+    load_and_add a00, 1, parity1
+    store_turned a00, 1, 7, r0
+    load_and_add a00, 2, parity2
+    clr     a40
+    store_turned a00, 2, 1, a40
+    load_and_add a00, 3, parity2
+    store_turned a00, 3, 1, a40
+    load_and_add a00, 4, parity4
+    ldi     a10, 64
+    store_product a00, 4, a10
+    load_and_add a00, 5, parity1
+    store_turned a00, 5, 4
+    load_and_add b00, 6, parity1
+    turn    b00, 1, a40
+    load_and_add b32, 7, parity0
+    load_and_add b43, 8, parity4
+    ldi     a20, 4
+    turn_into_r0 b43, a20
+    mov     b43, r0
+    load_and_add a00, 9, parity4
+    ldi     a44, 8
+    store_product a00, 9, a44
+    load_and_add a00, 10, parity0
+    store_turned a00, 10, 5, a40
+    load_and_add a00, 11, parity3
+    store   a00, 11
+    load_and_add a00, 12, parity3
+    store_product a00, 12, a20
+    load_and_add a00, 13, parity3
+    store_turned a00, 13, 1, a40
+    load_and_add a00, 14, parity0
+    store   a00, 14
+    load_and_add a00, 15, parity2
+    store_turned a00, 15, 4
+    load_and_add a00, 16, parity4
+    store_turned a00, 16, 7, r0
+    load_and_add a00, 17, parity3
+    store_product a00, 17, a20
+    load_and_add a00, 18, parity4
+    store_product a00, 18, a10
+    load_and_add a00, 19, parity1
+    store_turned a00, 19, 5, a40
+    load_and_add a00, 20, parity2
+    store_turned a00, 20, 4
+    load_and_add a00, 21, parity0
+    store_turned a00, 21, 7, r0
+    load_and_add a00, 22, parity0
+    store_product a00, 22, a10
+    load_and_add a00, 23, parity1
+    store_turned a00, 23, 1, a40
+    load_and_add a00, 24, parity3
+    store_turned a00, 24, 4
+
+    .set    is_even, 0
+
+; Odd pass, slice 0.
+    .set    slice, 0
+    load    b14, 34
+    load    b24, 35
+    load    b33, 36
+    load    b04, 62
+    load    b12, 63
+    advance data, 90
+    load    b31, 0
+    load    b30, 1
+    load    b41, 2
+    load    b01, 28
+    load    b13, 29
+    load    b10, 30
+    load    b03, 57
+    load    b20, 59
+    load    b23, 60
+    load    b42, 61
+    load    b44, 62
+    advance data, -83
+    load    b40, 57
+    begin_slice 1
+    store   a43, 0
+    continue_slice
+    advance data, 111
+    store   a42, 61
+    store   a44, 34
     load    b11, 3
-    load    b03, 22
-    load    b21, 23
-    load    b20, 24
-    load    b23, 44
-    load    b42, 45
-    load    b44, 46
-    advance data, 66
+    load    b21, 30
+    end_slice
+    store   a30, 0
+    store   a01, 1
+    store   a11, 2
+    store   a41, 3
+    store   a13, 29
+    store   a33, 30
+    store   a24, 31
+    store   a20, 32
+    store   a21, 33
+    store   a31, 60
+    store   a23, 62
+    advance data, -112
+    store   a00, 0
+    store   a34, 2
+    store   a10, 28
+    store   a32, 29
+    store   a03, 30
+    store   a12, 56
+    store   a04, 57
+    store   a14, 58
+    advance data, 25
+    store   a40, 59
+    store   a02, 60
+    store   a22, 61
+
+; Odd pass, slice 1.
+    .set    slice, 1
+    load    b00, 0
+    load    b32, 1
+    load    b43, 2
+    load    b14, 28
+    load    b24, 29
+    load    b33, 30
+    load    b04, 56
+    load    b12, 57
+    load    b40, 58
+    advance data, 84
+    load    b31, 0
+    load    b30, 1
+    load    b41, 2
+    load    b01, 28
+    load    b13, 29
+    load    b10, 30
+    load    b03, 57
+    load    b20, 59
+    load    b23, 60
+    load    b42, 61
+    load    b44, 62
+    advance data, -112
     load    b02, 0
     load    b22, 1
     load    b34, 2
-    load    b00, 47
-    load    b32, 48
-    load    b43, 49
-    chi
-    theta_columns_2_3_4
-    store_turned a31, 0, 7, parity0
-    store_turned a34, 49, 7, parity0
-    theta_columns_0_1 a31, a34, 1
-    mov     a31, parity1
-    mov     a34, parity2
-    store   a00, 47
-    clr     a00
-    store_turned a43, 48, 1, a00
-    store_turned a42, 1, 5, a00
-    ldi     a42, 4
-    store_product a23, 2, a42
-    advance data, -131
-    store_turned a32, 1, 4
-    store_turned a40, 44, 4
-    store_turned a10, 0, 1, a00
-    store_turned a14, 24, 1, a00
-    store_turned a02, 45, 1, a00
-    ldi     a23, 8
-    store_product a04, 23, a23
-    store_product a12, 22, a42
-    ldi     a14, 64
-    store_product a03, 2, a14
-    store_product a22, 46, a14
-    advance data, 65
-    store   a24, 24
-    store   a20, 44
-    store_turned a30, 0, 4
-    store_turned a21, 45, 1, a00
-    store_turned a01, 1, 5, a00
-    store_product a41, 3, a23
-    store_product a33, 23, a23
-    store_product a44, 46, a42
-    store_product a11, 2, a14
-    store_product a13, 22, a14
+    begin_slice 1
+    store   a43, 29
+    continue_slice
+    store_turned a42, 1, 4
+    advance data, 112
+    store   a44, 62
+    load    b11, 31
+    load    b21, 58
+    end_slice
+    store_turned a22, 2, 4
+    store_turned a11, 30, 4
+    store_turned a13, 57, 4
+    store_turned a41, 31, 7, r0
+    store_turned a33, 58, 7, r0
+    clr     a43
+    store_turned a02, 1, 1, a43
+    store_turned a21, 61, 1, a43
+    store_turned a01, 29, 5, a43
+    ldi     a22, 4
+    store_product a24, 59, a22
+    store_product a20, 60, a22
+    ldi     a11, 64
+    store_product a40, 0, a11
+    store_product a30, 28, a11
+    advance data, -112
+    store_turned a03, 58, 4
+    store_turned a23, 2, 7, r0
+    store_turned a00, 28, 1, a43
+    store_turned a10, 56, 1, a43
+    store_product a31, 0, a22
+    store_product a34, 30, a22
+    store_product a32, 57, a11
+    advance data, 53
+    store   a12, 31
+    store_turned a04, 32, 7, r0
+    store_turned a14, 33, 1, a43
+
+; Odd pass, slice 2.
+    .set    slice, 2
+    load    b00, 0
+    load    b32, 1
+    load    b43, 2
+    load    b14, 28
+    load    b24, 29
+    load    b33, 30
+    load    b04, 56
+    load    b12, 57
+    load    b40, 58
+    advance data, 84
+    load    b31, 0
+    load    b30, 1
+    load    b41, 2
+    load    b01, 28
+    load    b13, 29
+    load    b10, 30
+    load    b03, 57
+    load    b20, 59
+    advance data, -140
+    load    b23, 0
+    load    b42, 1
+    load    b44, 2
+    load    b02, 28
+    load    b22, 29
+    load    b34, 30
+    begin_slice 0
+    store   a43, 57
+    continue_slice
+    store_turned a42, 29, 4
+    store_turned a44, 2, 7, a42
+    advance data, 136
+    load    b11, 35
+    load    b21, 62
+    end_slice
+    store_turned a22, 6, 4
+    store_turned a11, 34, 4
+    store_turned a13, 61, 4
+    store_turned a41, 35, 7, r0
+    store_turned a33, 62, 7, r0
+    clr     a43
+    store_turned a02, 5, 1, a43
+    store_turned a01, 33, 5, a43
+    ldi     a22, 4
+    store_product a24, 63, a22
+    ldi     a11, 64
+    store_product a40, 4, a11
+    store_product a30, 32, a11
+    advance data, -136
+    store   a21, 1
+    store_turned a23, 30, 7, r0
+    store_turned a20, 0, 1, a43
+    store_turned a00, 56, 1, a43
+    store_product a31, 28, a22
+    store_product a34, 58, a22
+    advance data, 53
+    store   a12, 59
+    store_turned a03, 33, 4
+    store_turned a04, 60, 7, r0
+    store_turned a10, 31, 1, a43
+    store_turned a14, 61, 1, a43
+    store_product a32, 32, a11
+
+; Odd pass, slice 3.
+    .set    slice, 3
+    load    b02, 0
+    load    b22, 1
+    load    b34, 2
+    load    b00, 28
+    load    b32, 29
+    load    b43, 30
+    load    b14, 56
+    load    b24, 57
+    load    b33, 58
+    advance data, 84
+    load    b04, 0
+    load    b12, 1
+    load    b40, 2
+    load    b31, 28
+    load    b30, 29
+    load    b41, 30
+    load    b01, 56
+    load    b13, 57
+    load    b10, 58
+    advance data, -115
+    load    b03, 0
+    load    b20, 2
+    load    b23, 3
+    load    b42, 4
+    load    b44, 5
+    begin_slice 1
+    store   a43, 60
+    continue_slice
+    store_turned a42, 32, 4
+    store_turned a44, 5, 7, a42
+    load    b21, 1
+    advance data, 114
+    load    b11, 60
+    end_slice
+    store   a12, 1
+    store_turned a22, 31, 4
+    store_turned a11, 59, 4
+    store_turned a04, 2, 7, r0
+    store_turned a41, 60, 7, r0
+    clr     a43
+    store_turned a14, 3, 1, a43
+    store_turned a02, 30, 1, a43
+    store_turned a01, 58, 5, a43
+    ldi     a12, 64
+    store_product a40, 29, a12
+    store_product a30, 57, a12
+    advance data, -55
+    store_turned a03, 30, 4
+    store_turned a00, 0, 1, a43
+    store_turned a10, 28, 1, a43
+    ldi     a22, 4
+    store_product a34, 2, a22
+    store_product a32, 29, a12
+    advance data, -67
+    store   a21, 12
+    store_turned a23, 41, 7, r0
+    store_turned a24, 10, 1, a43
+    store_turned a20, 11, 1, a43
+    ldi     a11, 8
+    store_product a13, 8, a11
+    store_product a31, 39, a22
+    store_product a33, 9, a12
+
+; Odd pass, slice 4.
+    .set    slice, 4
+    load    b01, 4
+    load    b13, 5
+    load    b10, 6
+    load    b03, 33
+    load    b20, 35
+    load    b23, 36
+    load    b42, 37
+    load    b44, 38
+    advance data, 120
+    load    b14, 0
+    load    b24, 1
+    load    b33, 2
+    load    b04, 28
+    load    b12, 29
+    load    b40, 30
+    load    b31, 56
+    load    b30, 57
+    load    b41, 58
+    advance data, -86
+    load    b02, 30
+    load    b22, 31
+    load    b34, 32
+    load    b00, 58
+    load    b32, 59
+    load    b43, 60
+    begin_slice 0
+    store   a43, 59
+    continue_slice
+    store_turned a42, 31, 4
+    store_turned a44, 4, 7, a42
+    load    b21, 0
+    advance data, -34
+    load    b11, 7
+    end_slice
+    store   a21, 37
+    store_turned a01, 5, 4
+    clr     a43
+    store_turned a24, 35, 1, a43
+    store_turned a20, 36, 1, a43
+    store_turned a30, 4, 5, a43
+    ldi     a21, 8
+    store_product a11, 6, a21
+    store_product a13, 33, a21
+    ldi     a01, 64
+    store_product a41, 7, a01
+    store_product a33, 34, a01
+    advance data, 64
+    store_turned a03, 58, 4
+    store_turned a23, 2, 7, r0
+    store_turned a00, 28, 1, a43
+    store_turned a10, 56, 1, a43
+    ldi     a24, 4
+    store_product a31, 0, a24
+    store_product a34, 30, a24
+    store_product a32, 57, a01
+    advance data, 53
+    store   a12, 31
+    store_turned a22, 61, 4
+    store_turned a04, 32, 7, r0
+    store_turned a14, 33, 1, a43
+    store_turned a02, 60, 1, a43
+    store_product a40, 59, a01
+
+; Odd pass, slice 5.
+    .set    slice, 5
+    load    b00, 0
+    load    b32, 1
+    load    b43, 2
+    load    b14, 28
+    load    b24, 29
+    load    b33, 30
+    load    b04, 56
+    load    b12, 57
+    load    b40, 58
+    advance data, -116
+    load    b31, 0
+    load    b30, 1
+    load    b41, 2
+    load    b01, 28
+    load    b13, 29
+    load    b10, 30
+    load    b03, 57
+    load    b20, 59
+    load    b23, 60
+    load    b42, 61
+    load    b44, 62
+    advance data, 58
+    load    b02, 30
+    load    b22, 31
+    load    b34, 32
+    begin_slice 0
+    store   a43, 59
+    continue_slice
+    store_turned a42, 31, 4
+    store_turned a44, 4, 7, a42
+    load    b21, 0
+    advance data, -30
+    load    b11, 3
+    end_slice
+    store   a21, 33
+    store_turned a01, 1, 4
+    store_turned a23, 62, 7, r0
+    clr     a43
+    store_turned a24, 31, 1, a43
+    store_turned a20, 32, 1, a43
+    store_turned a30, 0, 5, a43
+    ldi     a21, 8
+    store_product a11, 2, a21
+    store_product a13, 29, a21
+    ldi     a01, 4
+    store_product a31, 60, a01
+    ldi     a24, 64
+    store_product a41, 3, a24
+    store_product a33, 30, a24
+    advance data, 88
+    store   a12, 56
+    store_turned a03, 30, 4
+    store_turned a04, 57, 7, r0
+    store_turned a00, 0, 1, a43
+    store_turned a10, 28, 1, a43
+    store_turned a14, 58, 1, a43
+    store_product a34, 2, a01
+    store_product a32, 29, a24
+    advance data, -119
+    store   a02, 4
+    store_turned a40, 3, 5, a43
+    store_product a22, 5, a21
+
+; Odd pass, slice 6.
+    .set    slice, 6
+    load    b04, 0
+    load    b12, 1
+    load    b40, 2
+    load    b31, 28
+    load    b30, 29
+    load    b41, 30
+    load    b01, 56
+    load    b13, 57
+    load    b10, 58
+    advance data, 172
+    load    b14, 0
+    load    b24, 1
+    load    b33, 2
+    advance data, -87
+    load    b03, 0
+    load    b20, 2
+    load    b23, 3
+    load    b42, 4
+    load    b44, 5
+    load    b02, 31
+    load    b22, 32
+    load    b34, 33
+    load    b00, 59
+    load    b32, 60
+    load    b43, 61
+    begin_slice 0
+    store   a43, 60
+    continue_slice
+    store_turned a42, 32, 4
+    store_turned a44, 5, 7, a42
+    load    b21, 1
+    advance data, -57
+    load    b11, 31
+    end_slice
+    store   a02, 1
+    store   a21, 61
+    store_turned a01, 29, 4
+    clr     a43
+    store_turned a24, 59, 1, a43
+    store_turned a20, 60, 1, a43
+    store_turned a40, 0, 5, a43
+    store_turned a30, 28, 5, a43
+    ldi     a21, 8
+    store_product a22, 2, a21
+    store_product a11, 30, a21
+    store_product a13, 57, a21
+    ldi     a01, 64
+    store_product a41, 31, a01
+    store_product a33, 58, a01
+    advance data, 88
+    store_turned a03, 58, 4
+    store_turned a23, 2, 7, r0
+    store_turned a00, 28, 1, a43
+    store_turned a10, 56, 1, a43
+    ldi     a24, 4
+    store_product a31, 0, a24
+    store_product a34, 30, a24
+    store_product a32, 57, a01
+    advance data, -127
+    store   a14, 13
+    store_turned a12, 11, 7, r0
+    store_product a04, 12, a01
+
+; Odd pass, slice 7.
+    .set    slice, 7
+    load    b14, 8
+    load    b24, 9
+    load    b33, 10
+    load    b04, 36
+    load    b12, 37
+    load    b40, 38
+    advance data, 64
+    load    b31, 0
+    load    b30, 1
+    load    b41, 2
+    load    b01, 28
+    load    b13, 29
+    load    b10, 30
+    load    b03, 57
+    load    b20, 59
+    load    b23, 60
+    load    b42, 61
+    load    b44, 62
+    advance data, 58
+    load    b02, 30
+    load    b22, 31
+    load    b34, 32
+    load    b00, 58
+    load    b32, 59
+    load    b43, 60
+    begin_slice 1
+    store   a43, 59
+    continue_slice
+    store_turned a42, 31, 4
+    store_turned a44, 4, 7, a42
+    load    b21, 0
+    advance data, -86
+    load    b11, 59
+    end_slice
+    store   a14, 2
+    store   a02, 29
+    store_turned a01, 57, 4
+    store_turned a12, 0, 7, r0
+    clr     a43
+    store_turned a40, 28, 5, a43
+    store_turned a30, 56, 5, a43
+    ldi     a01, 8
+    store_product a22, 30, a01
+    store_product a11, 58, a01
+    ldi     a22, 64
+    store_product a04, 1, a22
+    store_product a41, 59, a22
+    advance data, 83
+    store   a21, 6
+    store_turned a23, 35, 7, r0
+    store_turned a24, 4, 1, a43
+    store_turned a20, 5, 1, a43
+    store_turned a00, 61, 1, a43
+    store_product a13, 2, a01
+    ldi     a11, 4
+    store_product a31, 33, a11
+    store_product a34, 63, a11
+    store_product a33, 3, a22
+    mov     b22, a32
+    turn    b22, 5, a43
+    mov     b02, a10
+    turn_into_r0 a03, a01
+    mov     b34, r0
 
 ; Odd pass, slice 0 again: the other half of theta, and rho. The bit before bit 8 b of a lane
 ; is bit b - 1 of slice 7, so those parities turn by one.
-    clr     a10
-    turn    parity0, 1, a10
-    turn    a31, 1, a10
-    turn    a34, 1, a10
-    turn    parity3, 1, a10
-    turn    parity4, 1, a10
-    advance data, 47
-    load_and_add a00, 23, parity3
-    store   a00, 23
-    load_and_add a00, 45, parity0
-    store_turned a00, 45, 4
-    load_and_add a00, 2, parity3
-    store_turned a00, 2, 7, r0
-    load_and_add a00, 22, parity3
-    store_turned a00, 22, 7, r0
-    load_and_add a00, 24, parity0
-    store_turned a00, 24, 1, a10
-    load_and_add a00, 46, parity3
-    store_turned a00, 46, 1, a10
-    load_and_add a00, 0, a34
-    store_turned a00, 0, 5, a10
-    load_and_add a00, 1, parity4
-    ldi     a30, 4
-    store_product a00, 1, a30
-    load_and_add a00, 44, parity4
-    ldi     a21, 64
-    store_product a00, 44, a21
-    advance data, -65
-    load_and_add a00, 2, a34
-    store   a00, 2
-    load_and_add a00, 23, a31
-    store   a00, 23
-    load_and_add a00, 44, a31
-    store_turned a00, 44, 4
-    load_and_add a00, 0, a34
-    store_turned a00, 0, 1, a10
-    load_and_add a00, 24, parity3
-    store_turned a00, 24, 5, a10
-    load_and_add a00, 45, a34
-    store_turned a00, 45, 5, a10
-    load_and_add a00, 22, parity0
-    ldi     a42, 8
-    store_product a00, 22, a42
-    load_and_add a00, 43, parity4
-    store_product a00, 43, a42
-    load_and_add a00, 1, a31
-    store_product a00, 1, a30
-    load_and_add a00, 46, parity0
-    store_product a00, 46, a30
-    advance data, -66
-    load_and_add a00, 22, a31
-    store   a00, 22
-    load_and_add a00, 44, a34
-    store   a00, 44
-    load_and_add a00, 24, parity4
-    store_turned a00, 24, 7, r0
-    load_and_add a00, 23, parity0
-    store_turned a00, 23, 1, a10
-    load_and_add a00, 46, a31
-    store_turned a00, 46, 5, a10
-    load_and_add a00, 45, parity4
-    store_product a00, 45, a42
+    turn    parity0, 7, r0
+    turn    parity1, 7, r0
+    turn    parity2, 7, r0
+    turn    parity3, 7, r0
+    turn    parity4, 7, r0
+    load_and_add a00, 0, parity2
+    store_turned a00, 0, 4
+    load_and_add a00, 1, parity0
+    store_turned a00, 1, 7, r0
+    load_and_add a00, 27, parity2
+    store_turned a00, 27, 4
+    load_and_add a00, 28, parity4
+    store_turned a00, 28, 7, r0
+    load_and_add a00, 29, parity3
+    ldi     a10, 4
+    store_product a00, 29, a10
+    load_and_add a00, 30, parity3
+    store_product a00, 30, a10
+    load_and_add a00, 31, parity3
+    clr     a40
+    store_turned a00, 31, 1, a40
+    load_and_add a00, 32, parity0
+    store   a00, 32
+    load_and_add a00, 58, parity4
+    ldi     a20, 8
+    store_product a00, 58, a20
+    load_and_add a00, 59, parity0
+    store_turned a00, 59, 5, a40
+    load_and_add a00, 60, parity3
+    store   a00, 60
+    advance data, -56
+    load_and_add a00, 0, parity2
+    store_turned a00, 0, 1, a40
+    load_and_add a00, 26, parity0
+    ldi     a44, 64
+    store_product a00, 26, a44
+    load_and_add a00, 27, parity1
+    store_turned a00, 27, 1, a40
+    load_and_add a00, 28, parity3
+    store_turned a00, 28, 4
+    load_and_add a00, 54, parity4
+    store_product a00, 54, a44
+    load_and_add a00, 55, parity1
+    store_turned a00, 55, 5, a40
+    advance data, -64
+    load_and_add b00, 6, parity1
+    turn    b00, 1, a40
+    load_and_add b32, 7, parity0
+    load_and_add b43, 8, parity4
+    turn_into_r0 b43, a10
+    mov     b43, r0
+    load_and_add a00, 34, parity2
+    store_turned a00, 34, 1, a40
+    load_and_add a00, 35, parity4
+    store_product a00, 35, a44
+    load_and_add a00, 36, parity1
+    store_turned a00, 36, 4
+    load_and_add a00, 62, parity2
+    store   a00, 62
+    load_and_add a00, 63, parity1
+    store_turned a00, 63, 7, r0
 
     clt
     pop     ZH
@@ -1511,64 +1543,66 @@ mlkem768_keccak_permute:
     FAR_JUMP .Ltwo_passes
 
 ; The last round still lacks chi and iota.
+.Lnext_slice:
+    load    b02, 9
+    load    b22, 10
+    load    b34, 11
+    load    b00, 6
+    load    b32, 7
+    load    b43, 8
 .Llast_pass:
-    load    b00, 22
-    load    b10, 11
-    load    b20, 15
-    load    b30, 7
-    load    b40, 5
-    load    b01, 9
-    load    b11, 12
-    load    b21, 14
-    load    b31, 6
-    load    b41, 8
-    load    b02, 19
-    load    b12, 4
-    load    b22, 20
-    load    b32, 23
-    load    b42, 17
-    load    b03, 13
-    load    b13, 10
-    load    b23, 16
-    load    b33, 2
-    load    b43, 24
-    load    b04, 3
-    load    b14, 0
-    load    b24, 1
-    load    b34, 21
-    load    b44, 18
-    chi
+    load    b10, 20
+    load    b20, 17
+    load    b30, 23
+    load    b40, 2
+    load    b01, 18
+    load    b31, 22
+    load    b41, 24
+    load    b12, 1
+    load    b42, 13
+    load    b03, 15
+    load    b13, 19
+    load    b23, 12
+    load    b33, 5
+    load    b04, 0
+    load    b14, 3
+    load    b24, 4
+    load    b44, 14
+    chi_four_rows
     lpm     r0, Z+
     eor     a00, r0
-    store   a00, 21
-    store   a10, 18
-    store   a20, 15
-    store   a30, 22
-    store   a40, 11
-    store   a01, 5
-    store   a11, 12
-    store   a21, 8
-    store   a31, 9
-    store   a41, 7
-    store   a02, 20
-    store   a12, 14
-    store   a22, 6
-    store   a32, 23
-    store   a42, 4
-    store   a03, 19
-    store   a13, 10
-    store   a23, 24
-    store   a33, 13
-    store   a43, 17
-    store   a04, 16
-    store   a14, 2
-    store   a24, 1
-    store   a34, 3
-    store   a44, 0
+    store   a42, 1
+    store   a44, 3
+    load    b11, 21
+    load    b21, 16
+    chi_last_row
+    store   a00, 17
+    store   a10, 23
+    store   a20, 2
+    store   a30, 6
+    store   a40, 20
+    store   a01, 16
+    store   a11, 22
+    store   a21, 24
+    store   a31, 18
+    store   a41, 21
+    store   a02, 10
+    store   a12, 7
+    store   a22, 13
+    store   a32, 9
+    store   a03, 12
+    store   a13, 5
+    store   a23, 8
+    store   a33, 15
+    store   a43, 19
+    store   a04, 4
+    store   a14, 11
+    store   a24, 14
+    store   a34, 0
     adiw    data, 25
     cpi     ZL, lo8(mlkem768_keccak_constants + 96 + 8)
     breq    1f
-    rjmp    .Llast_pass
+    rjmp    .Lnext_slice
 1:
     sub     r1, r1              ; leave no secret in a register or a flag
     mov     r0, r1
@@ -1576,12 +1610,6 @@ mlkem768_keccak_permute:
     movw    \pair, r0
     .endr
     clt
-    .rept   12                  ; parities have lain on the stack
-    push    r1
-    .endr
-    .rept   12
-    pop     r1
-    .endr
     .irp    saved, 29, 28, 17, 16, 15, 14, 13, 12, 11, 10, 9, 8, 7, 6, 5, 4, 3, 2
     pop     r\saved
     .endr

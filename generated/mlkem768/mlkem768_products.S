@@ -373,6 +373,7 @@ mlkem768_multiply:
     ret
     .size   mlkem768_multiply, . - mlkem768_multiply
 
+    .set    radix_w1, 18
     .set    sum, 20
     .set    value, 22
     .set    left, 24
@@ -391,15 +392,16 @@ mlkem768_add_rescaled:
     mov     q_high, spare
     clr     zero
     ldi     left, lo8(256)
+    set_twiddle 2385, 1353
+    movw    radix_w1, w1
+    before_canonical 20
 1:  ld      sum, X+
     ld      sum + 1, X+
-    set_twiddle 2385, 1353
-    times_twiddle value, value + 1, sum, sum + 1, table, w1
+    times_twiddle value, value + 1, sum, sum + 1, table, radix_w1
     load    sum, 0
     add     value, sum
     adc     value + 1, sum + 1
     advance value, 6658
-    before_canonical 20
     canonical value
     store_next value
     dec     left

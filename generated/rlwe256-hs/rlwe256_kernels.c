@@ -25,13 +25,14 @@ typedef uint16_t word; /* holds a value */
 #endif
 
 /* All ones if a < b, else 0. */
-SECTION(below) static word below(word a, word b)
+STEP(below) word below(word a, word b)
 {
     word mask = (word)(((uint32_t)a - b) >> 16);
     HIDE(mask);
     return mask;
 }
 
+#if WORD_BITS == 8
 SECTION(subtract) static word subtract(word a, word b)
 {
     return (word)(a - b + (below(a, b) & Q));
@@ -41,6 +42,18 @@ SECTION(add) MAYBE_UNUSED static word add(word a, word b)
 {
     return subtract(a, (word)(Q - b));
 }
+#else
+/* Adds q to a difference that is negative. */
+IN_LINE uint32_t lifted_once(uint32_t difference)
+{
+    uint32_t mask = 0u - (difference >> 31);
+    HIDE(mask);
+    return difference + (mask & (uint32_t)Q);
+}
+
+#define subtract(a, b) (word)lifted_once((uint32_t)(a) - (b))
+#define add(a, b) (word)lifted_once((uint32_t)(a) + (b) - (uint32_t)Q)
+#endif
 
 #if defined(__AVR__) && !defined(__AVR_HAVE_MUL__)
 /* The compiler's own routine branches on the bits of a factor. */
@@ -249,13 +262,13 @@ SECTION(times_block) NOINLINE static void times_block(
 /* Reads packed coefficients in order. */
 typedef struct {
     const uint8_t *next;
-    uint8_t pending; /* bits that are read and not yet used */
-    uint8_t count;   /* how many */
-    uint8_t in_flash;
-    uint8_t valid;   /* 0xff until a coefficient is not below q, then 0 */
+    uint_fast8_t pending; /* bits that are read and not yet used */
+    uint_fast8_t count;   /* how many */
+    uint_fast8_t in_flash;
+    uint_fast8_t valid;   /* 0xff until a coefficient is not below q, then 0 */
 } reader;
 
-SECTION(begin_reading) static void begin_reading(reader *in, const uint8_t *data, uint8_t in_flash)
+STEP(begin_reading) void begin_reading(reader *in, const uint8_t *data, uint8_t in_flash)
 {
     in->next = data;
     in->pending = in->count = 0;
@@ -263,9 +276,9 @@ SECTION(begin_reading) static void begin_reading(reader *in, const uint8_t *data
     in->valid = 0xff;
 }
 
-SECTION(read_block) static void read_block(word *block, reader *in)
+STEP(read_block) void read_block(word *block, reader *in)
 {
-    for (uint8_t j = 0; j < BLOCK; j++) {
+    for (uint_fast8_t j = 0; j < BLOCK; j++) {
         unsigned value = in->pending;
         uint8_t byte = 0;
         for (; in->count < BITS; in->count += 8, in->next++) {

@@ -27,13 +27,14 @@ typedef uint16_t word; /* holds a value */
 #endif
 
 /* All ones if a < b, else 0. */
-SECTION(below) static word below(word a, word b)
+STEP(below) word below(word a, word b)
 {
     word mask = (word)(((uint32_t)a - b) >> 16);
     HIDE(mask);
     return mask;
 }
 
+#if WORD_BITS == 8
 SECTION(subtract) static word subtract(word a, word b)
 {
     return (word)(a - b + (below(a, b) & Q));
@@ -43,6 +44,18 @@ SECTION(add) MAYBE_UNUSED static word add(word a, word b)
 {
     return subtract(a, (word)(Q - b));
 }
+#else
+/* Adds q to a difference that is negative. */
+IN_LINE uint32_t lifted_once(uint32_t difference)
+{
+    uint32_t mask = 0u - (difference >> 31);
+    HIDE(mask);
+    return difference + (mask & (uint32_t)Q);
+}
+
+#define subtract(a, b) (word)lifted_once((uint32_t)(a) - (b))
+#define add(a, b) (word)lifted_once((uint32_t)(a) + (b) - (uint32_t)Q)
+#endif
 
 #define BLOCK 1u /* coefficients in a block of the transform */
 #define Q_INVERSE 57857u /* 1/q modulo 2^16 */
@@ -50,7 +63,7 @@ SECTION(add) MAYBE_UNUSED static word add(word a, word b)
 #define INVERSE_SCALE 256u /* 2^16 times the inverse transform's last factor */
 
 /* Entry k is 2^16 psi^brv(k) modulo q, with psi = 62. */
-static const word twiddles[N / BLOCK] IN_FLASH(twiddles) = {
+MAYBE_UNUSED static const word twiddles[N / BLOCK] IN_FLASH(twiddles) = {
      4088,  3777,  4499,  3625,  3985,  6581,  2456,  2194,   121,  5431,   834,  5186,
      5362,  2876,  5980,  1414,  2816,  5593,  5444,  1986,  6082,  1993,  3706,  5675,
      6156,  5124,  1296,  1483,  4851,  3364,   617,  1921,  3992,  5943,  3266,  4081,
@@ -93,14 +106,19 @@ SECTION(times) static uint32_t times(uint16_t a, uint16_t b)
 #endif
 
 /* a b / 2^16 modulo q, for any a, and b below q. */
-SECTION(montgomery) static word montgomery(word a, word b)
+STEP(montgomery) word montgomery(word a, word b)
 {
     uint32_t product = times(a, b);
     word factor = (word)times((word)product, Q_INVERSE);
     return subtract((word)(product >> 16), (word)(times(factor, Q) >> 16));
 }
 
-/* The layers below one node of the tree of twiddles. Node 1 with N words is the whole transform. */
+/*
+ * forward() makes the layers below one node of the tree of twiddles. Node 1 with N words is the
+ * whole transform, and inverse() undoes that. Both take and leave values in [0, q).
+ */
+#if WORD_BITS == 8
+
 SECTION(forward) NOINLINE static void forward(word *words, uint16_t length, uint16_t node)
 {
     const word *twiddle = twiddles + node;
@@ -136,6 +154,165 @@ SECTION(inverse) NOINLINE static void inverse(word *words)
     for (uint16_t i = 0; i < N; i++)
         words[i] = montgomery(words[i], INVERSE_SCALE);
 }
+
+#else
+
+/*
+ * A pass makes two layers, and reduces only as far as it must. turned(x, w) is x w modulo q, and
+ * roughly(x) is x modulo q. Both are below SPREAD, for any x below 8 SPREAD. reduced(x) is below q.
+ */
+#define SPREAD 7681u
+
+/* w / q, in 32 bits after the point. The fraction of x w / q, times q, is the remainder (Plantard). */
+typedef uint32_t factor;
+
+IN_LINE uint32_t turned(uint32_t x, factor w)
+{
+#if WORD_BITS == 64
+    return (uint32_t)((uint64_t)(x * w) * Q >> 32);
+#else
+    return ((x * w >> 16) + 1) * Q >> 16;
+#endif
+}
+
+#define roughly(x) turned(x, 0x00088840u)
+#define reduced(x) roughly(x)
+#define scaled_back(x) (word)turned(x, 0xff000889u)
+#define kept(x) (word)(x) /* 3 SPREAD fits a word */
+
+/* Entry k is psi^brv(k). */
+static const factor factors[N / BLOCK] = {
+0x00088840u, 0x8f3f7de3u, 0x286d95f3u, 0xbfd778d2u, 0xee6f84d1u, 0x1c4bdb57u,
+0xc66851dcu, 0x136e4920u, 0x2d870409u, 0x5cc9b503u, 0xb8be1bccu, 0xa7beacd9u,
+0x470eb2b6u, 0xfcc45fdbu, 0xb0a4c74fu, 0xae7a2f21u, 0xf5005ddbu, 0x5827ba69u,
+0xe2bcb572u, 0xb43e4231u, 0xa43ecab5u, 0x8637426du, 0x3d867b85u, 0xf3d5bd25u,
+0x4ff4cd2du, 0x63fcaac8u, 0xdaf02b32u, 0xc435316eu, 0x670da1aeu, 0x2adc701fu,
+0x4b971491u, 0x167f4007u, 0xc068850du, 0x5ac9c613u, 0xaf3e6cdbu, 0x2e0f8804u,
+0xe8d61b00u, 0x1aa13ee5u, 0x3e7deabdu, 0x2e06ffc5u, 0xadb5f167u, 0x70a6e95fu,
+0x1718d482u, 0xc6dfc558u, 0x66740d33u, 0x18659637u, 0x73e28984u, 0x9958c14fu,
+0xf9447db8u, 0xf7e6ab83u, 0x1987aeaeu, 0x9ffaaad9u, 0xdc013329u, 0xac24edb4u,
+0x71af6917u, 0xaafa4cfeu, 0x1376d160u, 0xc8d72c08u, 0x39fe1122u, 0xa38b9d7bu,
+0xee66fc92u, 0x8d0c5d75u, 0x9dfabbe9u, 0x5396d04fu, 0x801ddce0u, 0xf55e3898u,
+0x0d7f8cd1u, 0x9f7226ddu, 0x428650dcu, 0xe3097fafu, 0x366d1e7fu, 0xc401ffefu,
+0x9f588e1eu, 0x44c1f989u, 0x0699614au, 0xcb1b5cf5u, 0xf8b3717du, 0x74af4f7eu,
+0x6a40b994u, 0xe2aba4f2u, 0xd981487eu, 0xb48b0c6fu, 0x99947b0du, 0x76d9e7acu,
+0x3edbc57au, 0x55c1687du, 0xd756b050u, 0x556c1600u, 0x97d8ce1cu, 0x5df455b9u,
+0x7e48972fu, 0x2eba2cffu, 0x68afb5e1u, 0x9603886bu, 0x0890c7fau, 0xcebd6017u,
+0x216dd1adu, 0x3dc23543u, 0x655a7cfcu, 0xa1365c0eu, 0x2eed5e7du, 0xdd345c20u,
+0x5ab8b594u, 0x21187f2fu, 0x5ffccce9u, 0x8a4830ccu, 0xd0d6e7c6u, 0x380f32b2u,
+0x66962e32u, 0x55638dc0u, 0x1598e14eu, 0x98b6a495u, 0xe86fb803u, 0x63a7584au,
+0x595ae35fu, 0x2fed55f5u, 0x82043310u, 0xda813ff6u, 0x0de5efceu, 0x566c0d78u,
+0x441fdcceu, 0xbef11a19u, 0xcaf93bf6u, 0xbc68a72eu, 0xc26873fdu, 0xedab4718u,
+0x28ed91afu, 0x248fd913u, 0x0210ff6fu, 0xb1607cc9u, 0xca8a50bau, 0x762f42b1u,
+0xbf022a99u, 0xda5f1ef7u, 0x0d43d313u, 0xb4b5b5aeu, 0x06b2fa09u, 0x78d9d69bu,
+0xbe0abb61u, 0xa02ddc57u, 0x358f4807u, 0x378f36f6u, 0xc7e8450fu, 0x419769e3u,
+0x5616bafau, 0x599f255du, 0xe9b3f178u, 0xa71407deu, 0xc73517d5u, 0x81621655u,
+0xe691ea12u, 0x0dc3cecfu, 0x5d49b0bfu, 0x37315c39u, 0x062a760eu, 0x84e1f878u,
+0xf54d2819u, 0x6163275du, 0x4e96faf8u, 0x72d1818du, 0x99503910u, 0xfcddf89au,
+0x711e5cdbu, 0x27c2f0f8u, 0x63da89c9u, 0x730d3b4bu, 0x227ed9a4u, 0x25b1f18au,
+0x121076ebu, 0x486c84ebu, 0x9803775au, 0x2a31cb24u, 0xd01b324cu, 0xe89a6142u,
+0x10dd4df5u, 0x237ed11cu, 0x5e967274u, 0x09dd89afu, 0x2edc4dfeu, 0xbeb5605bu,
+0x484a63ecu, 0xb0f1918du, 0x887b735bu, 0x689ea561u, 0xb6c6b51du, 0xa41ca9b7u,
+0x0b882621u, 0x9bd023bbu, 0xbcf12b2au, 0x28fea22eu, 0x42b9825au, 0x3e8672fdu,
+0x073b7e05u, 0x6cd1b4bfu, 0x44e41a88u, 0x9da5696cu, 0x1c879515u, 0xfc4cec5fu,
+0x2e6d62c1u, 0x787bfbdfu, 0x97726b1fu, 0xa6fa6f1fu, 0x99258fd1u, 0x30a0832fu,
+0x3b757c16u, 0x4275405cu, 0xbbacf1b4u, 0xe591f29bu, 0xad4f8e6bu, 0xb9ad02c5u,
+0x31f5cd24u, 0xc8c61b88u, 0x3939d368u, 0xc4d74e29u, 0x26feb33fu, 0xb02d53d3u,
+0xc681ea9bu, 0xc12cc2c7u, 0x95949d2eu, 0x5116e5a4u, 0x5a8e0c55u, 0x54db09c4u,
+0x13106e63u, 0x11dd456du, 0x1898c7b6u, 0xf508e61bu, 0x8bea44feu, 0x0b2a4b64u,
+0x5d7ce23du, 0x92ae4f86u, 0xf8bbf9bcu, 0x03eecd60u, 0x3f39a037u, 0x7d7bd135u,
+0x940c21bbu, 0x93ae46feu, 0xd85f3007u, 0xae1c5464u, 0x3b0690dau, 0xfc3bdbe0u,
+0x4b0e9095u, 0x228761e4u, 0xa40310f7u, 0x9b7ad13eu, 0x7d045db9u, 0xeb4d7d6bu,
+0x5db013bcu, 0xee2b42d4u, 0x7fb779e3u, 0x3e6451feu, 0x285c8574u, 0xa1587d0du,
+0x154c1711u, 0x8f7b37a1u, 0xe989483au, 0xdad69273u,
+};
+
+/* Has a value worked out here. A compiler that puts it off runs out of registers on Cortex-M0. */
+#ifdef __GNUC__
+#define IN_TURN(value) __asm__ __volatile__("" : "+r"(value))
+#else
+#define IN_TURN(value) ((void)0)
+#endif
+
+#define HAS_ODD_LAYERS(length) ((length) / BLOCK & 0xaaaau)
+
+NOINLINE static void forward(word *words, size_t length, size_t node)
+{
+    word *end = words + length;
+    size_t quarter = length / 4;
+    if (HAS_ODD_LAYERS(length)) {
+        const factor w = factors[node];
+        word *x = words, *y = words + length / 2;
+        do {
+            uint32_t t = turned(*y, w), a = *x;
+            *x++ = kept(a + t);
+            *y++ = kept(a + SPREAD - t);
+        } while (y != end);
+        quarter /= 2, node *= 2;
+    }
+    for (; quarter >= BLOCK; quarter /= 4, node *= 4) {
+        size_t k = node;
+        for (word *x = words; x != end; x += 3 * quarter, k++) {
+            const factor outer = factors[k], left = factors[2 * k], right = factors[2 * k + 1];
+            const word *stop = x + quarter;
+            do {
+                word *y = x + 2 * quarter;
+                uint32_t t = turned(y[quarter], outer), b = x[quarter];
+                uint32_t u = turned(b + t, left), v = turned(b + SPREAD - t, right), a;
+                IN_TURN(u);
+                IN_TURN(v);
+                t = turned(*y, outer);
+                b = roughly(*x);
+                a = b + t, b += SPREAD - t;
+                IN_TURN(a);
+                IN_TURN(b);
+                *x = kept(a + u);
+                x[quarter] = kept(a + SPREAD - u);
+                *y = kept(b + v);
+                y[quarter] = kept(b + SPREAD - v);
+            } while (++x != stop);
+        }
+    }
+    do {
+        words[0] = (word)reduced(words[0]);
+        words[1] = (word)reduced(words[1]);
+    } while ((words += 2) != end);
+}
+
+/* A layer's twiddles, read backwards, are its inverse twiddles negated. Values stay below 2 SPREAD. */
+NOINLINE static void inverse(word *words)
+{
+    word *end = words + N;
+    size_t k = N / BLOCK / 2 - 1;
+    for (size_t quarter = BLOCK; 4 * quarter <= N; quarter *= 4, k /= 2) {
+        for (word *x = words; x != end; x += 3 * quarter, k--) {
+            const factor outer = factors[k], left = factors[2 * k + 1], right = factors[2 * k];
+            const word *stop = x + quarter;
+            do {
+                word *y = x + 2 * quarter;
+                uint32_t b = x[quarter], u = turned(b + 2 * SPREAD - *x, left), low = b + *x, v;
+                IN_TURN(u);
+                IN_TURN(low);
+                b = y[quarter];
+                v = turned(b + 2 * SPREAD - *y, right), b += *y;
+                IN_TURN(v);
+                IN_TURN(b);
+                x[quarter] = kept(u + v);
+                y[quarter] = kept(turned(v + SPREAD - u, outer));
+                *x = kept(roughly(low + b));
+                *y = kept(turned(b + 4 * SPREAD - low, outer));
+            } while (++x != stop);
+        }
+    }
+    word *y = words + N / 2;
+    do {
+        uint32_t a = *words, b = *y;
+        *words++ = scaled_back(HAS_ODD_LAYERS(N) ? a + b : a);
+        *y++ = scaled_back(HAS_ODD_LAYERS(N) ? turned(b + 2 * SPREAD - a, factors[1]) : b);
+    } while (y != end);
+}
+
+#endif
 
 /* An error leaves the output zeroed. */
 SECTION(refuse) NOINLINE MAYBE_UNUSED static int refuse(void *output, size_t length, int8_t error)
@@ -205,7 +382,7 @@ NOINLINE static void wipe_stack(void)
 #endif
 
 /* r = a b for the block that starts at coefficient i. r may be a or b. */
-SECTION(multiply_block) static void multiply_block(
+STEP(multiply_block) void multiply_block(
     word *r, const word *a, const word *b, uint16_t i)
 {
     (void)i;
@@ -281,13 +458,13 @@ SECTION(convolve) NOINLINE void rlwe256_convolve(word *a, word *b)
 /* Reads packed coefficients in order. */
 typedef struct {
     const uint8_t *next;
-    uint8_t pending; /* bits that are read and not yet used */
-    uint8_t count;   /* how many */
-    uint8_t in_flash;
-    uint8_t valid;   /* 0xff until a coefficient is not below q, then 0 */
+    uint_fast8_t pending; /* bits that are read and not yet used */
+    uint_fast8_t count;   /* how many */
+    uint_fast8_t in_flash;
+    uint_fast8_t valid;   /* 0xff until a coefficient is not below q, then 0 */
 } reader;
 
-SECTION(begin_reading) static void begin_reading(reader *in, const uint8_t *data, uint8_t in_flash)
+STEP(begin_reading) void begin_reading(reader *in, const uint8_t *data, uint8_t in_flash)
 {
     in->next = data;
     in->pending = in->count = 0;
@@ -295,9 +472,9 @@ SECTION(begin_reading) static void begin_reading(reader *in, const uint8_t *data
     in->valid = 0xff;
 }
 
-SECTION(read_block) static void read_block(word *block, reader *in)
+STEP(read_block) void read_block(word *block, reader *in)
 {
-    for (uint8_t j = 0; j < BLOCK; j++) {
+    for (uint_fast8_t j = 0; j < BLOCK; j++) {
         unsigned value = in->pending;
         uint8_t byte = 0;
         for (; in->count < BITS; in->count += 8, in->next++) {
@@ -312,7 +489,7 @@ SECTION(read_block) static void read_block(word *block, reader *in)
 }
 
 /* Writes coefficient i, and leaves the bits around it alone. */
-SECTION(write_packed) static void write_packed(uint8_t *packed, uint16_t i, word value)
+STEP(write_packed) void write_packed(uint8_t *packed, uint16_t i, word value)
 {
     uint16_t position = (uint16_t)(i * BITS);
     uint32_t bits = (uint32_t)value << position % 8;

@@ -25,13 +25,14 @@ typedef uint16_t word; /* holds a value */
 #endif
 
 /* All ones if a < b, else 0. */
-SECTION(below) static word below(word a, word b)
+STEP(below) word below(word a, word b)
 {
     word mask = (word)(((uint32_t)a - b) >> 16);
     HIDE(mask);
     return mask;
 }
 
+#if WORD_BITS == 8
 SECTION(subtract) static word subtract(word a, word b)
 {
     return (word)(a - b + (below(a, b) & Q));
@@ -41,6 +42,18 @@ SECTION(add) MAYBE_UNUSED static word add(word a, word b)
 {
     return subtract(a, (word)(Q - b));
 }
+#else
+/* Adds q to a difference that is negative. */
+IN_LINE uint32_t lifted_once(uint32_t difference)
+{
+    uint32_t mask = 0u - (difference >> 31);
+    HIDE(mask);
+    return difference + (mask & (uint32_t)Q);
+}
+
+#define subtract(a, b) (word)lifted_once((uint32_t)(a) - (b))
+#define add(a, b) (word)lifted_once((uint32_t)(a) + (b) - (uint32_t)Q)
+#endif
 
 #if defined(__AVR__) && !defined(__AVR_HAVE_MUL__)
 /* The compiler's own routine branches on the bits of a factor. */
@@ -234,6 +247,37 @@ SECTION(poly_scale) void rlwe256_poly_scale(
     WIPE_STACK(NEED_poly_scale);
 }
 
+#if RLWE256_ASSEMBLY
+#define GROUP 8u /* coefficients, which fill 13 packed bytes */
+#define PACKED_BYTES 416u
+
+uint8_t rlwe256_unpack_group_P(word *group, const uint8_t *packed);
+void rlwe256_multiply_blocks(
+    word *r, const word *a, const word *b, uint16_t first, uint16_t stop);
+
+SECTION(pointwise_P_body) NOINLINE static void pointwise_P_body(
+    rlwe256_poly *r, const rlwe256_poly *a, const uint8_t packed[RLWE256_POLYBYTES])
+{
+    word b[GROUP];
+    if (IS_OUT_OF_REACH(packed, PACKED_BYTES))
+        STOP();
+    for (uint16_t i = 0; i < N; i += GROUP, packed += 13) {
+        rlwe256_unpack_group_P(b, packed);
+        rlwe256_multiply_blocks(&r->words[i], &a->words[i], b, i, i + GROUP);
+    }
+}
+
+SECTION(pointwise_P) void rlwe256_pointwise_P(
+    rlwe256_poly *r, const rlwe256_poly *a, const uint8_t packed[RLWE256_POLYBYTES])
+{
+    int result = 0;
+    if (REFUSAL(0) == RLWE_ERR_USAGE)
+        STOP(); /* its tables are out of reach, and it has no result to say so */
+    pointwise_P_body(r, a, packed);
+    CLEAR_REGISTERS_BUT(result);
+    WIPE_STACK(NEED_pointwise_P);
+}
+#else
 #define BLOCK 1u
 
 /* The block of r from coefficient i on = that of a, times b, modulo x^BLOCK - root. */
@@ -249,13 +293,13 @@ SECTION(times_block) NOINLINE static void times_block(
 /* Reads packed coefficients in order. */
 typedef struct {
     const uint8_t *next;
-    uint8_t pending; /* bits that are read and not yet used */
-    uint8_t count;   /* how many */
-    uint8_t in_flash;
-    uint8_t valid;   /* 0xff until a coefficient is not below q, then 0 */
+    uint_fast8_t pending; /* bits that are read and not yet used */
+    uint_fast8_t count;   /* how many */
+    uint_fast8_t in_flash;
+    uint_fast8_t valid;   /* 0xff until a coefficient is not below q, then 0 */
 } reader;
 
-SECTION(begin_reading) static void begin_reading(reader *in, const uint8_t *data, uint8_t in_flash)
+STEP(begin_reading) void begin_reading(reader *in, const uint8_t *data, uint8_t in_flash)
 {
     in->next = data;
     in->pending = in->count = 0;
@@ -263,9 +307,9 @@ SECTION(begin_reading) static void begin_reading(reader *in, const uint8_t *data
     in->valid = 0xff;
 }
 
-SECTION(read_block) static void read_block(word *block, reader *in)
+STEP(read_block) void read_block(word *block, reader *in)
 {
-    for (uint8_t j = 0; j < BLOCK; j++) {
+    for (uint_fast8_t j = 0; j < BLOCK; j++) {
         unsigned value = in->pending;
         uint8_t byte = 0;
         for (; in->count < BITS; in->count += 8, in->next++) {
@@ -303,6 +347,7 @@ SECTION(pointwise_P) void rlwe256_pointwise_P(
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_pointwise_P);
 }
+#endif
 
 #define BATCH 32u
 

@@ -24,6 +24,7 @@
  *   rlwe256_poly_sub           r = a - b
  *   rlwe256_poly_pack          writes a polynomial as in a key
  *   rlwe256_read_poly          reads and checks a packed polynomial
+ *   rlwe256_unpack_group_P     unpacks and checks eight coefficients
  */
 #include "rlwe256_internal.h"
 
@@ -1103,6 +1104,28 @@ rlwe256_read_poly:
     clr     r1
     ret
     .size   rlwe256_read_poly, . - rlwe256_read_poly
+
+; uint8_t unpack_group_P(uint16_t *group, const uint8_t *packed):
+; returns 0xff if a coefficient is not below q, else 0
+    .section .text.rlwe256_unpack_group_P, "ax", @progbits
+    .global rlwe256_unpack_group_P
+    .type   rlwe256_unpack_group_P, @function ; unpacks and checks eight coefficients
+rlwe256_unpack_group_P:
+    .irp    saved, 7
+    push    r\saved
+    .endr
+    movw    XL, r24
+    movw    ZL, r22
+    ldi     q_high, hi8(Q)
+    .rept   8 / PERIOD
+    for_period unpack_one, from_flash
+    .endr
+    flag_unless checks, 0xff
+    .irp    saved, 7
+    pop     r\saved
+    .endr
+    ret
+    .size   rlwe256_unpack_group_P, . - rlwe256_unpack_group_P
 
 #elif defined(__linux__) && defined(__ELF__)
     .section .note.GNU-stack, "", %progbits

@@ -37,15 +37,14 @@ rlwe256_is_blank_or_text:
     bst     r22, 0
     ldi     distance, 1
     movw    ZL, r24
-    clr     index
+    ldi     index, 67
 1:  rcall   .Lfetch
     cp      r1, byte
     brlt    2f                  ; 1 to 127, as in text
     brne    .Lrepeats
-    cpi     index, 4            ; zeros may pad it
-    brlo    .Lrepeats
-2:  inc     index
-    cpi     index, 67
+    cpi     index, 67 - 3       ; zeros may pad it after 4 bytes
+    brsh    .Lrepeats
+2:  dec     index
     brne    1b
     rjmp    .Lyes
 

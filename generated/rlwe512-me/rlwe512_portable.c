@@ -27,13 +27,14 @@ typedef uint16_t word; /* holds a value */
 #endif
 
 /* All ones if a < b, else 0. */
-SECTION(below) static word below(word a, word b)
+STEP(below) word below(word a, word b)
 {
     word mask = (word)(((uint32_t)a - b) >> 16);
     HIDE(mask);
     return mask;
 }
 
+#if WORD_BITS == 8
 SECTION(subtract) static word subtract(word a, word b)
 {
     return (word)(a - b + (below(a, b) & Q));
@@ -43,6 +44,18 @@ SECTION(add) MAYBE_UNUSED static word add(word a, word b)
 {
     return subtract(a, (word)(Q - b));
 }
+#else
+/* Adds q to a difference that is negative. */
+IN_LINE uint32_t lifted_once(uint32_t difference)
+{
+    uint32_t mask = 0u - (difference >> 31);
+    HIDE(mask);
+    return difference + (mask & (uint32_t)Q);
+}
+
+#define subtract(a, b) (word)lifted_once((uint32_t)(a) - (b))
+#define add(a, b) (word)lifted_once((uint32_t)(a) + (b) - (uint32_t)Q)
+#endif
 
 #define BLOCK 1u /* coefficients in a block of the transform */
 #define Q_INVERSE 53249u /* 1/q modulo 2^16 */
@@ -50,7 +63,7 @@ SECTION(add) MAYBE_UNUSED static word add(word a, word b)
 #define INVERSE_SCALE 128u /* 2^16 times the inverse transform's last factor */
 
 /* Entry k is 2^16 psi^brv(k) modulo q, with psi = 49. */
-static const word twiddles[N / BLOCK] IN_FLASH(twiddles) = {
+MAYBE_UNUSED static const word twiddles[N / BLOCK] IN_FLASH(twiddles) = {
      4091,  7888, 11060, 11208,  6960,  4342,  6275,  9759,  1591,  6399,  9477,  5266,
       586,  5825,  7538,  9710,  1134,  6407,  1711,   965,  7099,  7674,  3743,  6442,
     10414,  8100,  1885,  1688,  1364, 10329, 10164,  9180, 12210,  6240,   997,   117,
@@ -114,14 +127,19 @@ SECTION(times) static uint32_t times(uint16_t a, uint16_t b)
 #endif
 
 /* a b / 2^16 modulo q, for any a, and b below q. */
-SECTION(montgomery) static word montgomery(word a, word b)
+STEP(montgomery) word montgomery(word a, word b)
 {
     uint32_t product = times(a, b);
     word factor = (word)times((word)product, Q_INVERSE);
     return subtract((word)(product >> 16), (word)(times(factor, Q) >> 16));
 }
 
-/* The layers below one node of the tree of twiddles. Node 1 with N words is the whole transform. */
+/*
+ * forward() makes the layers below one node of the tree of twiddles. Node 1 with N words is the
+ * whole transform, and inverse() undoes that. Both take and leave values in [0, q).
+ */
+#if WORD_BITS == 8
+
 SECTION(forward) NOINLINE static void forward(word *words, uint16_t length, uint16_t node)
 {
     const word *twiddle = twiddles + node;
@@ -157,6 +175,208 @@ SECTION(inverse) NOINLINE static void inverse(word *words)
     for (uint16_t i = 0; i < N; i++)
         words[i] = montgomery(words[i], INVERSE_SCALE);
 }
+
+#else
+
+/*
+ * A pass makes two layers, and reduces only as far as it must. turned(x, w) is x w modulo q, and
+ * roughly(x) is x modulo q. Both are below SPREAD, for any x below 8 SPREAD. reduced(x) is below q.
+ */
+#define SPREAD 12289u
+
+/* w / q, in 32 bits after the point. The fraction of x w / q, times q, is the remainder (Plantard). */
+typedef uint32_t factor;
+
+IN_LINE uint32_t turned(uint32_t x, factor w)
+{
+#if WORD_BITS == 64
+    return (uint32_t)((uint64_t)(x * w) * Q >> 32);
+#else
+    return ((x * w >> 16) + 1) * Q >> 16;
+#endif
+}
+
+#define roughly(x) turned(x, 0x00055539u)
+#define reduced(x) roughly(x)
+#define scaled_back(x) (word)turned(x, 0xff8002abu)
+#define kept(x) (word)(x) /* 3 SPREAD fits a word */
+
+/* Entry k is psi^brv(k). */
+static const factor factors[N / BLOCK] = {
+0x00055539u, 0xe130a452u, 0x94cce666u, 0x5438e97cu, 0xe4d090fdu, 0x0f0a5a74u,
+0x777d82b8u, 0xa9e1cb4cu, 0x49c92125u, 0xb701854eu, 0xcafbc56cu, 0x4b6e6db4u,
+0xddb60c36u, 0x193f7959u, 0x428e9d08u, 0x7a12ca47u, 0x9b9217a0u, 0x36f98578u,
+0xc95123a5u, 0xec3b141bu, 0xf44593e3u, 0xc2069fddu, 0xc1614dfau, 0xc6d68633u,
+0x7752d8f1u, 0xa05ca8bdu, 0x68a32745u, 0x7968232au, 0xbaac1c6bu, 0x87a7d72cu,
+0x984cd3bcu, 0x1c24bf3du, 0x304efe5bu, 0xe7a081feu, 0xec1b14c5u, 0xef8b0270u,
+0xbd5163a4u, 0x3ec95bcfu, 0x69f32045u, 0xe4609353u, 0x64f33aefu, 0xc6c68688u,
+0xbeb15c4fu, 0x4d53b8edu, 0x641894d3u, 0xb5fc356au, 0xe9e075feu, 0xd0365434u,
+0x4063fdebu, 0xfe500900u, 0xa601dff7u, 0xeb2b19c5u, 0xc2469e88u, 0x9a021ff5u,
+0xc07152f9u, 0x3149a3cdu, 0xe77b2d70u, 0xa75c8368u, 0xddf0b5a7u, 0xc65688deu,
+0xfd1564e4u, 0xd9662335u, 0x9ff2004bu, 0xf0e050a9u, 0x1a3f7403u, 0x5b68c327u,
+0x607dfd61u, 0x881d2a10u, 0x32899d23u, 0x06f5303au, 0x1dbf6159u, 0x235498e8u,
+0x29ef205au, 0xbb7c1815u, 0x0f2faf02u, 0x4383ed41u, 0x3c041540u, 0x44693dcfu,
+0x95ece066u, 0xd47b92c3u, 0xb30c4514u, 0x941cea11u, 0xdb5b6e19u, 0xb2c6f131u,
+0x4673dd97u, 0xf89ad21cu, 0xcaebc5c2u, 0xa7dc80beu, 0x4bc3c142u, 0x480e7fb3u,
+0x0305453au, 0x8c8d1265u, 0xc71bda17u, 0xae170a30u, 0x9a221f4bu, 0x84dd3b65u,
+0xc4cbe66cu, 0x09ffcaacu, 0x154a391fu, 0x002fff01u, 0xcc966789u, 0x070fda57u,
+0x78a2d1f1u, 0x0b5518e5u, 0xdd260f36u, 0x591e24b5u, 0x90f25049u, 0x98122a4au,
+0xa8fc7abeu, 0xb556e386u, 0x1cc4bbe7u, 0xcb666ddeu, 0xec25bf37u, 0xb1ec4b14u,
+0x113a4ecau, 0x7822d49cu, 0x3394423fu, 0x0275483au, 0x2dc4613eu, 0x967232f5u,
+0x52439e98u, 0xbb56c387u, 0x5cbe1160u, 0x31e9a078u, 0xa54c8e68u, 0x02b546e4u,
+0x3b196f79u, 0x900cffbbu, 0x32044a94u, 0x0935243au, 0x95bce166u, 0xe9c5cbe2u,
+0x081fd4acu, 0x101a54c9u, 0xb026ff31u, 0x4eb3b197u, 0x075fd8acu, 0x65433945u,
+0xc35698ddu, 0x76b2dc47u, 0x68687dd3u, 0xcc5113a5u, 0x3b8ec25cu, 0xea3b1ec5u,
+0x152f8f03u, 0x9a3cc967u, 0x21ff4aafu, 0x96178a2eu, 0x008ffd01u, 0xc02154a4u,
+0xb19c4cbfu, 0xe2009ffdu, 0x2004aa92u, 0x050a8fc8u, 0x6233499au, 0xa9b1cc4cu,
+0xc8367edeu, 0x4d290f26u, 0x688dd261u, 0xf4a591e3u, 0x14df90adu, 0x6863289au,
+0x69fdcab7u, 0xa6c1dbf7u, 0x98577e2eu, 0xde8607e0u, 0xb141a3f8u, 0xedc5b68du,
+0xcd3bb96du, 0x4bf3c042u, 0x7d72b847u, 0x3e395ecfu, 0xca8bc7c2u, 0xd270f2fbu,
+0x82329ef3u, 0xcd8bb7c2u, 0xe9d07653u, 0x2ca4673eu, 0xf7958238u, 0x9f3caebdu,
+0x1854d391u, 0x6dedb5b7u, 0xe6db30c5u, 0x43a941cfu, 0x0a451e90u, 0xaaac71beu,
+0x8e97b22du, 0x3199a222u, 0xa5a7372fu, 0xf6f03055u, 0x1cb4bc3du, 0x27d480e8u,
+0x2d1f0f5bu, 0x518e4d0au, 0xfda561e4u, 0x998777d9u, 0xfcaabc72u, 0x41994ccfu,
+0xfff00056u, 0x5c6e130bu, 0x4bbe6c09u, 0x66dddb61u, 0x6e385ed4u, 0x385428eau,
+0xe24b491au, 0x9f0cafbdu, 0x22a49c93u, 0xdafb7019u, 0x4613df97u, 0x232f445au,
+0x54839298u, 0xbbdc1615u, 0xc4b13c4fu, 0xa40c9513u, 0x2d49b922u, 0x5b136f99u,
+0x96f78583u, 0xcffbaac2u, 0x546e3db5u, 0x371984ceu, 0x6c38697eu, 0xc6168a33u,
+0x9a07752eu, 0x1eea05cbu, 0xbc5c136bu, 0xc80bd517u, 0xad21b9f7u, 0xc2269f33u,
+0xcea10750u, 0x3baec1b2u, 0x6f1304f0u, 0x491e7a09u, 0x21f4a03du, 0xd3b6418au,
+0x70a2fc9bu, 0x425e9e08u, 0xe7fb2ac5u, 0xc3ebeb16u, 0xd1264f34u, 0xabac6c69u,
+0xce065fdfu, 0xb92c246au, 0x93dceb66u, 0xbeac0716u, 0xc1814d4fu, 0x0dfa601eu,
+0x3ed40640u, 0x050fe501u, 0x8c32699eu, 0x08bfd157u, 0xd2a0f1fbu, 0x2029ff21u,
+0x53039a98u, 0x662ddf0cu, 0x498e77b3u, 0x09ea75c9u, 0x01054fe4u, 0x1a4f73aeu,
+0x7b381980u, 0x1ee4b092u, 0xcbebc06cu, 0xe0fb5019u, 0xdf060536u, 0x8437e981u,
+0x1f7f5804u, 0x074a83c8u, 0xda30c9a7u, 0x7022ff46u, 0x6fd85629u, 0xd52639dfu,
+0xbd4c0e6bu, 0x5d98b77du, 0xc6f68588u, 0x85c28bf3u, 0x8887d281u, 0x374ed907u,
+0xc1514e4fu, 0x2344993du, 0x039fecacu, 0x0f0fafadu, 0xd6db8618u, 0xb1bc4c14u,
+0x073a841eu, 0x3ceebb07u, 0xbaf1704eu, 0xf7202f55u, 0x26b486e8u, 0x63089a7du,
+0x3f1eaf5du, 0x55b8e17cu, 0x312ef9b1u, 0xd99b776eu, 0x3c941240u, 0x048a9273u,
+0x47892d25u, 0xb67c32bfu, 0x528e47b4u, 0x0bffc002u, 0x7ff2aaf2u, 0xcd066534u,
+0x28b47c3eu, 0xd5463935u, 0xc3f69588u, 0xda661de0u, 0x532399edu, 0xad51b8f7u,
+0xc65bde17u, 0x033feeacu, 0x2f8457e9u, 0x7a681dd5u, 0xd5b0e1a6u, 0x6f185a29u,
+0x4e93b242u, 0x08b526e5u, 0x7b12c4f2u, 0xf6903255u, 0x71184f7fu, 0x9c8cbd12u,
+0x9d520e4bu, 0x1aef7059u, 0x0625348fu, 0x7f0d5a64u, 0x781d7f63u, 0x0d950ce6u,
+0xac571385u, 0x54ee3b0au, 0xb1a1a1f8u, 0xc331444fu, 0x06c5313au, 0xe2c09bfdu,
+0xe8207f53u, 0xec406954u, 0x7cc8112bu, 0x1824d491u, 0xb256f386u, 0xaba71730u,
+0x455938cfu, 0x5988cd27u, 0xfc8012abu, 0x38142a40u, 0x7c2d69b9u, 0x95a2374au,
+0xd720d9fcu, 0x2134a43du, 0x8077fd81u, 0xcac67133u, 0x94023ff5u, 0xe7008553u,
+0x1c54be3du, 0x5268f326u, 0x8087fd2bu, 0x6e585e29u, 0xab071a85u, 0xe9f5cae2u,
+0x1334eee6u, 0x092fcf02u, 0x28c9d121u, 0x5a08ca7cu, 0x172a2f20u, 0x2b49c3ccu,
+0x5448e926u, 0x0ec50690u, 0xbe615df9u, 0x1b7a1820u, 0x58537e43u, 0xb5a18ca3u,
+0x81a7f72bu, 0xee9b0770u, 0x33399978u, 0x0e3a5ec9u, 0x4c29147bu, 0xfeaab1c7u,
+0xdf60adfdu, 0x7872d2f1u, 0xc2969cddu, 0xcbdbc0c2u, 0xbef15af9u, 0xdb9b6cc4u,
+0xc061534fu, 0x8db7b6d7u, 0xa3a741dau, 0x84b2919du, 0x4fde5609u, 0x927cf2bbu,
+0x92d2464au, 0xc32bef16u, 0xa9272485u, 0xbedc0616u, 0x8e17b4d7u, 0x150a3a75u,
+0xb776d831u, 0x1064fde6u, 0x695878d3u, 0x61ddf60bu, 0x63934244u, 0xb83c296au,
+0xfc001555u, 0x1b84c292u, 0x6653339au, 0xd550e3a6u, 0x0e1a5f74u, 0x85a28c9eu,
+0x81dd4b64u, 0xba8172a3u, 0x1b8f6d04u, 0xc661334fu, 0xfeeab072u, 0x421e9f5du,
+0x20e4a5e8u, 0xf7058538u, 0xcbd11650u, 0x7b081a80u, 0x526e485fu, 0xc4dbe616u,
+0x0325448fu, 0xd3b0ec51u, 0xfecab11du, 0xfafac572u, 0x4993ccecu, 0xeb1b1a1bu,
+0x28bf26b0u, 0x97a781d8u, 0xed906254u, 0x82d7f0d6u, 0x486e7db3u, 0x89a7cc82u,
+0x02f5458fu, 0xe8fb2570u, 0xc4c13bfau, 0x479e8208u, 0xebb06c54u, 0x57be2c0au,
+0xc0e6a5ddu, 0x8b77c2d7u, 0x639decb6u, 0x7a9d720eu, 0xa83c7ebeu, 0x0a7fc802u,
+0x2ff45594u, 0xf365988du, 0xf73ad971u, 0xab01c54cu, 0x4b091a7bu, 0x7e680880u,
+0xb5018ff8u, 0x43f94024u, 0x7e980780u, 0x9facac68u, 0xa2f1f04bu, 0x9c3cbebdu,
+0x8ca7bc82u, 0x62edf061u, 0x5cae11b5u, 0x8e57b382u, 0xfcf01055u, 0xb111a4f8u,
+0x7f72ad9du, 0xb076fd86u, 0x18ca2675u, 0xc81bd4c1u, 0x5068fdd1u, 0x716da30du,
+0xa181f7f6u, 0xea2074a9u, 0x69cdcbb7u, 0xbc0c1515u, 0x2d2f0f06u, 0xf52039ffu,
+0xa5ec8b13u, 0x6668887eu, 0xab1c6f69u, 0x6eb85c29u, 0xe5608dfeu, 0xcf2baf18u,
+0x2919cf77u, 0x8be26b49u, 0xb6cc3115u, 0xea5073a9u, 0x7b6d6db9u, 0xeacb1bc5u,
+0x0d9fb757u, 0x4a43c942u, 0x2374983du, 0x29647893u, 0x8cd26649u, 0x6c7312f0u,
+0x42a3f1ebu, 0xfed55b8fu, 0x7fd2ab9du, 0x85e28b48u, 0x8f32599fu, 0xb41c3f6au,
+0x67132f9au, 0x8027ff2bu, 0x085528e5u, 0xdc00bffdu, 0x6f38597fu, 0x7172f846u,
+0x4d490e7bu, 0x7eed5b0fu, 0x09bfcc02u, 0xacec65beu, 0x0695323au, 0xf80ad51cu,
+0xd5a63735u, 0xacb71185u, 0x50ce5109u, 0x2809d521u, 0xe3b096fdu, 0x8ec7b12du,
+0x1444e93cu, 0xe5e08b53u,
+};
+
+/* Has a value worked out here. A compiler that puts it off runs out of registers on Cortex-M0. */
+#ifdef __GNUC__
+#define IN_TURN(value) __asm__ __volatile__("" : "+r"(value))
+#else
+#define IN_TURN(value) ((void)0)
+#endif
+
+#define HAS_ODD_LAYERS(length) ((length) / BLOCK & 0xaaaau)
+
+NOINLINE static void forward(word *words, size_t length, size_t node)
+{
+    word *end = words + length;
+    size_t quarter = length / 4;
+    if (HAS_ODD_LAYERS(length)) {
+        const factor w = factors[node];
+        word *x = words, *y = words + length / 2;
+        do {
+            uint32_t t = turned(*y, w), a = *x;
+            *x++ = kept(a + t);
+            *y++ = kept(a + SPREAD - t);
+        } while (y != end);
+        quarter /= 2, node *= 2;
+    }
+    for (; quarter >= BLOCK; quarter /= 4, node *= 4) {
+        size_t k = node;
+        for (word *x = words; x != end; x += 3 * quarter, k++) {
+            const factor outer = factors[k], left = factors[2 * k], right = factors[2 * k + 1];
+            const word *stop = x + quarter;
+            do {
+                word *y = x + 2 * quarter;
+                uint32_t t = turned(y[quarter], outer), b = x[quarter];
+                uint32_t u = turned(b + t, left), v = turned(b + SPREAD - t, right), a;
+                IN_TURN(u);
+                IN_TURN(v);
+                t = turned(*y, outer);
+                b = roughly(*x);
+                a = b + t, b += SPREAD - t;
+                IN_TURN(a);
+                IN_TURN(b);
+                *x = kept(a + u);
+                x[quarter] = kept(a + SPREAD - u);
+                *y = kept(b + v);
+                y[quarter] = kept(b + SPREAD - v);
+            } while (++x != stop);
+        }
+    }
+    do {
+        words[0] = (word)reduced(words[0]);
+        words[1] = (word)reduced(words[1]);
+    } while ((words += 2) != end);
+}
+
+/* A layer's twiddles, read backwards, are its inverse twiddles negated. Values stay below 2 SPREAD. */
+NOINLINE static void inverse(word *words)
+{
+    word *end = words + N;
+    size_t k = N / BLOCK / 2 - 1;
+    for (size_t quarter = BLOCK; 4 * quarter <= N; quarter *= 4, k /= 2) {
+        for (word *x = words; x != end; x += 3 * quarter, k--) {
+            const factor outer = factors[k], left = factors[2 * k + 1], right = factors[2 * k];
+            const word *stop = x + quarter;
+            do {
+                word *y = x + 2 * quarter;
+                uint32_t b = x[quarter], u = turned(b + 2 * SPREAD - *x, left), low = b + *x, v;
+                IN_TURN(u);
+                IN_TURN(low);
+                b = y[quarter];
+                v = turned(b + 2 * SPREAD - *y, right), b += *y;
+                IN_TURN(v);
+                IN_TURN(b);
+                x[quarter] = kept(u + v);
+                y[quarter] = kept(turned(v + SPREAD - u, outer));
+                *x = kept(roughly(low + b));
+                *y = kept(turned(b + 4 * SPREAD - low, outer));
+            } while (++x != stop);
+        }
+    }
+    word *y = words + N / 2;
+    do {
+        uint32_t a = *words, b = *y;
+        *words++ = scaled_back(HAS_ODD_LAYERS(N) ? a + b : a);
+        *y++ = scaled_back(HAS_ODD_LAYERS(N) ? turned(b + 2 * SPREAD - a, factors[1]) : b);
+    } while (y != end);
+}
+
+#endif
 
 /* An error leaves the output zeroed. */
 SECTION(refuse) NOINLINE MAYBE_UNUSED static int refuse(void *output, size_t length, int8_t error)
@@ -226,7 +446,7 @@ NOINLINE static void wipe_stack(void)
 #endif
 
 /* r = a b for the block that starts at coefficient i. r may be a or b. */
-SECTION(multiply_block) static void multiply_block(
+STEP(multiply_block) void multiply_block(
     word *r, const word *a, const word *b, uint16_t i)
 {
     (void)i;
@@ -302,13 +522,13 @@ SECTION(convolve) NOINLINE void rlwe512_convolve(word *a, word *b)
 /* Reads packed coefficients in order. */
 typedef struct {
     const uint8_t *next;
-    uint8_t pending; /* bits that are read and not yet used */
-    uint8_t count;   /* how many */
-    uint8_t in_flash;
-    uint8_t valid;   /* 0xff until a coefficient is not below q, then 0 */
+    uint_fast8_t pending; /* bits that are read and not yet used */
+    uint_fast8_t count;   /* how many */
+    uint_fast8_t in_flash;
+    uint_fast8_t valid;   /* 0xff until a coefficient is not below q, then 0 */
 } reader;
 
-SECTION(begin_reading) static void begin_reading(reader *in, const uint8_t *data, uint8_t in_flash)
+STEP(begin_reading) void begin_reading(reader *in, const uint8_t *data, uint8_t in_flash)
 {
     in->next = data;
     in->pending = in->count = 0;
@@ -316,9 +536,9 @@ SECTION(begin_reading) static void begin_reading(reader *in, const uint8_t *data
     in->valid = 0xff;
 }
 
-SECTION(read_block) static void read_block(word *block, reader *in)
+STEP(read_block) void read_block(word *block, reader *in)
 {
-    for (uint8_t j = 0; j < BLOCK; j++) {
+    for (uint_fast8_t j = 0; j < BLOCK; j++) {
         unsigned value = in->pending;
         uint8_t byte = 0;
         for (; in->count < BITS; in->count += 8, in->next++) {
@@ -333,7 +553,7 @@ SECTION(read_block) static void read_block(word *block, reader *in)
 }
 
 /* Writes coefficient i, and leaves the bits around it alone. */
-SECTION(write_packed) static void write_packed(uint8_t *packed, uint16_t i, word value)
+STEP(write_packed) void write_packed(uint8_t *packed, uint16_t i, word value)
 {
     uint16_t position = (uint16_t)(i * BITS);
     uint32_t bits = (uint32_t)value << position % 8;

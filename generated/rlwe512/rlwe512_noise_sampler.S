@@ -76,7 +76,7 @@
 
 #define FIRST_NODE 64
 #define to_node    r11 /* -FIRST_NODE */
-#define before     r12 /* the page before the first */
+#define root       12  /* a pair: `node` and `level` at the start of a walk */
 
 /*
  * An entry is a magnitude, or FIRST_NODE plus the node that the walk has come to. After j bytes,
@@ -501,11 +501,17 @@ rlwe512_ky_pages:
     .byte   0x08, 0x09, 0x05, 0x06, 0x02, 0x03
     .size   rlwe512_ky_pages, . - rlwe512_ky_pages
 
+.macro start_walks
+    clr     node
+    ldi     level, hi8(rlwe512_ky_pages - 256)
+.endm
+
 .macro resume_walk
     ldi     count, -FIRST_NODE
     mov     to_node, count
+    ldi     going, 0
     ldi     count, hi8(rlwe512_ky_pages - 256)
-    mov     before, count
+    movw    root, going
 .endm
 
 .macro suspend_walk
@@ -513,23 +519,21 @@ rlwe512_ky_pages:
 
 .macro take_byte
     ld      drawn, X+
-    mov     ZL, node
+    movw    ZL, node                ; and `level`, which is the page before that of node 0
     subi    ZL, 1                   ; borrows for node 0
-    mov     ZH, level
-    adc     ZH, before
+    adc     ZH, zero
     eor     ZL, node                ; the bits that choose within the node's run
     and     ZL, drawn
     eor     ZL, node
     lpm     node, Z
-    fill_slot node
-    sbrs    slot, WALK_BIT
-    ldi     node, 0                 ; signs end as a walk does
+    fill_slot node                  ; which clears the carry, so signs end as a walk does
+    sbrc    slot, WALK_BIT
     add     node, to_node           ; carries unless it was a magnitude
     sbc     going, going
     sbci    slot, -1
     subi    level, -2
-    and     level, going            ; the next walk starts at the root
-    and     node, going
+    sbrs    going, 0
+    movw    node, root
 .endm
 
 .macro take_eight_bytes
@@ -634,8 +638,7 @@ rlwe512_draw:
     dec     count
     brne    1b
     movw    prg, r22
-    clr     node
-    clr     level
+    start_walks
     clr     slot
     ldi     blocks, BLOCKS
 
@@ -712,8 +715,7 @@ rlwe512_noise:
     dec     count
     brne    1b
     movw    prg, r22
-    clr     node
-    clr     level
+    start_walks
     clr     slot
     ldi     blocks, BLOCKS
 
