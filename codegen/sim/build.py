@@ -68,8 +68,8 @@ class Objects:
             for name in names
             for symbol in [f"{manifest.prefix}_{name}"]
         ]
-        inputs = [self._empty, self.compile_callers(), *self._objects, "-Wl,--gc-sections"]
-        return self._link("callers.elf", inputs, callers)
+        inputs = [self._empty, self.compile_callers(), *self._objects]
+        return self._link("callers.elf", [*inputs, "-Wl,--gc-sections"], callers)
 
     def link_program(self, main: str = "", flags: Sequence[str] = ()) -> Path:
         """Links whatever `main` needs, which is that C or is among the extra sources."""
