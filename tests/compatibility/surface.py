@@ -17,7 +17,14 @@ from codegen.cli import build_app
 from codegen.emit.manifest import read_manifest
 from tests.command_line import run_cli
 
-PACKAGES = ("rlwe_ref", "rlwe_ref.mlkem", "rlwe_ref.mldsa", "rlwe_ref.hpke", "codegen")
+PACKAGES = (
+    "rlwe_ref",
+    "rlwe_ref.mlkem",
+    "rlwe_ref.mldsa",
+    "rlwe_ref.hpke",
+    "rlwe_ref.link",
+    "codegen",
+)
 # What the tutorial imports from submodules.
 TAUGHT = {
     "rlwe_ref.packing": ["pack"],

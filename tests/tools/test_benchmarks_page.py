@@ -8,7 +8,7 @@ from codegen.errors import GeneratorError
 from codegen.survey.jobs import job_of
 from rlwe_ref import preset
 from tests.command_line import ROOT
-from tools.benchmarks import ceilings, page, portable, released, summaries
+from tools.benchmarks import ceilings, link, page, portable, released, summaries
 from tools.benchmarks.toolchain import toolchain_versions
 from tools.sketches import sensor_room
 
@@ -101,8 +101,16 @@ def test_a_released_figure_may_grow_by_one_percent_and_flash_by_200_bytes():
 
 
 def test_the_sensor_must_leave_its_room():
-    (complaint,) = ceilings.too_little_room({"RAM": 249, "flash": 10_000})
-    assert "249 bytes of RAM" in complaint
+    (complaint,) = ceilings.too_little_room({"RAM": 399, "flash": 15_000})
+    assert "399 bytes of RAM" in complaint
+
+
+@pytest.mark.slow
+def test_the_link_meets_its_targets_and_a_miss_is_named():
+    costs = link.costs()
+    assert link.exceeded(costs) == []
+    missed = [cost._replace(value=(cost.most or 0) + 1) for cost in costs]
+    assert len(link.exceeded(missed)) == sum(bool(cost.most or cost.least) for cost in costs) == 7
 
 
 def test_a_slow_prime_is_noticed():

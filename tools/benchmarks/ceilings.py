@@ -55,7 +55,7 @@ _AT_EVERY_LEVEL = {
 }
 # fmt: on
 _CYCLES_PER_THOUSAND = {"fast": 1000, "me": 1300}  # `me` may take 1.3 times as long
-SENSOR_ROOM = {"RAM": 250, "flash": 10_000}  # the least that the sketch leaves to its user
+SENSOR_ROOM = {"RAM": 400, "flash": 15_000}  # the least that the sketch leaves to its user
 
 
 def _ml_kem() -> Iterator[tuple[Job, dict[str, int]]]:

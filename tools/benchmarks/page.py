@@ -22,7 +22,16 @@ from codegen.survey.command import avr_jobs
 from codegen.survey.jobs import preset_jobs, trimmed
 from rlwe_ref import RlweError, mldsa
 from rlwe_ref.mlkem import LEVELS
-from tools.benchmarks import ceilings, compilers, portable, released, rings, signatures, summaries
+from tools.benchmarks import (
+    ceilings,
+    compilers,
+    link,
+    portable,
+    released,
+    rings,
+    signatures,
+    summaries,
+)
 from tools.benchmarks.rendering import check_replaceable, rendered, write_text
 from tools.benchmarks.toolchain import NEWER_AVR, toolchain_versions
 from tools.sketches import sensor_room
@@ -64,6 +73,7 @@ class Figures:
     results: Results
     off_avr: portable.Measured
     compilers: Table
+    link_costs: list[link.Cost]
 
     @property
     def complaints(self) -> list[str]:
@@ -73,6 +83,7 @@ class Figures:
             *released.regressions(on_arm | self.results),
             *portable.exceeded(self.off_avr),
             *ceilings.too_little_room(self.room),
+            *link.exceeded(self.link_costs),
         ]
 
 
@@ -84,6 +95,7 @@ def measure(most_seeds: int = SEEDS) -> Figures:
         results=run_jobs(jobs),
         off_avr=portable.measure_all(),
         compilers=compilers.table(),
+        link_costs=link.costs(),
     )
 
 
@@ -108,6 +120,7 @@ def page_text(figures: Figures) -> str:
             results, _ON_UNO, "Unprepared", f"{ceilings.UNPREPARED} {ceilings.UNPREPARED_STACKS}"
         ),
         messages=messages,
+        link=link.table(figures.link_costs),
         room=figures.room,
         peers=comparisons.published_tables(results, peers.OF_KEMS),
         signatures=signatures.whole_table(results),

@@ -44,7 +44,7 @@ def test_the_layout_is_that_of_the_library_specification(library):
 
 
 def test_no_prefix_hides_a_header_of_a_sketch(tmp_path):
-    options = ("--format", "arduino", "--prefix", "frames", "--out", tmp_path / "out")
+    options = ("--format", "arduino", "--prefix", "slip", "--out", tmp_path / "out")
     assert "choose another prefix" in refusal("generate", "mlkem768", *options)
 
 

@@ -5,6 +5,7 @@ heard, each after the time that it takes and its length, and then a log of what 
 """
 
 import struct
+from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -26,7 +27,7 @@ class Head(NamedTuple):
 
 
 _HEAD = struct.Struct("<L8H")
-_HEARD = struct.Struct("<HH")
+_HEARD, _EVENT = struct.Struct("<HH"), struct.Struct("<cH")
 RANDOM_AT, STORE_AT = _HEAD.size, _HEAD.size + KEY_BYTES
 STORE_BYTES = IDENTITY_BYTES + Cells.fixed_bytes + LONGEST_RING
 _SPARE_LOG = 8  # in which a call that goes on too long shows it
@@ -52,6 +53,21 @@ SCRIPT = LinkScript("sim/link.c.j2")
 
 def head_of(script: bytes) -> Head:
     return Head(*_HEAD.unpack_from(script))
+
+
+def traffic_of(played: bytes) -> tuple[int, int, int]:
+    """Returns the bytes sent, the bytes heard and the cells written, by a script after its call."""
+    head, totals = head_of(played), Counter[bytes]()
+    at = STORE_AT + STORE_BYTES
+    while at < head.heard:
+        totals[b"heard"] += (length := _HEARD.unpack_from(played, at)[1])
+        at += _HEARD.size + length
+    at = head.heard_end
+    while at < head.log:
+        event, value = _EVENT.unpack_from(played, at)
+        totals[event] += value if event == b"S" else 1
+        at += _EVENT.size + value * (event == b"S")
+    return totals[b"S"], totals[b"heard"], totals[b"W"]
 
 
 class Player:
@@ -124,4 +140,4 @@ class Player:
         return None if self.head.no_random else self.drawn
 
     def _note(self, event: bytes, value: int) -> None:
-        self.log += event + value.to_bytes(2, "little")
+        self.log += _EVENT.pack(event, value)

@@ -51,7 +51,7 @@ class LinkVerification:
 
     def _calls(self, session: Session) -> str:
         is_quick = session.effort is Effort.QUICK
-        chosen = (stories.CONNECTING, stories.SENDING, *stories.RARE, *stories.REFUSED)
+        chosen = [stories.CONNECTING, stories.SENDING, *stories.RARE, *stories.REFUSED]
         chosen += stories.BRIEF + stories.HANDSHAKES[: 1 if is_quick else None]
         cases = list(self._cases(session, chosen))
         if not is_quick and session.library.target.can_have_all_ram:
