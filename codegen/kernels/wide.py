@@ -10,7 +10,6 @@ from typing import NamedTuple
 
 from codegen.chips.abi import CALL_SAVED, RETURN_ADDRESS
 from codegen.kernels.contract import Contract, Range, Ring
-from codegen.kernels.fast.steps import MAX_DISPLACEMENT
 from codegen.kernels.parts import Part, Source
 from codegen.profiles import Profile
 from rlwe_ref.ntt import Transform
@@ -85,8 +84,6 @@ class WidePlan:
         q, largest = self.ring.q, self.ring.q - 1
         if 2 * 0xFF * largest >> 32 or not Range(-q, largest).holds(self.term):
             raise ValueError(f"a product modulo {q} may overflow")
-        if WORD_BYTES * (self.paired_run + 1) > MAX_DISPLACEMENT + 1:
-            raise ValueError(f"a load does not reach past a run of {self.paired_run} values")
 
     @property
     def ring(self) -> Ring:
