@@ -26,9 +26,10 @@ def render_sources(
     """Returns each file's text by name. `option` is the command line's flag for the `extras`."""
     context = context_of(design, prefix, option) | {"extras": [extra.suffix for extra in extras]}
     return {
-        p + source.suffix: render(source.template, **context | {"p": p, "plan": source.plan})
+        p + source.suffix: text.removesuffix("\n") + "\n"  # C wants a last line break
         for source in (*design.sources, _GUARDS, *extras)
         for p in [prefix + source.infix]
+        for text in [render(source.template, **context | {"p": p, "plan": source.plan})]
     }
 
 
