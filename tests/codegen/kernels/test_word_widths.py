@@ -12,7 +12,7 @@ from codegen.checking import load
 from codegen.kernels.keccak.portable import Round
 from codegen.kernels.keccak.standard import DESTINATIONS, LANES, ROTATIONS
 from codegen.kernels.signature import SignaturePlan
-from rlwe_ref import mldsa, mlkem
+from rlwe_ref import Binary, Binomial, Gaussian, Params, RingParams, mldsa, mlkem
 from tests.codegen.schemes.mlkem.checks import assert_passes
 from tests.firmware_builds import run
 from tests.simulated import folder_of
@@ -80,9 +80,17 @@ COMPILERS = {
     "clang-m0": ("clang", "--target=thumbv6m-none-eabi", "-isystem", "/usr/include/newlib"),
 }
 LIBRARY_FRAME = 20  # newlib's memcpy and memset push at most five registers
+WIPING = {
+    **{name: SETS[name] for name in ("mlkem512", "mldsa44")},
+    "gaussian": Params(64, 7681, Gaussian(sigma=4), aes_bits=256),
+    "wide": Params(64, 1048609, Binomial(5)),
+    "binary": Params(16, 256, Binary(), aes_bits=256),
+    "blocks": RingParams(16, 8388593, small=2),
+    "primes": RingParams(32, 8388607, small=3),
+}
 BUILDS = [
     (name, compiler, level)
-    for name in ("mlkem512", "mldsa44")
+    for name in WIPING
     for compiler in COMPILERS
     for level in ("-O0", "-O1", "-O2", "-O3", "-Os")
 ]
@@ -105,8 +113,8 @@ def functions_of(source, command, home):
     tiered(BUILDS, slow=[b for b in BUILDS if b[1] != "gcc-m4" and b[2] in ("-O0", "-Os")]),
 )
 def test_the_wipe_reaches_below_the_deepest_call(tmp_path, name, compiler, level):
-    """The frames on AVR say nothing of Keccak's second state, which only wide words have."""
-    sources = sorted(folder_of(SETS[name], "portable").glob("*.c"))
+    """The frames on AVR say nothing of Keccak's second state, AES's round keys or inlined steps."""
+    sources = sorted(folder_of(WIPING[name], "portable").glob("*.c"))
     units = [functions_of(source, (*COMPILERS[compiler], level), tmp_path) for source in sources]
 
     @cache
@@ -119,7 +127,8 @@ def test_the_wipe_reaches_below_the_deepest_call(tmp_path, name, compiler, level
         return LIBRARY_FRAME
 
     wipers = [unit for unit, functions in enumerate(units) if "wipe_stack" in functions]
-    assert len(wipers) >= 2
+    assert len(wipers) >= (1 if name == "binary" else 2)
     for unit in wipers:
         deepest = max(depth(function, unit) for function in units[unit] if "_body" in function)
-        assert depth(f"{name}_keccak_permute", unit) < deepest <= depth("wipe_stack", unit)
+        assert 0 < deepest <= depth("wipe_stack", unit)
+        assert name not in SETS or depth(f"{name}_keccak_permute", unit) < deepest
