@@ -66,6 +66,11 @@ class ShortLimbs:
         carry = _WORD >> self.bits
         assert PRIME_GAP * limb < 2**16
         assert ((self.count - 1) * limb + last_limb) * PRIME_GAP * limb + carry < _WORD
+        # Machines of 64 bits join two limbs. The last column has no multiples of 5 in it, and
+        # what overflows it must still fit a word once it has been folded and added to.
+        digit = 2 ** (2 * self.bits)
+        overflow = (self.count // 2 + 1) * digit + _WORD // digit
+        assert PRIME_GAP * overflow + 2 * digit < _WORD
 
 
 @dataclass(frozen=True)
