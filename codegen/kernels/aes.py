@@ -52,11 +52,18 @@ def doubled(byte: int) -> int:
 
 
 @cache
-def _sbox() -> bytes:
-    """Derives the S-box from the inverse in GF(2^8) and the affine map (Section 5.1.1)."""
-    powers = [1]  # of the generator x + 1
+def generator_powers() -> bytes:
+    """Returns the powers of x + 1, which are all of GF(2^8) but zero."""
+    powers = [1]
     for _ in range(254):
         powers.append(doubled(powers[-1]) ^ powers[-1])
+    return bytes(powers)
+
+
+@cache
+def _sbox() -> bytes:
+    """Derives the S-box from the inverse in GF(2^8) and the affine map (Section 5.1.1)."""
+    powers = generator_powers()
     inverses = {0: 0} | {power: powers[-exponent] for exponent, power in enumerate(powers)}
     return bytes(_affine(inverses[byte]) for byte in range(256))
 

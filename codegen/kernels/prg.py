@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from codegen.chips.abi import RETURN_ADDRESS, SAVED_BELOW_Y
 from codegen.kernels.aes import Aes
+from codegen.kernels.aes_circuit import Circuit, sbox_circuit
 from codegen.kernels.aes_registers import StateRegisters, state_registers
 from codegen.kernels.parts import Part, Source
 from codegen.profiles import Profile
@@ -39,6 +40,15 @@ class PrgPlan:
         return math.gcd(sum(self.fields.values()), 8)
 
 
+@dataclass(frozen=True)
+class PortablePlan:
+    aes: Aes
+
+    @property
+    def circuit(self) -> Circuit:
+        return sbox_circuit()
+
+
 def plan_of(key_bytes: int, profile: Profile, *, rounds_in_ram: int = 0) -> PrgPlan:
     aes = Aes(key_bytes)
     engine_fields = _HEADER | _SEED_POINTER if aes.key_bytes == _ENGINE_KEY_BYTES else None
@@ -61,7 +71,9 @@ def part(
 ) -> Part:
     """Returns the AES. A sampler in assembly spares the fast one the registers that C saves."""
     if not profile.has_assembly:
-        source = Source("_portable_aes.c", "kernels/aes/portable.c.j2", Aes(key_bytes))
+        source = Source(
+            "_portable_aes.c", "kernels/aes/portable.c.j2", PortablePlan(Aes(key_bytes))
+        )
         return Part((source,), key_bytes)
     plan = plan_of(key_bytes, profile, rounds_in_ram=rounds_in_ram)
     wrapper = RETURN_ADDRESS + len(SAVED_BELOW_Y) if plan.registers and called_from_c else 0

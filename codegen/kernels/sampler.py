@@ -10,6 +10,7 @@ from codegen.kernels.knuth_yao import KnuthYaoTables, tables_of
 from codegen.kernels.parts import Part, Source, Techniques
 from codegen.kernels.prg import SAMPLER_CALL_BYTES
 from codegen.kernels.walk_budget import RUN_OUT_LOG2, blocks_for
+from codegen.kernels.walk_scans import Scans, scans_of
 from codegen.kernels.walk_tables import Levels, Pages, levels_of, pages_of
 from codegen.profiles import Profile
 from rlwe_ref import Binomial, Gaussian
@@ -87,6 +88,11 @@ class SamplerPlan:
     @property
     def registers(self) -> Registers:
         return _AROUND_C_CALLS if self.packed else _AROUND_BARE_CALLS
+
+    @property
+    def scans(self) -> Scans:
+        assert isinstance(self.noise, Gaussian)
+        return scans_of(self.noise, self.ring.n)
 
     @property
     def sboxes(self) -> tuple[str, ...]:
