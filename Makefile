@@ -57,7 +57,8 @@ avr-tools:
 
 all-tools: avr-tools avr-gcc-14
 	@sh .ci/install-packages g++ clang git valgrind gcc-arm-none-eabi libnewlib-arm-none-eabi \
-		arduino-builder arduino-core-avr cmake mosquitto time
+		arduino-builder arduino-core-avr cmake libclang-rt-dev \
+		qemu-user gcc-powerpc-linux-gnu libc6-dev-powerpc-cross mosquitto time
 	@command -v npm >/dev/null || sh .ci/install-packages nodejs npm
 
 avr-gcc-14:

@@ -6,15 +6,16 @@ from pathlib import Path
 from codegen.api import open_folder
 from codegen.interface import Access, Buffer, Callback, Number
 from codegen.schemes import part_of
+from codegen.schemes.mlkem.messages.context import OFFSETS
 from codegen.sim.arguments import Long, Memory, size_of
 from codegen.sim.compiler import Toolchain
 from codegen.sim.harness import CHANNEL
 from codegen.verify.contract import Verification
 from codegen.verify.subject import Subject
-from tools.host.program import Placing, Program, toolchain
+from tools.host.program import FOR_VALGRIND, Placing, Program, toolchain
 
 SANITISERS = ("-fsanitize=address,undefined", "-fno-sanitize-recover=all")
-DECLASSIFIED = ("-include", str(Path(__file__).with_name("declassified.h")))
+_MARKED = (FOR_VALGRIND, "-include", str(Path(__file__).with_name("declassified.h")))
 _COMPILERS = {
     "gcc": ("gcc libc6-dev g++",),
     "clang": ("clang libclang-rt-dev g++", "-Wno-unknown-attributes"),  # of the harness
@@ -59,7 +60,7 @@ class HostTarget(Program):
 
 def under_memcheck(folder, compiler, *flags):
     valgrind = ("valgrind", "--quiet")
-    return HostTarget(folder, tools(compiler, *flags, *DECLASSIFIED), valgrind, "valgrind")
+    return HostTarget(folder, tools(compiler, *flags, *_MARKED), valgrind, "valgrind")
 
 
 def big_endian(folder, *flags):
@@ -98,6 +99,8 @@ class _Placed(Subject):
         placing, size = self._placing(memory), size_of(memory, 0) if size is None else size
         if width := _INTEGER_BYTES.get(arg.c_type):
             placing.integers.append(range(0, size, width))
+        elif arg.c_type in ("sender", "receiver"):  # which count in the machine's own order
+            placing.integers.append(range(OFFSETS["NEXT"], OFFSETS["STATE"], 4))
         elif not arg.c_type:
             placing.misalignment = self.conditions.junk % _WORD_BYTES
         placing.secrets += _secrets(arg, 0, min(size, size_of(memory, 0)))

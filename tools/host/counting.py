@@ -7,9 +7,8 @@ from codegen.emit.generated import Generated
 from codegen.sim import Run
 from codegen.sim.arguments import Argument
 from codegen.sim.target import PLAIN, Conditions
-from tools.host.program import Program, toolchain
+from tools.host.program import FOR_VALGRIND, Program, toolchain
 
-GCC = toolchain("gcc", "gcc libc6-dev", "-O2")
 _CALLGRIND = (
     *("valgrind", "--quiet", "--tool=callgrind", "--collect-atstart=no"),
     *("--compress-strings=no", "--callgrind-out-file=counts"),
@@ -19,8 +18,9 @@ _CALLGRIND = (
 class Counting(Program):
     """Gives instructions in the place of cycles. Those of the C library are left out."""
 
-    def __init__(self, folder: Generated) -> None:
-        super().__init__(folder, GCC, _CALLGRIND, "valgrind")
+    def __init__(self, folder: Generated, *flags: str) -> None:
+        gcc = toolchain("gcc", "gcc libc6-dev", "-O2", FOR_VALGRIND, *flags)
+        super().__init__(folder, gcc, _CALLGRIND, "valgrind")
 
     def call(self, symbol: str, *arguments: Argument, conditions: Conditions = PLAIN) -> Run:
         run = super().call(symbol, *arguments)

@@ -16,8 +16,16 @@
 #include <stdlib.h>
 #include <string.h>
 #include <ucontext.h>
+
+#ifdef UNDER_VALGRIND
 #include <valgrind/callgrind.h>
 #include <valgrind/memcheck.h>
+#define TELL_VALGRIND(request) do { request; } while (0)
+#define ERRORS VALGRIND_COUNT_ERRORS
+#else
+#define TELL_VALGRIND(request) ((void)0)
+#define ERRORS 0
+#endif
 
 #define MAX_VALUES 32
 #define MAX_ARGUMENTS 8
@@ -83,9 +91,9 @@ static value next_value(const value *earlier)
 
 static void call(void)
 {
-    CALLGRIND_TOGGLE_COLLECT;
+    TELL_VALGRIND(CALLGRIND_TOGGLE_COLLECT);
     result = callee(a[0], a[1], a[2], a[3], a[4], a[5], a[6], a[7]);
-    CALLGRIND_TOGGLE_COLLECT;
+    TELL_VALGRIND(CALLGRIND_TOGGLE_COLLECT);
 }
 
 /* Returns how much of the stack the call has written. */
@@ -100,8 +108,8 @@ static size_t call_on_own_stack(void)
     inside.uc_link = &outside;
     makecontext(&inside, call, 0);
     swapcontext(&outside, &inside);
-    CALLGRIND_DUMP_STATS;
-    (void)VALGRIND_MAKE_MEM_DEFINED(stack, sizeof stack);
+    TELL_VALGRIND(CALLGRIND_DUMP_STATS);
+    TELL_VALGRIND((void)VALGRIND_MAKE_MEM_DEFINED(stack, sizeof stack));
     while (stack[untouched] == PAINT)
         untouched++;
     return sizeof stack - untouched;
@@ -120,19 +128,20 @@ static void serve(void)
         value *secret = &values[next_number()];
         word start = (secret->kind == 'b' ? secret->passed : (word)&secret->passed) + next_number();
         size_t length = next_number();
-        (void)VALGRIND_MAKE_MEM_UNDEFINED(start, length);
+        (void)start, (void)length;
+        TELL_VALGRIND((void)VALGRIND_MAKE_MEM_UNDEFINED(start, length));
     }
     for (size_t i = 0; i < MAX_ARGUMENTS; i++)
         a[i] = i < arguments ? values[chosen[i]].passed : 0;
 
     depth = call_on_own_stack();
 
-    (void)VALGRIND_MAKE_MEM_DEFINED(&result, sizeof result);
-    printf("%" PRId32 " %u %zu\n", result, (unsigned)VALGRIND_COUNT_ERRORS, depth);
+    TELL_VALGRIND((void)VALGRIND_MAKE_MEM_DEFINED(&result, sizeof result));
+    printf("%" PRId32 " %u %zu\n", result, (unsigned)ERRORS, depth);
     fwrite(stack + sizeof stack - depth, 1, depth, stdout);
     for (size_t i = 0; i < count; i++) {
         if (values[i].kind == 'b') {
-            (void)VALGRIND_MAKE_MEM_DEFINED(values[i].passed, values[i].size);
+            TELL_VALGRIND((void)VALGRIND_MAKE_MEM_DEFINED(values[i].passed, values[i].size));
             fwrite((void *)values[i].passed, 1, values[i].size, stdout);
         }
     }
@@ -143,7 +152,7 @@ static void serve(void)
 
 int main(void)
 {
-    VALGRIND_STACK_REGISTER(stack, stack + sizeof stack);
+    TELL_VALGRIND((void)VALGRIND_STACK_REGISTER(stack, stack + sizeof stack));
     for (;;) {
         callee = (function *)next_function();
         serve();

@@ -9,15 +9,17 @@ from pathlib import Path
 from typing import TypeVar
 from weakref import WeakKeyDictionary
 
+from codegen.chips.devices import CORTEX_M0_DEVICE
 from codegen.emit.generated import Generated
 from codegen.sim import Run, SimulationError
-from codegen.sim.arguments import Argument, Byte, Code, In, Long, Out, Struct, memories, written
+from codegen.sim.arguments import Argument, Byte, Code, Flash, In, InOut, Long, Out, Struct, written
 from codegen.sim.build import Objects
 from codegen.sim.compiler import Toolchain
 from codegen.sim.target import PLAIN, Conditions, Target
 from codegen.sim.tools import missing
 
 DRIVER = Path(__file__).with_name("driver.c")
+FOR_VALGRIND = "-DUNDER_VALGRIND"
 # The driver finds functions by name. Binding a symbol late would use the stack of a call.
 _LINKING = ("-rdynamic", "-Wl,--no-as-needed,-z,now", "-ldl")
 # The leak checker needs ptrace, which containers often forbid. The code has no heap.
@@ -26,9 +28,7 @@ _Program = TypeVar("_Program", bound="Program")
 
 
 def toolchain(compiler: str, packages: str, *flags: str) -> Toolchain:
-    """The driver needs valgrind's headers, which a cross compiler does not look for by itself."""
-    packages += " valgrind"
-    return Toolchain(compiler, packages, ("-idirafter/usr/include",), _LINKING, flags)
+    return Toolchain(compiler, packages, (), _LINKING, flags)
 
 
 @dataclass
@@ -44,6 +44,7 @@ class Program(Target):
     """Runs under `runner`, a command from the Debian package `package`, or else by itself."""
 
     mcu = "host"
+    device = CORTEX_M0_DEVICE  # the nearest: verify's rules ask only whether it is an AVR
     modelled = False
 
     def __init__(
@@ -59,7 +60,7 @@ class Program(Target):
             raise missing(runner[0], package)
         self.objects = Objects(folder, tools, extra_sources=[DRIVER])
         self.placings: WeakKeyDictionary[Argument, Placing] = WeakKeyDictionary()
-        self._is_big_endian = is_big_endian
+        self.is_big_endian = is_big_endian
         self._directory = tempfile.TemporaryDirectory(prefix="rlwe-avr-")
         self.home = Path(self._directory.name)
         command = [*runner, self.objects.link_harness()]
@@ -87,8 +88,8 @@ class Program(Target):
         values = list(dict.fromkeys([*members, *arguments]))
         before = {
             memory: b"\xa5" * memory.size if isinstance(memory, Out) else memory.data
-            for memory in memories(arguments)
-            if not isinstance(memory, Struct)
+            for memory in values
+            if isinstance(memory, In | InOut | Out | Flash)
         }
         request = f"{symbol}\n".encode() + _lines([len(values)])
         for value in values:
@@ -128,7 +129,7 @@ class Program(Target):
     def _turned(self, value: Argument, data: bytes) -> bytes:
         """Returns the bytes in the machine's order, or from that in the simulators'."""
         turned = bytearray(data)
-        for span in self._placing(value).integers * self._is_big_endian:
+        for span in self._placing(value).integers * self.is_big_endian:
             for start in span:
                 turned[start : start + span.step] = data[start : start + span.step][::-1]
         return bytes(turned)

@@ -11,14 +11,15 @@ from codegen.kernels.poly1305 import PRIME, StateLayout, WordLimbs
 from codegen.profiles import Profile
 from codegen.sim.arguments import In, InOut, Out
 from rlwe_ref.mlkem import LEVELS
-from tests.simulated import MEGA, library_of
+from tests.host_target import HostTarget, tools
+from tests.simulated import MEGA, folder_of, library_of
 
 each_profile = pytest.mark.parametrize("profile", [Profile.FAST, Profile.PORTABLE])
 ONES, ZEROS = b"\xff" * 16, bytes(16)
 
 
-def check(profile, r, s, pieces):
-    library = library_of(LEVELS["mlkem768"], profile, MEGA)
+def check(profile, r, s, pieces, library=None):
+    library = library or library_of(LEVELS["mlkem768"], profile, MEGA)
     (state,) = library.call("poly1305_start", Out(StateLayout().size(profile)), In(r)).outputs
     for piece in pieces:
         (state,) = library.call("poly1305_absorb", InOut(state), In(piece), len(piece)).outputs
@@ -31,14 +32,28 @@ def block(value):
     return (value % 2**128).to_bytes(16, "little")
 
 
-@each_profile
-def test_extreme_keys_and_blocks(profile):
+def check_extremes(profile, library=None):
     """With r = 1 or 2, h is a small sum of the blocks, and lands on each side of the prime."""
     messages = [ONES * 20, ZEROS * 20, ONES[:1]]
     messages += [ONES + block(-gap) + ZEROS for gap in range(1, 8)]
     messages += [block(-gap) for gap in range(1, 5)]
     for r, s, message in product((ONES, ZEROS, block(1), block(2)), (ONES, ZEROS), messages):
-        check(profile, r, s, [message])
+        check(profile, r, s, [message], library)
+        if library:  # wide words split the sum into limbs again after each piece
+            check(profile, r, s, [message, ONES[:5], message], library)
+
+
+@each_profile
+def test_extreme_keys_and_blocks(profile):
+    check_extremes(profile)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("bits", [32, 64])
+def test_extreme_keys_and_blocks_on_wide_words(bits):
+    built_by = tools("gcc", "-O0", f"-DRLWE_WORD_BITS={bits}")
+    with HostTarget(folder_of(LEVELS["mlkem768"], "portable"), built_by) as target:
+        check_extremes(Profile.PORTABLE, target.library)
 
 
 def test_the_assembly_finishes_any_product_within_its_bounds():
