@@ -22,6 +22,7 @@ from codegen.console import warn
 from codegen.emit.generator import write_folder
 from codegen.emit.scheme import ParameterSet
 from codegen.sim import Conditions, Library, build_library
+from codegen.sim.compiler import Compiler
 from codegen.survey.jobs import job_of
 from codegen.workers import cores, worker_pool
 from rlwe_ref import PRESETS, mldsa, mlkem
@@ -30,6 +31,7 @@ from tools.host.counting import Counting
 
 HOST = "x86-64"
 TARGETS = (CORTEX_M0, HOST)
+_NO_CACHE = "rlwe256-no-cache"
 _KEM = "keypair encaps decaps"
 _ENCRYPTION = "keypair encrypt decrypt"
 
@@ -58,7 +60,8 @@ FAMILIES = (
     Family("ML-DSA", mldsa.LEVELS, "keypair sign.attempt verify"),
     Family(
         "Gaussian and binomial noise",
-        _presets("rlwe256 rlwe512 cbd512 cbd1024") | {"wide": DILITHIUM_RING},
+        _presets("rlwe256 rlwe512 cbd512 cbd1024")
+        | {"wide": DILITHIUM_RING, _NO_CACHE: PRESETS["rlwe256"]},
         f"ntt intt pointwise sample {_ENCRYPTION}",
     ),
     Family("Binary noise", _presets("binlwe1 binlwe2 binlwe3"), _ENCRYPTION),
@@ -79,6 +82,11 @@ CEILINGS = {
         f"{_KEM} stack flash", 1_950_000, 2_300_000, 2_800_000, 3_200, 13_000
     ),
     Build("mlkem768", HOST): {"all": 2_300_000},
+    Build("HPKE", CORTEX_M0): figures("seal.32 seal.1024", 18_000, 170_000),
+    Build("cbd512", CORTEX_M0): figures("ntt intt sample flash", 71_000, 64_000, 525_000, 8_400),
+    Build("rlwe256", HOST): figures("sample encrypt", 315_000, 1_070_000),
+    Build("wide", CORTEX_M0): figures("ntt intt pointwise", 53_000, 57_000, 23_000),
+    Build("Saber", CORTEX_M0): {"poly_mul": 295_000},
 }
 
 Measured = Mapping[Build, Measurement]
@@ -87,15 +95,17 @@ Measured = Mapping[Build, Measurement]
 def measure(build: Build) -> Measurement:
     """Makes only the calls of the set's table, on one seed, since the ARM emulator is slow."""
     family = _FAMILY_OF[build.name]
-    job = job_of(family.sets[build.name], "portable", CORTEX_M0)
+    flags = ("-DRLWE_NO_CACHE",) * (build.name == _NO_CACHE)
+    job = job_of(family.sets[build.name], "portable", CORTEX_M0, compiler=Compiler(flags=flags))
     result, calls = Measurement(job), job.benchmark.calls()
     with ExitStack() as stack:
         home = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="rlwe-avr-")))
         folder = write_folder(job.scheme.design(job.profile), home, job.scheme.default_prefix)
         if build.target == HOST:
-            library = Library(stack.enter_context(Counting(folder)))
+            library = Library(stack.enter_context(Counting(folder, *flags)))
         else:
-            library = build_library(folder, CORTEX_M0).under(Conditions(profile=True))
+            built = build_library(folder, CORTEX_M0, compiler=job.compiler)
+            library = built.under(Conditions(profile=True))
             functions, base = job.benchmark.bundles[family.flash]
             added = library.flash_bytes(*functions, *base) - library.flash_bytes(*base)
             result.flash["flash"] = added

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from codegen.bench.contract import Job
 from codegen.bench.measurement import Results
+from codegen.chips.devices import CORTEX_M0
 
 FIGURES: dict[str, dict[str, int]] = json.loads(
     Path(__file__).with_name("release_0.2.0.json").read_text("utf-8")
@@ -17,6 +18,8 @@ _SIZES = ("stack", "ram", "flash")
 # That release's Gaussian sampler took a time that varied, and these figures pay for fixing it.
 _FIXED_TIME = {(name, p) for name in ("rlwe256", "rlwe512") for p in ("fast", "portable")}
 _WITH_SAMPLER = ("sample", "keypair", "encrypt", *_SIZES)
+# On Cortex-M0, memory pays for code on whole words, and for an AES that no cache can betray.
+_FOR_WIDE_WORDS = (*_SIZES, "encrypt_P.flash", "decrypt_P.flash")
 
 
 def build_name(job: Job) -> str:
@@ -26,7 +29,9 @@ def build_name(job: Job) -> str:
 def ceilings_of(job: Job) -> dict[str, int]:
     """Returns the release's figures with what they have to spare, or none for a new build."""
     is_plain = job == Job(job.benchmark, job.profile, job.mcu)
-    exempt = _WITH_SAMPLER if (job.set_name, job.profile) in _FIXED_TIME else ()
+    exempt: tuple[str, ...] = _WITH_SAMPLER if (job.set_name, job.profile) in _FIXED_TIME else ()
+    if job.mcu == CORTEX_M0:
+        exempt += _FOR_WIDE_WORDS
     return {
         name: value + _spare(name, value)
         for name, value in FIGURES.get(build_name(job), {}).items()
