@@ -128,7 +128,7 @@ def test_the_checks_of_verify_pass(profile, mcu, check):
 @pytest.mark.parametrize(
     ("check", "file", "old", "new"),
     [
-        (Hashing.sponge, "sponge", "subi    w0, 0x80", "ori     w0, 0x80"),
+        (Hashing.sponge, "sponge", "eor     w0, w1", "or      w0, w1"),
         (Hashing.uniform, "samplers", r"cpi     \low, lo8(3329)", r"cpi     \low, lo8(3330)"),
         (Hashing.noise, "samplers", "adc     w1, w2", "add     w1, w2"),
     ],
