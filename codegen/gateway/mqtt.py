@@ -40,8 +40,8 @@ class Broker:
         # The same name finds the same session at the broker, and another prefix must not.
         name = hashlib.sha256(f"{self._store.identifier}{url.prefix}".encode()).hexdigest()
         client = Client(CallbackAPIVersion.VERSION2, f"rlweavr{name[:16]}", protocol=MQTTv5)
-        client.on_connect = crew.guarded(self._on_connect)
-        client.on_message = crew.guarded(self._on_message)
+        client.on_connect = self._on_connect
+        client.on_message = self._on_message
         client.on_connect_fail = lambda *_: self._complain(f"is out of reach: {sys.exc_info()[1]}")
         client.on_disconnect = self._on_disconnect
         client.on_subscribe = self._on_subscribe

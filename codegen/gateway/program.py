@@ -32,9 +32,10 @@ def serve(
     with ExitStack() as stack:
         # The store comes first, since opening the port resets an Arduino.
         store = stack.enter_context(closing(Store(devices, outlets)))
-        service, crew = Service(gateway, store), Crew()
+        service = Service(gateway, store)
         folder = PskFolder(devices, service.enrol)
         port = stack.enter_context(closing(Port(port_name, baud)))
+        crew = Crew()
         stack.callback(crew.stop)
         streams.keep_running_in_background()
         if broker:

@@ -6,10 +6,12 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 
 from codegen.console import warn
+from codegen.errors import GeneratorError
 from codegen.gateway.events import Event
 from codegen.gateway.psk_folder import Enrolment
 from codegen.gateway.store import Store, Timer
 from codegen.kernels.identity import Identity
+from rlwe_ref import RlweError
 from rlwe_ref.link import Command, Gateway, Scratch, State, Step, device_of, give_up
 from rlwe_ref.link.frames import LONGEST_TEXT, Frame, Kind
 
@@ -130,7 +132,10 @@ class Service:
 
     def _state(self, device: int) -> State:
         stored = self.store.state(device)
-        return State() if stored is None else State.from_bytes(stored)
+        try:
+            return State() if stored is None else State.from_bytes(stored)
+        except RlweError as error:
+            raise GeneratorError(f"{self.store.path}, device {device}: {error}") from None
 
     def _erase(self, device: int, reason: str) -> None:
         self._report_all(device, give_up(self._state(device)))

@@ -41,15 +41,25 @@ def print_events(store: Store, crew: Crew) -> None:
     ) or not crew.is_stopping:
         try:
             for event in events:
-                line = f"{event.line}\n".encode()
-                while line:
-                    line = line[os.write(output.fileno(), line) :]
+                _write_whole(output, f"{event.line}\n".encode())
             if events and regular_file(output):
                 os.fsync(output.fileno())  # the file is about to be the only copy
         except OSError as error:
             error.filename = "standard output"
             raise
         store.release(Outlet.OUTPUT, events)
+
+
+def _write_whole(output: io.FileIO, line: bytes) -> None:
+    """Leaves no half line in a file, where it would spoil the first line of the next run."""
+    written = 0
+    try:
+        while written < len(line):
+            written += os.write(output.fileno(), line[written:])
+    except OSError:
+        if written and (file := regular_file(output)):
+            output.truncate(file.st_size - written)
+        raise
 
 
 def take_commands(service: Service, crew: Crew) -> None:

@@ -205,6 +205,17 @@ def test_what_cannot_be_printed_is_kept_for_the_next_run(shop, output):
 
 
 @slow
+def test_a_file_that_fills_up_ends_in_a_whole_line(shop):
+    (log := shop.home / "log").write_bytes(earlier := b"\n" * (2**20 - 10))
+    gateway = shop.start(shell='ulimit -f 1024; exec "$@" >>log')
+    gateway.type(b"1 led on\n")
+    assert gateway.process.wait(PATIENCE) == 2
+    assert "standard output: File too large" in gateway.err
+    assert log.read_bytes() == earlier
+    assert texts(shop.start().awaits("command queued")) == [b"led on"]
+
+
+@slow
 def test_a_reader_that_stalls_holds_up_neither_the_devices_nor_the_end(shop):
     gateway, device = shop.start(stdout=subprocess.PIPE), shop.cable.device(1)
     for count in range(50):

@@ -172,6 +172,13 @@ def test_a_reading_that_cannot_be_stored_is_not_acknowledged(site):
     assert names(site) == []
 
 
+def test_a_damaged_state_is_named(site):
+    device, store = connected(site), site.service.store
+    store.save(1, store.psk_digests()[1], b"{noise", drops_root=False)
+    with pytest.raises(GeneratorError, match=r"gateway\.sqlite, device 1: .*damaged"):
+        device.send(b"")
+
+
 def test_a_flood_of_fragments_is_bounded_and_spoils_no_handshake(tmp_path, monkeypatch):
     monkeypatch.setattr(service, "_MOST_ASSEMBLIES", 4)
     with closing(Site(tmp_path, {device: psk_of(device) for device in range(1, 12)})) as site:

@@ -30,7 +30,9 @@ def test_only_the_owner_may_read_its_files(tmp_path):
     assert modes == {FILE_NAME: 0o600, f"{FILE_NAME}-wal": 0o600}
 
 
-def test_no_former_root_stays_in_any_file_as_rows_grow_shrink_and_move(store, tmp_path):
+@pytest.mark.parametrize("sizes", [(0, 30, 60, 100), (0, 420, 490, 491, 998, 999)])
+def test_no_former_root_stays_in_any_file_as_rows_grow_shrink_and_move(store, tmp_path, sizes):
+    """With the small sizes, secure_delete alone leaves some behind."""
     draw, live = random.Random(1), {}
     for batch in range(12):
         with store.transaction():
@@ -40,7 +42,7 @@ def test_no_former_root_stays_in_any_file_as_rows_grow_shrink_and_move(store, tm
                     store.erase(device)
                     live.pop(device, None)
                 else:
-                    live[device] = root + bytes(draw.choice((0, 60, 150, 490, 491, 900)))
+                    live[device] = root + bytes(draw.choice(sizes))
                     store.save(device, DIGEST, live[device], drops_root=True)
         held = b"".join(path.read_bytes() for path in tmp_path.iterdir())
         assert sorted(re.findall(rb"ROOT\d{6}", held)) == sorted(s[:10] for s in live.values())
