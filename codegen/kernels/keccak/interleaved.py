@@ -72,7 +72,7 @@ def interleaved_plan() -> InterleavedPlan:
     aways = [[homes[partners[lane]][z - hop(lane)] for z in range(SLICES)] for lane in range(LANES)]
     passes = _Pass(homes, aways), _Pass(aways, homes)
     routes, cursor = iter(sweep([group for one in passes for group in one.groups()])), Cursor()
-    even, odd = (one.spell(routes, cursor) for one in passes)
+    even, odd = (_Speller(one, routes, cursor).round() for one in passes)
     input_positions = tuple(positions[DESTINATIONS.index(lane)] for lane in range(LANES))
 
     # A pass ends one round and starts the next, so the first has no constant.
@@ -115,41 +115,48 @@ def _drifted(constant: int, rounds: int) -> int:
     return (twice >> rounds * DRIFT % LANE_BITS) % (1 << LANE_BITS)
 
 
+@dataclass(frozen=True)
 class _Pass:
-    """Lists the cells that a round visits, and spells its steps once the pointer has a route."""
+    """Lists the cells that a round visits, in groups. A group maps its cells to their lanes."""
 
-    def __init__(self, sources: Cells, targets: Cells) -> None:
-        self._sources, self._targets, self._pressure = sources, targets, pressure_plan()
-        self._numbers = self._pressure.registers.numbers
-        self._reserved = {self._numbers[_next_name(lane)] for lane in _ALL_KEPT}
+    sources: Cells
+    targets: Cells
 
     def groups(self) -> Iterator[Mapping[int, int]]:
-        """Yields the lanes of each group by their cells."""
         for z in range(SLICES):
-            yield from self._groups_of(z)
-        yield self._stored(range(LANES), 0)
+            yield from self.groups_of(z)
+        yield self.stored(range(LANES), 0)
 
-    def spell(self, routes: Iterator[list[Stop]], cursor: Cursor) -> Round:
-        self._routes, self._cursor = routes, cursor
-        return Round(tuple(map(self._slice, range(SLICES))), tuple(self._completion()))
-
-    def _groups_of(self, z: int) -> list[dict[int, int]]:
-        early, late = self._pressure.early, list(map(DESTINATIONS.index, self._pressure.late))
+    def groups_of(self, z: int) -> list[dict[int, int]]:
+        """Returns the loads, each early store, the late loads and the other stores."""
+        early, late = pressure_plan().early, list(map(DESTINATIONS.index, pressure_plan().late))
         not_loaded = (*late, *(_ALL_KEPT if z == 0 else ()))
         not_stored = (*early, *(_KEPT[z] if z == _LAST else ()))
         return [
-            {self._sources[lane][z]: lane for lane in range(LANES) if lane not in not_loaded},
-            *(self._stored([lane], z) for lane in early),
-            {self._sources[lane][z]: lane for lane in late},
-            self._stored([lane for lane in range(LANES) if lane not in not_stored], z),
+            {self.sources[lane][z]: lane for lane in range(LANES) if lane not in not_loaded},
+            *(self.stored([lane], z) for lane in early),
+            {self.sources[lane][z]: lane for lane in late},
+            self.stored([lane for lane in range(LANES) if lane not in not_stored], z),
         ]
 
-    def _stored(self, lanes: Sequence[int], z: int) -> dict[int, int]:
-        return {self._targets[lane][(z + hop(lane)) % SLICES]: lane for lane in lanes}
+    def stored(self, lanes: Sequence[int], z: int) -> dict[int, int]:
+        return {self.targets[lane][(z + hop(lane)) % SLICES]: lane for lane in lanes}
+
+
+class _Speller:
+    """Spells a pass's steps. It takes the next of the pointer's routes for each group."""
+
+    def __init__(self, cells: _Pass, routes: Iterator[list[Stop]], cursor: Cursor) -> None:
+        self._cells, self._routes, self._cursor = cells, routes, cursor
+        self._numbers = pressure_plan().registers.numbers
+        self._reserved = {self._numbers[_next_name(lane)] for lane in _ALL_KEPT}
+
+    def round(self) -> Round:
+        return Round(tuple(map(self._slice, range(SLICES))), tuple(self._completion()))
 
     def _slice(self, z: int) -> Slice:
-        loaded, first, second, third, late, others = self._groups_of(z)
-        summing = output_name(self._pressure.early[0])
+        loaded, first, second, third, late, others = self._cells.groups_of(z)
+        summing = output_name(pressure_plan().early[0])
         loads = self._loads(loaded)
         first_store = self._stores(first, z, Helpers(self._numbers, ()))
         helpers = Helpers(self._numbers, (), may_multiply=False)
@@ -187,7 +194,7 @@ class _Pass:
         """Loads each byte of slice 0 again, to add a parity and to turn it."""
         names = {self._numbers[name]: name for name in map(output_name, range(LANES))}
         byte, *free = (name for number, name in names.items() if number not in self._reserved)
-        helpers, lanes = Helpers(self._numbers, free), self._stored(range(LANES), 0)
+        helpers, lanes = Helpers(self._numbers, free), self._cells.stored(range(LANES), 0)
         for x in range(SIDE):
             yield from helpers.turned(f"parity{x}", -1 % 8, f"parity{x}")
         for position, cells in next(self._routes):
