@@ -13,6 +13,7 @@ from matplotlib.figure import Figure
 from codegen.kernels.contract import Ring
 from codegen.kernels.fast.lazy import Routine
 from codegen.kernels.fast.ranges import WORD, Range
+from codegen.kernels.ring.arithmetic import LEAST_N
 from codegen.kernels.wide import WidePlan
 from codegen.report import drawing
 from codegen.report.drawing import BLUE, GREEN, GREY, INK, ORANGE, PALE, RED, Picture
@@ -56,8 +57,8 @@ def lazy_section(transform: Transform, ntt: Routine, intt: Routine) -> Section:
 
 def exact_section(transform: Transform) -> Section:
     """Returns the section for code that reduces every value after every layer."""
-    is_wide = Ring(transform.n, transform.q).is_wide
-    passes = WidePlan(transform, is_unrolled=True).passes if is_wide else range(transform.layers)
+    merges = Ring(transform.n, transform.q).is_wide and transform.n >= LEAST_N
+    passes = WidePlan(transform, is_unrolled=True).passes if merges else range(transform.layers)
     layers = [Layer(i, index, Range(0, transform.q - 1), 0) for i, index in enumerate(passes)]
     return Section(_butterflies(transform, layers), None, transform)
 

@@ -76,6 +76,7 @@ def _product_matrix(params: Params) -> Picture:
     def draw(axes: Axes) -> None:
         axes.imshow(signs, cmap=ListedColormap([ORANGE, "white", BLUE]), vmin=-1, vmax=1)
         axes.set(xlabel="coefficient of the public factor", ylabel="coefficient of the product")
+        axes.locator_params(integer=True)
         keys = [Patch(color=BLUE, label="added"), Patch(color=ORANGE, label="subtracted")]
         axes.legend(handles=keys, loc="lower left", bbox_to_anchor=(0, 1), ncols=2, borderaxespad=0)
 

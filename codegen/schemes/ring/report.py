@@ -11,19 +11,22 @@ from matplotlib.axes import Axes
 from codegen.bench.published import Published
 from codegen.explain.exercise import Exercise
 from codegen.kernels.fast.ranges import NoProofError
+from codegen.kernels.ring.arithmetic import LEAST_N
 from codegen.kernels.ring.crt import Cover
 from codegen.kernels.ring.methods import HelperPrimes, Method
 from codegen.kernels.ring.transforms import canonical_lazy
 from codegen.profiles import Profile
 from codegen.report import drawing, network
-from codegen.report.drawing import BLUE, GREY, LIGHT_BLUE, ORANGE, Picture
+from codegen.report.drawing import BLUE, GREY, INK, LIGHT_BLUE, ORANGE, Picture
 from codegen.schemes.ring import RingAlone
 from codegen.schemes.ring.design import methods_of
 from codegen.schemes.ring.example import Example
 from rlwe_ref import Poly, Ring
 from rlwe_ref.ntt import transform_of
+from rlwe_ref.params import LARGEST_NARROW
 
 _CORNER = 64
+_MOST_WRITTEN = 100  # a q above this gives entries too long for their cells
 
 
 @dataclass(frozen=True)
@@ -44,7 +47,7 @@ class RingAloneReport:
         methods = methods_of(params, Profile.FAST)
         covers = {name: m.cover for name, m in methods.items() if isinstance(m, HelperPrimes)}
         product = Product(methods, _matrix(params.ring), _covers(covers) if covers else None)
-        if not self.scheme.has_paper_arithmetic:
+        if not params.ring.has_transform:
             return {"product": product}
         return {"product": product, "network": _network(params.ring)}
 
@@ -55,6 +58,8 @@ class RingAloneReport:
 
 def _network(ring: Ring) -> network.Section:
     transform = transform_of(ring)
+    if ring.n < LEAST_N or ring.q > LARGEST_NARROW:
+        return network.exact_section(transform)
     try:
         plan = canonical_lazy(transform)
     except NoProofError:
@@ -67,10 +72,15 @@ def _matrix(ring: Ring) -> Picture:
     other = np.array(Poly(ring, Example.of(ring, Exercise(b"report")).b).centred())
     k, i = np.indices((min(ring.n, _CORNER),) * 2)
     entries = np.where(k >= i, 1, -1) * other[k - i]
+    is_small = ring.n <= 8 and ring.q <= _MOST_WRITTEN
 
     def draw(axes: Axes) -> None:
         image = axes.imshow(entries, cmap="RdBu", vmin=-ring.q / 2, vmax=ring.q / 2)
         axes.set(xlabel="coefficient of the first factor", ylabel="coefficient of the product")
+        axes.locator_params(integer=True)
+        for (row, column), entry in np.ndenumerate(entries) if is_small else ():
+            ink = "white" if abs(entry) > ring.q / 4 else INK
+            axes.text(column, row, f"{entry}".replace("-", "−"), c=ink, ha="center", va="center")
         axes.figure.colorbar(image, shrink=0.7)
 
     size = (drawing.HALF, drawing.HALF)

@@ -89,9 +89,17 @@ def test_bench_times_each_kernel():
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize(("q", "section"), [(251, "The helper primes"), (97, "The transform")])
-def test_the_report_shows_the_method(q, section):
-    result = run_cli("report", "--n", 16, "--q", q, "--out", "-")
+@pytest.mark.parametrize(
+    ("n", "q", "section"),
+    [
+        (16, 251, "The helper primes"),
+        (16, 97, "The transform"),
+        (4, 17, "So small a ring"),
+        (8, 65537, "A value takes three bytes"),
+    ],
+)
+def test_the_report_shows_the_method(n, q, section):
+    result = run_cli("report", "--n", n, "--q", q, "--out", "-")
     assert (result.status, result.err) == (0, "")
     text = re.sub(r'src="[^"]*"', "", result.out)
     assert section in text
