@@ -4,6 +4,7 @@ import pytest
 
 from codegen.chips.devices import DEVICES
 from codegen.prove.findings import ProofPart
+from codegen.schemes import scheme_of
 from codegen.sim.compiler import Compiler, unpacked_avr_gcc
 from rlwe_ref.mlkem import LEVELS
 from tests.engines import prove
@@ -29,7 +30,10 @@ def is_known(name, profile, mcu, compiler, flags):
 def test_it_keeps_its_secrets_and_its_stack(name, profile, mcu, compiler, flags):
     chosen = Compiler(COMPILERS[compiler], tuple(flags.split()))
     folder, parts = folder_of(LEVELS[name], profile), [ProofPart.SECRETS, ProofPart.STACK]
-    proofs = list(prove(folder, mcu, parts, compiler=chosen))
+    # The link's C is the same in every profile, and following its handshake is slow.
+    functions = scheme_of(LEVELS[name]).interface.functions
+    names = [f.name for f in functions if profile == "me" or not f.name.startswith("link_")]
+    proofs = list(prove(folder, mcu, parts, functions=names, compiler=chosen))
     assert [proof.part for proof in proofs] == parts
     for proof in proofs:
         assert {"decaps", "decaps_stream_P", "open"} <= {f.subject for f in proof.findings}
