@@ -65,12 +65,8 @@ class NativeDevice:
         self._check(self._connect(self.link, ctypes.byref(self._board)))
 
     def send(self, reading, *, wants_answer=True):
-        command = ctypes.create_string_buffer(self.command_bytes)
-        return self.send_with(reading, command, wants_answer)
-
-    def send_with(self, reading, command, wants_answer):
         self.connect()
-        length = _WORD()
+        command, length = ctypes.create_string_buffer(self.command_bytes), _WORD()
         given = reading, _SIZE(len(reading)), wants_answer, command, _SIZE(len(command))
         self._check(self._send(self.link, ctypes.byref(self._board), *given, ctypes.byref(length)))
         return command.raw[: length.value]

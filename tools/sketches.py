@@ -3,6 +3,7 @@
 import json
 import shutil
 import tempfile
+from bisect import bisect_left
 from contextlib import closing
 from pathlib import Path
 from random import Random
@@ -20,6 +21,10 @@ from rlwe_ref.mlkem import LEVELS, KemParams
 
 UNO_FLASH = 32_256  # less its bootloader
 _PATIENCE_SECONDS = 10  # simulated
+_RAM_STEP = 16
+_VARIABLES = (
+    'volatile char more[%d];\nextern "C" void initVariant() { more[0] = 1; }\n'  # `main` calls that
+)
 _DEBIAN = (
     *("-hardware", "/usr/share/arduino/hardware", "-hardware", "/usr/share/arduino-builder"),
     *("-tools", "/usr/bin", "-prefs", "compiler.cpp.extra_flags=-DDECIMAL_DIG=__DECIMAL_DIG__"),
@@ -42,19 +47,34 @@ def provisioned(secret: bytes, identity: Identity | None = None) -> bytes:
 
 
 def sensor_room(name: str = "mlkem768", profile: str = "me") -> dict[str, int]:
-    """Returns the RAM and flash that Sensor leaves on an Uno, through a whole exchange."""
+    """Returns the flash that Sensor leaves on an Uno, and the variables that can be added to it."""
     identity = Identity(1, bytes(range(32)))
     with tempfile.TemporaryDirectory() as folder:
         home, library = Path(folder), Path(folder, "libraries", name)
         generate(LEVELS[name], library, profile=profile, format="arduino")
         shutil.copytree(library / "examples" / "Sensor", home / "Sensor")
         (output := home / "build").mkdir()
-        run_tool(builder_command(home, "Sensor", "uno", output), "arduino-builder arduino-core-avr")
-        eeprom = provisioned(bytes(range(32, 64)), identity)
-        firmware = Firmware(output / "Sensor.ino.elf", "atmega328p", eeprom=eeprom)
 
-    first_reading(firmware, LEVELS[name], identity)
-    return {"RAM": firmware.free_ram, "flash": UNO_FLASH - len(firmware.image.flash)}
+        def served() -> Firmware:
+            command = builder_command(home, "Sensor", "uno", output)
+            run_tool(command, "arduino-builder arduino-core-avr")
+            eeprom = provisioned(bytes(range(32, 64)), identity)
+            firmware = Firmware(output / "Sensor.ino.elf", "atmega328p", eeprom=eeprom)
+            first_reading(firmware, LEVELS[name], identity)
+            return firmware
+
+        def fails_with(more: int) -> bool:
+            (home / "Sensor" / "more.cpp").write_text(_VARIABLES % more)
+            try:
+                served()
+            except RuntimeError:
+                return True
+            return False
+
+        stock = served()
+        sizes = range(_RAM_STEP, stock.free_ram + 1, _RAM_STEP)
+        most = _RAM_STEP * bisect_left(sizes, True, key=fails_with)
+    return {"RAM": most, "flash": UNO_FLASH - len(stock.image.flash)}
 
 
 def first_reading(firmware: Firmware, params: KemParams, identity: Identity) -> bytes:

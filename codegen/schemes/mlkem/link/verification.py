@@ -2,16 +2,18 @@
 
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
-from functools import lru_cache
+from functools import lru_cache, partial
 
+from codegen.interface import Result
 from codegen.schemes.mlkem.link import stories
 from codegen.schemes.mlkem.link.interface import CONNECT
 from codegen.schemes.mlkem.link.model import outcome_of
 from codegen.schemes.mlkem.link.script import head_of
 from codegen.schemes.mlkem.link.stage import Story, staged
-from codegen.sim import Library
+from codegen.sim import InOut, Library
 from codegen.verify.cases import Case, Outcome
 from codegen.verify.effort import Effort
+from codegen.verify.refusals import Call
 from codegen.verify.session import Check, Session
 from rlwe_ref.mlkem import KemParams
 
@@ -57,6 +59,7 @@ class LinkVerification:
         if not is_quick and session.library.target.can_have_all_ram:
             cases += [replace(c, all_ram=True) for c in self._cases(session, stories.LONGEST)]
         count = session.against_model(cases)
+        count += session.attempt([partial(_refuses_one_buffer, cases[1])])
         return (
             f"{count} calls act as the model, with lost, damaged and forged frames and torn writes"
         )
@@ -67,6 +70,13 @@ class LinkVerification:
                 self.params, stories.STORIES.index(story), session.random.randrange(_SECRETS)
             )
             yield session.case(case.function).having(case.inputs)
+
+
+def _refuses_one_buffer(sending: Case, library: Library) -> None:
+    call = Call(library, sending)
+    both = call.passed["reading"], call.passed["command"]
+    swaps = dict.fromkeys(both, InOut(sending.data("reading")))
+    call.refuses("one buffer for the reading and the command", Result.ERR_USAGE, swaps)
 
 
 @lru_cache

@@ -1,6 +1,5 @@
 """The link's C on real radios' habits, and that `verify` and `prove` notice when it is wrong."""
 
-import ctypes
 import heapq
 import shutil
 
@@ -74,14 +73,6 @@ def test_the_longest_reading_arrives_and_a_longer_one_is_refused_with_the_sessio
         device.send(longest + b"!")
     device.send(longest)
     assert bench.named("reading") == [longest] and len(bench.named("connected")) == 1
-
-
-def test_one_buffer_for_the_reading_and_the_command_is_refused():
-    bench = Bench()
-    device, shared = NativeDevice(PARAMS, bench), ctypes.create_string_buffer(b"reading")
-    with pytest.raises(UsageError):
-        device.send_with(shared, shared, wants_answer=True)
-    assert not bench.named("reading")
 
 
 def test_the_proof_of_the_stack_counts_the_callbacks_that_the_kem_is_given():
