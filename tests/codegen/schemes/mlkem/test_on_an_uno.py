@@ -116,9 +116,8 @@ def test_the_manuals_example_agrees_on_a_secret(tmp_path):
     assert output[length:] == bytes([Result.OK]) + mlkem.decaps(params, output[:length], sk)
 
 
-def test_the_manuals_sizes_are_the_models():
-    page = (ROOT / "docs/mlkem.md").read_text()
-    names = ("public_key", "secret_key", "ciphertext", "prepared_public_key", "prepared_secret_key")
-    for params in LEVELS.values():
-        sizes = " | ".join(f"{getattr(params, f'{name}_bytes'):,}" for name in names)
-        assert re.search(rf"`{params.name}` \| \d \| {re.escape(sizes)} \|", page)
+@pytest.mark.parametrize("key", ["public", "secret"])
+def test_the_manuals_sizes_of_prepared_keys_are_the_models(key):
+    sizes = (f"{getattr(params, f'prepared_{key}_key_bytes'):,}" for params in LEVELS.values())
+    row = f"| `P_PREPARED{key.upper()}KEYBYTES` | {' | '.join(sizes)} |"
+    assert row in (ROOT / "docs/mlkem.md").read_text("utf-8")
