@@ -68,6 +68,7 @@ class AvrTarget(Target):
             other = copy(self)
             other._load(self.objects.link_harness_with(text))
             self._others[text] = other
+        self._others[text].max_cycles = self.max_cycles
         return self._others[text]
 
     def _load(self, program: Path) -> None:

@@ -30,6 +30,8 @@ class Objects:
         ours = _library_sources(folder)
         sources = [*ours, *(Path(path).absolute() for path in extra_sources)]
         self._objects = [self._compile(path, f"{i}.o") for i, path in enumerate(sources)]
+        pairs = zip(sources, self._objects, strict=True)
+        self.assembled = [built for source, built in pairs if source.suffix == ".S"]
         public = folder.public_symbols
         self.added = needed_additions(self._objects, public, dict(self._unlisted(sources)))
         self._objects += self.added.values()

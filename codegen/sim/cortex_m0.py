@@ -4,6 +4,7 @@ import random
 import struct
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from copy import copy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import pairwise
@@ -62,9 +63,17 @@ class CortexM0Target(Target):
         self, folder: Generated, toolchain: Toolchain, extra_sources: Sequence[Path] = ()
     ) -> None:
         self.objects = Objects(folder, toolchain, extra_sources)
-        self.image = _without_thumb_bits(read_image(self.objects.link_harness()))
-        self.core = Core(self.image.flash)
         self.max_cycles = self.scheme.most_cycles
+        self._load(self.objects.link_harness())
+
+    def linked_with(self, text: str) -> "CortexM0Target":
+        other = copy(self)
+        other._load(self.objects.link_harness_with(text))
+        return other
+
+    def _load(self, program: Path) -> None:
+        self.image = _without_thumb_bits(read_image(program))
+        self.core = Core(self.image.flash)
 
     def call(self, symbol: str, *arguments: Argument, conditions: Conditions = PLAIN) -> Run:
         entry = self.image.symbols[self._symbol(symbol)].address

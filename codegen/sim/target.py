@@ -79,7 +79,7 @@ class Target(ABC):
         """Raises SimulationError when the code hangs, crashes, strays or breaks the ABI."""
 
     def linked_with(self, text: str) -> "Target":
-        """Returns the same code in a program that also has this C, if it `is_steerable`."""
+        """Returns the same code in a program that also has this C."""
         raise NotImplementedError
 
     def flash_bytes(self, names: Sequence[str]) -> int:

@@ -15,6 +15,7 @@ from codegen.verify.effort import Effort
 from codegen.verify.generator import check_generator
 from codegen.verify.guards import far_tables
 from codegen.verify.key_places import has_key_places, key_places
+from codegen.verify.sections import section_ends
 from codegen.verify.session import Check, Session, Skipped
 
 # The header picks the assembly by this macro. Without it, any AVR runs the C.
@@ -41,6 +42,8 @@ def link_checks(
 ) -> dict[str, Check]:
     """Lists those that only link the same objects again."""
     checks: dict[str, Check] = {}
+    if folder.design.assembly and device.has_multiplier and device.runs_avr_code:
+        checks["function ends"] = section_ends
     if device.runs_avr_code and has_key_places(folder, flags):
         checks[KEY_PLACES] = key_places
     if device.runs_avr_code and device.flash_bytes > LPM_REACH:

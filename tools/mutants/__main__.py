@@ -9,7 +9,6 @@ import argparse
 import math
 import os
 import re
-import shelve
 import sys
 import tempfile
 from collections import Counter
@@ -22,6 +21,7 @@ from tools.mutants.campaign import SETS, Campaign, explained, write_folder
 from tools.mutants.fates import Fate, Results
 from tools.mutants.mutant import Mutant
 from tools.mutants.reasons import reasons
+from tools.mutants.steps import SavedRecords
 
 
 def _options(arguments: list[str] | None) -> argparse.Namespace:
@@ -42,12 +42,8 @@ def _cpu_seconds() -> float:
 
 def _fates(name: str, options: argparse.Namespace) -> Iterator[tuple[Mutant, Fate]]:
     results = Results(options.results / f"{name}.jsonl", options.resume)
-    with (
-        tempfile.TemporaryDirectory() as folder,
-        shelve.open(
-            str(options.results / f"{name}.steps"), "c" if options.resume else "n"
-        ) as saved,
-    ):
+    saved = SavedRecords(options.results / f"{name}.steps", options.resume)
+    with tempfile.TemporaryDirectory() as folder:
         write_folder(name, Path(folder))
         campaign = Campaign(Path(folder), saved)
         for mutant in campaign.sources.mutants:

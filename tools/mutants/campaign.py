@@ -72,5 +72,6 @@ class Campaign:
 
 
 def explained(mutant: Mutant, verdict: Verdict) -> Verdict:
-    reason = verdict.fate.is_open and reason_for(mutant)
-    return Verdict(Fate.EXPLAINED, reason.why) if reason else verdict
+    if verdict.fate.is_open and (reason := reason_for(mutant)):
+        return Verdict(Fate.GAP if reason.is_gap else Fate.EXPLAINED, reason.why)
+    return verdict

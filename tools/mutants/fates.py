@@ -16,6 +16,7 @@ class Fate(Enum):
     PROVEN = "proven to compute the same"
     UNCOMPILED = "no target compiles it"
     EXPLAINED = "has a reason"
+    GAP = "wrong where no check reaches"
     UNDECIDED = "out of time"
     SURVIVED = "survives"
 

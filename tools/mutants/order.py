@@ -37,7 +37,7 @@ def queues(steps: Iterable[tuple[Step, Collection[str]]]) -> dict[str, list[Step
     for step, functions in sorted(steps, key=lambda pair: pair[0].seconds):
         ways = step.record.ways
         way = frozenset(ways[name] for name in functions or ways if name in ways)
-        if way or (step.record.is_whole_check and not functions):  # which may read the tables
+        if way or (step.record.is_whole_check and not ways):  # which reads the program itself
             repeats[step.check, way] += 1
             turns[step], ways_of[step] = repeats[step.check, way], way
     found = defaultdict(list)

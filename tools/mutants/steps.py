@@ -7,11 +7,12 @@ exactly what `verify` runs. Before a step judges a mutant, it has passed the pro
 import hashlib
 import pickle
 import time
-from collections import defaultdict
+from collections import UserDict, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, MutableMapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import cache, partial
+from pathlib import Path
 from typing import Any, NamedTuple
 from unittest.mock import patch
 
@@ -36,6 +37,23 @@ class Record(NamedTuple):
     longest_call: int  # in cycles
     ways: Mapping[str, int]  # by function: a hash of those of its instructions that ran
     is_whole_check: bool = False
+
+
+class SavedRecords(UserDict[str, Record]):
+    """Keeps records in a file that only grows, so that several runs may share it."""
+
+    def __init__(self, path: Path, resume: bool) -> None:
+        super().__init__()
+        self._path = path
+        with path.open("a+b" if resume else "w+b") as file, suppress(EOFError):
+            file.seek(0)
+            while True:
+                self.data.update(pickle.load(file))
+
+    def __setitem__(self, key: str, record: Record) -> None:
+        self.data[key] = record
+        with self._path.open("ab", buffering=0) as file:
+            file.write(pickle.dumps({key: record}))
 
 
 @dataclass(eq=False)
@@ -124,7 +142,10 @@ class Steps:
         if self.is_borrowed(step):
             with self._watched() as records:
                 step.trial(self._library)
-            step.record = records[0]._replace(is_whole_check=step.record.is_whole_check)
+            seconds = records[0].seconds or step.seconds  # one without calls was timed by the clock
+            step.record = records[0]._replace(
+                seconds=seconds, is_whole_check=step.record.is_whole_check
+            )
             self._save(step.key, step.record)
 
     def _of(self, name: str, check: Check) -> Iterator[Step]:
@@ -133,7 +154,9 @@ class Steps:
             began = time.process_time()
             with self._watched() as records:
                 trials = _collect(name, check, self._library)
-            seconds = time.process_time() - began if trials else records[0].seconds
+            seconds = (
+                time.process_time() - began if trials or not records[0].ways else records[0].seconds
+            )
             record = records[0]._replace(seconds=seconds, is_whole_check=not trials)
             self._save(name, record)
         rest = _run_whole if record.is_whole_check else _collect

@@ -9,6 +9,7 @@ typedef struct {
     uint32_t entry_sp;     /* the live stack ends here, below the return address */
     uint8_t half_written;  /* SPL or SPH, while the other half still has its old value */
     uint8_t held_off;      /* instructions that run before an interrupt can be taken */
+    uint8_t power;         /* what the bits of the other peripherals must be */
     uint32_t block, block_sp;
     uint32_t stream, stream_used;
 } watch;
@@ -97,7 +98,10 @@ static void check(machine *m, watch *w, instruction next)
     }
 }
 
-/* What a handler does to the interrupted code: it overwrites the bytes below the stack pointer. */
+/*
+ * What a handler does to the interrupted code: it overwrites the bytes below the stack pointer, and
+ * switches the power of peripherals that share the AES engine's register.
+ */
 static void interrupt(machine *m, const request *r, watch *w)
 {
     uint32_t sp = pair(m->avr->data + SPL);
@@ -109,6 +113,11 @@ static void interrupt(machine *m, const request *r, watch *w)
         uint32_t room = sp + 1 - r->stack_floor;
         uint32_t length = room < INTERRUPT_FRAME ? room : INTERRUPT_FRAME;
         memset(m->avr->data + sp + 1 - length, (int)(m->avr->cycle * 73 & 255), length);
+        if (m->part.has_aes_engine) {
+            uint8_t switched = (w->power ^ (w->power + 1)) & 0x0f;
+            w->power ^= switched;
+            m->avr->data[ENGINE_POWER] ^= switched;
+        }
     }
 }
 
@@ -178,8 +187,8 @@ void machine_call(machine *m, request *r)
     avr->sreg[S_I] = r->interrupts || (avr->sreg[S_I] && !r->no_junk_in_i_flag);
     _avr_sp_set(avr, (uint16_t)r->stack_top);
     _avr_push_addr(avr, 0);
-    watch w = {.entry_sp = pair(avr->data + SPL)};
-    const uint8_t enabled_at_entry = avr->sreg[S_I], power_at_entry = avr->data[ENGINE_POWER];
+    watch w = {.entry_sp = pair(avr->data + SPL), .power = avr->data[ENGINE_POWER]};
+    const uint8_t enabled_at_entry = avr->sreg[S_I];
     observer *const observe = (observer *)r->observer;
     const int is_watched = r->interrupts || r->streams;
     r->lowest_sp = w.entry_sp;
@@ -226,7 +235,7 @@ void machine_call(machine *m, request *r)
         engine_catch_up(m);
         if (m->engine.running)
             fail(m, "leaves the AES engine running", ENGINE_FIRST);
-        if ((avr->data[ENGINE_POWER] ^ power_at_entry) & ~0x10)
+        if ((avr->data[ENGINE_POWER] ^ w.power) & ~0x10)
             fail(m, "switches the power of another peripheral", ENGINE_POWER);
     }
     r->cycles = avr->cycle;

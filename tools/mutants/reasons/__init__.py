@@ -16,6 +16,7 @@ _FOLDER = Path(__file__).parent
 class Reason:
     why: str
     name: str
+    is_gap: bool = False  # the mutant is wrong, and `why` says why no check can tell
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
@@ -29,7 +30,11 @@ class Reason:
 def reasons() -> list[Reason]:
     texts = (path.read_text(encoding="utf-8") for path in sorted(_FOLDER.glob("*.toml")))
     listed = (reason for text in texts for reason in tomli.loads(text)["reason"])
-    return [Reason(" ".join(r["why"].split()), name) for r in listed for name in r["mutants"]]
+    return [
+        Reason(" ".join(r["why"].split()), name, r.get("is_gap", False))
+        for r in listed
+        for name in r["mutants"]
+    ]
 
 
 def reason_for(mutant: Mutant) -> Reason | None:

@@ -9,6 +9,7 @@ from typing import ClassVar
 from codegen.schemes.lpr import Lpr
 from codegen.schemes.lpr.verification.distribution import goodness_of_fit
 from codegen.schemes.lpr.verification.inputs import Inputs
+from codegen.schemes.lpr.verification.key_stream import far_block
 from codegen.schemes.lpr.verification.model import outcome_of, source_of, streams_read
 from codegen.schemes.lpr.verification.noises import further_bytes, steering_of
 from codegen.schemes.lpr.verification.samplers import sampler_of
@@ -89,8 +90,11 @@ class LprVerification:
 
 
 def _keypair(session: Session) -> str:
-    cases = Inputs(session).valid("keypair_derand", session.effort.count(2, 16))
-    return f"{session.against_model(cases)} seeds"
+    cases = list(Inputs(session).valid("keypair_derand", session.effort.count(2, 16)))
+    said = f"{session.against_model(cases)} seeds"
+    if session.effort is not Effort.QUICK:
+        session.attempt([partial(far_block, cases[0].data("seed"))])
+    return said
 
 
 def _encrypt(session: Session) -> str:

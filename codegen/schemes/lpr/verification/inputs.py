@@ -81,7 +81,8 @@ class Inputs:
         """Yields public keys of equal bytes, and keys that differ from one in a single byte."""
         size = self.params.public_key_bytes
         for function in ("encrypt_derand", "encrypt_derand_P"):
-            keys = [bytes([byte]) * size for byte in (0x00, 0xFF, 0x01)]
+            # A short key lies across the end of a page in only some calls.
+            keys = [bytes([byte]) * size for byte in (0x00, 0xFF, 0x01)] * self.effort.count(1, 4)
             places = (size - 1, 0, size - 2, 1, size // 2)[: self.effort.count(1, 5)]
             keys += [bytes(at) + b"\1" + bytes(size - 1 - at) for at in places]
             for key in keys:
