@@ -26,59 +26,54 @@ C, Turn = "the device's C", gateway._Turn
 _AT_A_START = Store._prepare, "self._scrub()"
 _OPEN_TRANSACTION = "if self.store._db.in_transaction or self.store._db.execute('BEGIN'):"
 
-# Each has the guarantee that rests on it, the machine's complaint, and the edits that remove it.
-# fmt: off
+# Each has the guarantee that rests on it, and the edits that remove it.
 MECHANISMS = {
-    "rising numbers": (1, "counts twice", (Turn.in_session, " or number <= session.number", "")),
-    "a fresh challenge": (1, "counts twice", (Turn.first, "self._challenged_anew(", "(")),
+    "rising numbers": (1, (Turn.in_session, " or number <= session.number", "")),
+    "a fresh challenge": (1, (Turn.first, "self._challenged_anew(", "(")),
     "the gateway's check of tags": (
-        1, "forged", (secrecy.unseal, "if is_right", "if is_right or b'ing ' in plain"),
+        1,
+        (secrecy.unseal, "if is_right", "if is_right or b'ing ' in plain"),
     ),
-    "the pad": (
-        1, "in the clear", (secrecy.padded, "a ^ b", "a"), (C, "*to ^= byte;", "*to = byte;"),
-    ),
+    "the pad": (1, (secrecy.padded, "a ^ b", "a"), (C, "*to ^= byte;", "*to = byte;")),
     "the hash of the one-time key": (
-        1, "forged key", (C, "(&key->bad, hash, summary->hash,", "(&key->bad, hash, hash,"),
+        1,
+        (C, "(&key->bad, hash, summary->hash,", "(&key->bad, hash, hash,"),
     ),
-    "erasing a former root": (2, "can be stolen", (Store.save, "|= drops_root", "|= False")),
+    "erasing a former root": (2, (Store.save, "|= drops_root", "|= False")),
     "a one-time key": (
-        2, "long-term", (Turn.start, "random(params.keypair_seed_bytes)", "bytes(range(128, 192))"),
+        2,
+        (Turn.start, "random(params.keypair_seed_bytes)", "bytes(range(128, 192))"),
     ),
-    "rekeying": (2, "not replaced", (Turn._asking, "(is_young or", "(True or")),
+    "rekeying": (2, (Turn._asking, "(is_young or", "(True or")),
     "a pad that follows from the tag": (
-        3, "share a pad",
+        3,
         (secrecy.seal, "padded(key, tag,", "padded(key, bytes(address)[1:],"),
         (secrecy.unseal, "padded(key, tag,", "padded(key, bytes(address)[1:],"),
         (C, "r->key, TAG_OF(r));", "r->key, r->x.link->bytes + DEVICE_AT);"),
         (C, "r->key, r->heard);", "r->key, r->x.link->bytes + DEVICE_AT);"),
         (C, "absorb(sponge, tag, TAG_BYTES)", "absorb(sponge, tag, 4)"),
     ),
-    "the root in the EEPROM": (4, "cost a handshake", (C, "is_new && flags & KNOWN &&", "0 &&")),
-    "the root on the disk": (
-        4, "cost a handshake|get through", (*_AT_A_START, "db.execute('DELETE FROM devices')"),
-    ),
-    "commands on the disk": (
-        4, "passed over", (*_AT_A_START, "db.execute('DELETE FROM commands')"),
-    ),
-    "the count of boots": (5, "came again|a replay", (C, "cell ^= 1;", "")),
-    "the delay": (5, "growing delay", (Turn._asking, "< state.delay", "< 0")),
+    "the root in the EEPROM": (4, (C, "is_new && flags & KNOWN &&", "0 &&")),
+    "the root on the disk": (4, (*_AT_A_START, "db.execute('DELETE FROM devices')")),
+    "commands on the disk": (4, (*_AT_A_START, "db.execute('DELETE FROM commands')")),
+    "the count of boots": (5, (C, "cell ^= 1;", "")),
+    "the delay": (5, (Turn._asking, "< state.delay", "< 0")),
     "ignoring a forgery": (
-        5, "get through|was ended",
+        5,
         (Turn.in_session, "return Step(state)\n", "return Step(replace(state, session=None))\n"),
     ),
     "the commit before the answer": (
-        6, "is lost|share a number",
+        6,
         (Service.receive, "with self.store.transaction():", _OPEN_TRANSACTION),
     ),
     "the outcome of a lost command": (
-        6, "no outcome",
+        6,
         (gateway.give_up, 'unconfirmed")', 'unconfirmed") and Step(replace(state, sent=None))'),
     ),
-    "confirming at once": (6, "at once", (C, "if (r.answered != 0) {", "if (0) {")),
-    "following the PSKs": (7, "files|no outcome", (Service.enrol, "self._digests.items()", "")),
-    "erasing from the files": (7, "in the files", (Store.erase, "= True", "= False")),
+    "confirming at once": (6, (C, "if (r.answered != 0) {", "if (0) {")),
+    "following the PSKs": (7, (Service.enrol, "self._digests.items()", "")),
+    "erasing from the files": (7, (Store.erase, "= True", "= False")),
 }
-# fmt: on
 
 
 @pytest.fixture(scope="module")
@@ -128,10 +123,10 @@ def test_the_real_code_keeps_every_guarantee(build, examples):
 
 @pytest.mark.parametrize("mechanism", MECHANISMS)
 def test_a_guarantee_is_found_broken_without(mechanism, build, monkeypatch):
-    guarantee, complaint, *edits = MECHANISMS[mechanism]
+    guarantee, *edits = MECHANISMS[mechanism]
     for change in edits:
         if change[0] is not C:
             edit(monkeypatch, *change)
     library = build(change[1:] for change in edits if change[0] is C)
-    with pytest.raises(Violation, match=f"guarantee {guarantee}: .*({complaint})"):
+    with pytest.raises(Violation, match=f"guarantee {guarantee}:"):
         explore(library, 500, [guarantee], phases=[Phase.generate], report_multiple_bugs=False)

@@ -46,7 +46,7 @@ def _row(count: int, idle_seconds: float) -> tuple[Cell, ...]:
         requests = _readings(_enrol(folder, count))
         state_bytes = sum(path.stat().st_size for path in folder.glob("*.sqlite"))
         near, far = (stack.enter_context(os.fdopen(end, "r+b", 0)) for end in os.openpty())
-        tty.setraw(far)
+        tty.setraw(far.fileno())
         command = [sys.executable, "-m", "codegen", "gateway", "mlkem768", "--devices", str(folder)]
         began = time.monotonic()
         process = stack.enter_context(
@@ -83,8 +83,8 @@ def _enrol(folder: Path, count: int) -> dict[int, bytes]:
 
 
 def _readings(keys: dict[int, bytes]) -> list[bytes]:
-    devices, requests = Random(1).choices(list(keys), k=_READINGS), []
-    for number, device in enumerate(devices, 1):
+    requests: list[bytes] = []
+    for number, device in enumerate(Random(1).choices(list(keys), k=_READINGS), 1):
         address = Address(Kind.READING, device, number)
         sealed = seal(keys[device], address, Message(Flags.NONE, bytes(_READING_BYTES)))
         requests += map(slip.encode, frames_of(address, sealed, _FRAME_BYTES))
