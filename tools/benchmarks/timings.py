@@ -20,6 +20,7 @@ import rlwe_ref
 from codegen.bench.table import Table
 from codegen.errors import GeneratorError
 from rlwe_ref import hpke, mldsa, mlkem
+from tools.benchmarks import gateway
 from tools.benchmarks.rendering import check_replaceable, rendered, write_text
 
 _TEMPLATE = "timings.md.j2"
@@ -153,6 +154,7 @@ def main() -> None:
         generating=commands_table(GENERATING),
         using_keys=commands_table(USING_KEYS),
         python=python_table(),
+        gateway=gateway.table(),
     )
     write_text(page, text)
 
