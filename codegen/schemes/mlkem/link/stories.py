@@ -38,11 +38,15 @@ def _flipped(frame: Frame, place: int, bit: int = 0) -> bytes:
     return bytes(data)
 
 
+def _longer(frame: Frame) -> Frame:
+    return replace(frame, body=frame.body + b"\0")
+
+
 def _misaddressed(frame: Frame) -> Frames:
-    """Each is whole, but for one bit of its header, or is cut short. None may be taken."""
+    """Each is whole, but for one bit of its header, or is cut or too long. None may be taken."""
     bits = [(0, bit) for bit in range(8)] + [(place, 0) for place in range(1, HEADER_BYTES)]
     cut = (bytes(frame)[:-1], bytes(frame)[: HEADER_BYTES - 1])
-    return [*(_flipped(frame, *each) for each in bits), *cut]
+    return [*(_flipped(frame, *each) for each in bits), *cut, _longer(frame)]
 
 
 def _noisy(frame: Frame, turn: int) -> Frames:
@@ -59,10 +63,11 @@ def _forged(frame: Frame) -> Frames:
 
 
 def _junk_parts(frame: Frame) -> Frames:
-    """Parts that fit, that leave a gap, that are too short, and that pass the room by one byte."""
+    """Parts that fit, that leave a gap, that are too short, and that are one byte too long."""
     whole = [Frame(frame.address, part, bytes(_BODY)) for part in (0, 2, 1, 0)]
     over = Frame(frame.address, 2, bytes(_BODY - 1), is_last=True)
-    return [*whole, Frame(frame.address, 2, bytes(1)), over, bytes(over)[:-1], frame]
+    wide = Frame(frame.address, 0, bytes(_BODY + 1), is_last=True)
+    return [*whole, Frame(frame.address, 2, bytes(1)), over, wide, bytes(over)[:-1], frame]
 
 
 def _other_piece(frame: Frame) -> Frames:
@@ -70,8 +75,7 @@ def _other_piece(frame: Frame) -> Frames:
 
 
 def _short_piece(frame: Frame) -> Frames:
-    longer = replace(frame, body=frame.body + b"\0")
-    return [piece_frame(frame.address, frame.part, frame.body[:-3]), longer]
+    return [piece_frame(frame.address, frame.part, frame.body[:-3])]
 
 
 def _lossy_pieces(frame: Frame, turn: int) -> Frames:
