@@ -69,6 +69,12 @@ def test_names_survive_edits_elsewhere():
     assert names_in(SOURCE).keys() < names_in(edited).keys()
 
 
+def test_only_the_ends_of_unrolled_code_are_edited():
+    lines = "".join(f"    a[{i}] = b[{i}];\n" for i in range(9))
+    dropped = [name for name in names_in(f"void f(void)\n{{\n{lines}}}\n") if "→;" in name]
+    assert dropped == ["x.c f: «a[0] = b[0];→;»", "x.c f: «a[8] = b[8];→;»"]
+
+
 def test_a_verdict_is_kept_until_its_own_definition_changes(tmp_path):
     name, path = "x.c differ: sum «|=→^=» (uint8_t)a[i];", tmp_path / "results.jsonl"
     Results(path, resume=True).add(names_in(SOURCE)[name], Verdict(Fate.VERIFY), seconds=0)

@@ -4,6 +4,7 @@ A macro's body and the assembly in a string are edited too. The conditions of `#
 """
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -25,6 +26,7 @@ _OPERATORS = {
     "<<=": [">>="], ">>=": ["<<="],
 }
 # fmt: on
+_FEW = 8  # entries of a table, or lines alike. Of more, only the first and the last are edited
 _COMPARISONS = {"<", "<=", ">", ">=", "==", "!="}
 _WIDE = re.compile(r"\b(?:size_t|uintptr_t|u?int(?:16|32)_t) +(\w+(?:, \w+(?=[,;]))*)")
 _COMMENT_OR_STRING = re.compile(r'/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.DOTALL)
@@ -98,11 +100,23 @@ def edits(code: str, found: Iterable[Definition]) -> Iterator[Edit]:
     for definition in found:
         declared = _WIDE.findall(f"{members} {_text(definition.tree)}")
         wide, offset = set(re.findall(r"\w+", " ".join(declared))), definition.offset
+        repeated = _repeated_lines(definition.tree)
         for node in _walk(definition.tree):
+            if node.start_point.row in repeated:
+                continue
             for start, stop, text in _changes(node, wide):
                 span = start + offset, stop + offset
                 if text != ";" or code[span[1] - 1] == ";":  # a macro's last one is ours
                     yield Edit(definition.name, *span, text, definition.is_function)
+
+
+def _repeated_lines(tree: Node) -> set[int]:
+    """Finds the middle of unrolled code: many assignments that differ only in their numbers."""
+    alike = defaultdict(list)
+    for row, line in enumerate(_text(tree).split("\n"), tree.start_point.row):
+        if "= " in line and line.endswith(";"):
+            alike[re.sub(r"\d+", "", line)].append(row)
+    return {row for rows in alike.values() if len(rows) > _FEW for row in rows[1:-1]}
 
 
 def _walk(node: Node) -> Iterator[Node]:
@@ -111,7 +125,7 @@ def _walk(node: Node) -> Iterator[Node]:
         return
     yield node
     children = node.named_children
-    if node.type == "initializer_list" and len(children) > 8:
+    if node.type == "initializer_list" and len(children) > _FEW:
         children = [children[0], children[-1]]
     for child in children:
         yield from _walk(child)
