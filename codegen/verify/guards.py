@@ -63,8 +63,14 @@ def _check_far_kernel(case: Case, library: Library) -> None:
     """Without a result to refuse with, it must call `abort`, which never returns, or be right."""
     call = Call(library, case)
     near = call.run({}, USUAL)
+    brief = replace(USUAL, max_cycles=2 * near.cycles)
+    for data in (each for each in call.passed.values() if type(each) is Flash):
+        last = LPM_REACH - len(data.data)
+        call.run({data: last}, brief)
+        with suppress(HangError):
+            call.run({data: last + 1}, brief)
+            raise CheckFailed(f"{call.symbol} reads an argument that ends above 64 KiB")
     with suppress(HangError):
-        brief = replace(USUAL, max_cycles=2 * near.cycles)
         if _far(call).run(_flash_moved_low(call), brief).outputs != near.outputs:
             raise CheckFailed(f"given tables above 64 KiB, {call.symbol} returns a wrong result")
 

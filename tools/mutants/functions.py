@@ -10,6 +10,9 @@ from codegen.sim.image import Image, Symbol
 _AVR_FAR_JUMP = re.compile(rb"([\x0c\x0e]\x94)..", re.DOTALL)  # its target moves with any edit
 _THUMB_CALL = re.compile(rb".([\xf0-\xf7]).[\xf8-\xff]", re.DOTALL)
 _JUMPS = {"call", "rcall", "jmp", "rjmp", "brbs", "brbc"}
+_LDI = 0xE  # the top of its opcode
+
+Content = tuple[str, bool, bytes]  # a name, whether it is a function, and its bytes
 
 
 def names_in(image: Image) -> dict[Symbol, str]:
@@ -29,7 +32,13 @@ class Functions:
 
     def changed_in(self, mutated: Image) -> frozenset[str]:
         """Names those that differ. It is empty if a table does, which anything may read."""
-        different = self._original - self._contents(mutated)
+        contents = self._contents(mutated)
+        different = self._original - contents
+        # A function that only loads the address of another, which has moved, does not count.
+        others = set(map(_without_constants, contents - self._original))
+        different = (
+            Counter(f for f in different if _without_constants(f) not in others) or different
+        )
         if all(is_function for _, is_function, _ in different):
             return frozenset(name for name, _, _ in different)
         return frozenset()
@@ -44,12 +53,18 @@ class Functions:
                 left |= self._callers.get(name, set()) - seen
         return {name for name in seen if name in among}, is_cut_off
 
-    def _contents(self, image: Image) -> Counter[tuple[str, bool, bytes]]:
+    def _contents(self, image: Image) -> Counter[Content]:
         return Counter(
             (name, s.is_function, self._calls.sub(rb"\1", code))
             for s, name in names_in(image).items()
             if (code := image.flash[s.address : s.address + s.size])
         )
+
+
+def _without_constants(content: Content) -> object:
+    name, _, code = content
+    words = memoryview(code[: len(code) & ~1]).cast("H")
+    return name, tuple(word & 0xF0F0 if word >> 12 == _LDI else word for word in words)
 
 
 def _callers(image: Image) -> dict[str, set[str]]:

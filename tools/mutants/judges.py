@@ -33,7 +33,7 @@ from tools.mutants.steps import Record, RememberingModel, Step, Steps
 
 _SLACK_CYCLES = 2_000_000  # a call hangs if it takes so many more than twice its usual time
 _POWER_UP_CYCLES = 40_000_000  # and the generator's program, if it takes so many
-_EARLY_SECONDS = 0.12  # of steps, before the proof of a changed kernel
+_EARLY_SECONDS = 0.1  # of steps, before the proof of a changed kernel
 _BESIDES_RESULTS = ("interrupts", "wiping", "far tables")  # of which that proof says nothing
 
 Attempt = Callable[[], Verdict | None]
@@ -43,7 +43,7 @@ class _Clock:
     """Counts the time that goes into a mutant, and not into the folder as generated."""
 
     def __init__(self, patience: float) -> None:
-        self._left = patience
+        self.patience = self._left = patience
 
     def timed(self, attempt: Attempt) -> Verdict | None:
         if self._left <= 0:
@@ -169,12 +169,12 @@ class LibraryJudge(Judge):
             by_check = self._proofs.queues(changed) if self._proofs else {}
         steps, spent = self._order.arranged(mutant, by_check), 0.0
         settling = self._proofs.settling(changed) if self._proofs else []
-        for step in (step for step in steps if step not in settling):
-            yield meet(step)
-            if (spent := spent + step.seconds) > _EARLY_SECONDS:
-                break
-        if settling:
-            yield clock.timed(lambda: None)
+        if settling and clock.patience > _EARLY_SECONDS:
+            hold = partial(self._meet, mutant, library, _Clock(inf))
+            for step in (step for step in steps if step not in settling):
+                yield hold(step)
+                if (spent := spent + step.seconds) > _EARLY_SECONDS:
+                    break
             findings = [self._holds(library, step) for step in settling]
             yield from (
                 self._refusal(s) for s, f in zip(settling, findings, strict=True) if f is False
@@ -182,9 +182,9 @@ class LibraryJudge(Judge):
             if all(findings):
                 firsts = (by_check[check][0] for check in _BESIDES_RESULTS if check in by_check)
                 sample = (*by_check[EACH_WAY], *firsts)
-                yield from (self._meet(mutant, library, _Clock(inf), step) for step in sample)
+                yield from map(hold, sample)
                 yield Verdict(Fate.PROVEN)
-        yield from (meet(step) for step in steps if step not in settling)
+        yield from map(meet, steps)
 
     def _changes_key_guards(self, mutant: Mutant, library: Subject) -> bool:
         """They are compiled into an application, of which the harness is no full example."""

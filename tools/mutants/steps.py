@@ -1,7 +1,8 @@
 """Takes `verify` apart into steps, so that a mutant meets only those that run its code.
 
 A step is one case under one rule, one trial, or what a check does besides those. Together they are
-exactly what `verify` runs. Before a step judges a mutant, it has passed the program as generated.
+what `verify` runs, but for its longer search in edited assembly.
+Before a step judges a mutant, it has passed the program as generated.
 """
 
 import hashlib
@@ -87,9 +88,7 @@ class _Collector(Session):
     """Lists cases and trials, in place of running them."""
 
     def __init__(self, library: Subject) -> None:
-        super().__init__(
-            library, Effort.NORMAL, is_edited=library.target.objects.folder.changes.touch_assembly
-        )
+        super().__init__(library, Effort.NORMAL)
         self.trials: list[Trial] = []
 
     def require_one(self, rule: Rule, case: Case) -> bool:

@@ -1,4 +1,8 @@
-"""Reads why some mutants may survive. In a name, … stands for any text."""
+"""Reads why some mutants may survive. Each file is about the set that has its name as a prefix.
+
+A name is the file, the definition and the line, with the edit in «before→after». It leaves out the
+prefix, and … stands for any text.
+"""
 
 import re
 from dataclasses import dataclass
@@ -17,23 +21,26 @@ class Reason:
     why: str
     name: str
     is_gap: bool = False  # the mutant is wrong, and `why` says why no check can tell
+    prefix: str = ""  # of the files that it is about
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
         return re.compile(".*".join(map(re.escape, self.name.split("…"))))
 
     def covers(self, mutant: Mutant) -> bool:
-        return self._pattern.fullmatch(mutant.name) is not None
+        return mutant.path.name.startswith(self.prefix) and bool(
+            self._pattern.fullmatch(mutant.name)
+        )
 
 
 @cache
 def reasons() -> list[Reason]:
-    texts = (path.read_text(encoding="utf-8") for path in sorted(_FOLDER.glob("*.toml")))
-    listed = (reason for text in texts for reason in tomli.loads(text)["reason"])
     return [
-        Reason(" ".join(r["why"].split()), name, r.get("is_gap", False))
-        for r in listed
-        for name in r["mutants"]
+        Reason(" ".join(entry["why"].split()), name, entry.get("is_gap", False), prefix)
+        for path in sorted(_FOLDER.glob("*.toml"))
+        for prefix in ["" if path.stem == "common" else path.stem]
+        for entry in tomli.loads(path.read_text(encoding="utf-8"))["reason"]
+        for name in entry["mutants"]
     ]
 
 
