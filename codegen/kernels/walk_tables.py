@@ -14,7 +14,6 @@ from rlwe_ref.knuth_yao import COLUMNS, Level, probability_matrix
 
 _PAGE = 256
 _LONGEST_WALK = -(-COLUMNS // 8)  # in bytes
-_WORD = 4  # behind a cache the C reads whole tables, this many bytes at a time
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,7 @@ class Pages:
 def levels_of(noise: Gaussian) -> Levels:
     tree = _closed_tree(noise)
     leaves = bytes(magnitude for level in tree for magnitude in level.leaves)
-    return Levels(bytes(len(level.leaves) for level in tree), leaves + bytes(-len(leaves) % _WORD))
+    return Levels(bytes(len(level.leaves) for level in tree), leaves)
 
 
 @cache

@@ -63,7 +63,7 @@ class Program(Target):
         self.is_big_endian = is_big_endian
         self._directory = tempfile.TemporaryDirectory(prefix="rlwe-avr-")
         self.home = Path(self._directory.name)
-        command = [*runner, self.objects.link_harness()]
+        command = [*runner, str(self.objects.link_harness())]
         with (self.home / "errors").open("wb") as errors:
             self._process = subprocess.Popen(
                 [shutil.which(command[0]) or command[0], *command[1:]],
@@ -94,7 +94,7 @@ class Program(Target):
         request = f"{symbol}\n".encode() + _lines([len(values)])
         for value in values:
             if isinstance(value, int | Byte | Long):
-                request += b"n %d\n" % getattr(value, "value", value)
+                request += b"n %d\n" % (value if isinstance(value, int) else value.value)
             elif isinstance(value, Code):
                 request += f"f {value.symbol}\n".encode()
             elif isinstance(value, Struct):

@@ -28,6 +28,7 @@ esac
     [
         Params(64, 3329, Binomial(3)),
         Params(32, 17, Gaussian(sigma=4)),
+        Params(16, 8388593, Binomial(2)),
         Params(64, 509, Binary()),
         Params(64, 256, Binary()),
     ],

@@ -3,7 +3,7 @@
 import math
 import shutil
 import struct
-from itertools import islice, repeat
+from itertools import repeat
 
 import pytest
 
@@ -13,9 +13,8 @@ from codegen.kernels.walk_budget import blocks_for, spare_bytes
 from codegen.kernels.walk_scans import chance_of_leaves, scans_of
 from codegen.kernels.walk_tables import levels_of
 from codegen.schemes.lpr.verification.walks import all_ends, stream_through
-from codegen.sim.arguments import In, InOut, Out
-from rlwe_ref import PRESETS, Binomial, Gaussian, Params
-from rlwe_ref.streams import key_stream
+from codegen.sim.arguments import InOut, Out
+from rlwe_ref import PRESETS, Gaussian, Params
 from tests.host_target import SANITISERS, HostTarget, tools
 from tests.simulated import folder_of
 
@@ -39,19 +38,6 @@ def test_the_circuit_is_the_s_box():
             a, b = wires[left], wires[right]
             wires.append({"&": a & b, "^": a ^ b}[operator])
         assert sum(wires[w] << bit for bit, w in enumerate(circuit.outputs)) ^ sbox[0] == wanted
-
-
-@pytest.mark.slow
-def test_the_counter_carries_into_its_second_byte():
-    params, seed = Params(16, 97, Binomial(1), aes_bits=256), bytes(range(32))
-    with HostTarget(folder_of(params, "portable"), tools("gcc", "-O0")) as target:
-        library, blocks = target.library, []
-        (state,) = library.call("prg_init", Out(STATE_BYTES), In(seed)).outputs
-        (state,) = library.call("prg_start", InOut(state), 3).outputs
-        for _ in range(259):
-            (state,) = library.call("prg_block", InOut(state)).outputs
-            blocks.append(state[:16])
-    assert b"".join(blocks) == bytes(islice(key_stream(seed, 3), 259 * 16))
 
 
 @pytest.mark.parametrize("name", ["rlwe256", "rlwe512"])

@@ -10,7 +10,6 @@ from codegen import generate
 from codegen.kernels import prg
 from codegen.kernels.aes import Aes
 from codegen.kernels.aes_registers import state_registers
-from codegen.profiles import Profile
 from codegen.sim import Byte, Conditions, In, InOut, Out
 from rlwe_ref import Binomial, Params
 from rlwe_ref.streams import key_stream
@@ -110,7 +109,7 @@ def test_the_host_computes_the_sbox_without_a_table(tmp_path, bits):
     assert Aes(16).sbox[:16] not in output.read_bytes()
 
     library, seed = ctypes.CDLL(str(output)), bytes(range(bits // 8))
-    state = ctypes.create_string_buffer(prg.state_bytes(bits // 8, Profile.PORTABLE))
+    state = ctypes.create_string_buffer(512)  # off AVR it also has the round keys
     library.x_prg_init(state, seed)
     library.x_prg_start(state, 4)
     stream = key_stream(seed, 4)
