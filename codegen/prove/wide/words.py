@@ -106,7 +106,7 @@ def _range_of(terms: dict[Monomial, int]) -> Range:
         wholes = [a.whole for a in lowest if type(a) is Byte and a is a.whole.bytes[0]]
         if not wholes or len({*wholes}) < len(lowest):
             continue
-        spelt = {
+        spelt: dict[Monomial, int] = {
             tuple(byte for byte, _ in parts): unit * prod(weight for _, weight in parts)
             for parts in choices(*(zip(whole.bytes, _WEIGHTS, strict=True) for whole in wholes))
         }
