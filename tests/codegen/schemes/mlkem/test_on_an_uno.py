@@ -112,7 +112,7 @@ def test_the_manuals_example_agrees_on_a_secret(tmp_path):
     image = build(tmp_path, UNO, *flags, tmp_path / "app.c", *sources_of(library))
 
     output, length = run_to_end(image, UNO).output, params.ciphertext_bytes
-    _, sk = mlkem.keypair_derand(params, (tmp_path / "gateway.sk").read_bytes())
+    _, sk = mlkem.keypair_derand(params, (tmp_path / "server.sk").read_bytes())
     assert output[length:] == bytes([Result.OK]) + mlkem.decaps(params, output[:length], sk)
 
 
