@@ -6,7 +6,7 @@ from codegen.host.contract import Item, Kem
 
 
 def run(use: KeyUse, public: Public, out: Out, shared: Shared) -> None:
-    """Make a shared secret, and the ciphertext that takes it to an ML-KEM key's owner."""
+    """Make an ML-KEM shared secret. Its ciphertext takes it to the public key's owner."""
     kem, inputs, key = use.start(Kem, Item.PUBLIC_KEY, public)
     ciphertext, shared_secret = kem.encaps(key)
     use.write(inputs, Output(shared, shared_secret, is_secret=True), Output(out, ciphertext))

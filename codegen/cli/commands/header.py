@@ -21,7 +21,7 @@ def run(
     force: Force = False,
     key_line: KeyLine = None,
 ) -> None:
-    """Write a key that you have as a C header, which puts it in flash."""
+    """Write a key that you have as a C header. That puts it in flash."""
     host = host_of(chosen)
     prefix = prefix_of(host, prefix)
     item, name = (Item.PUBLIC_KEY, public) if secret is None else (Item.SECRET_KEY, secret)

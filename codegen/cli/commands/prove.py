@@ -27,7 +27,7 @@ def run(
     cflags: FlagsOption = "",
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON.")] = False,
 ) -> None:
-    """Prove the linked program's secrecy, stack bounds, arithmetic and verdicts."""
+    """Prove a folder's secrecy, stack, arithmetic and verdicts."""
     from codegen.checking import provable
     from codegen.progress import Progress
     from codegen.prove.folder import prove

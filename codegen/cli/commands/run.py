@@ -36,7 +36,7 @@ def run(
         typer.Option(metavar="FILE", help="Intel HEX with data for the flash behind the program."),
     ] = None,
 ) -> None:
-    """Run your own firmware in the simulator, with its serial port on standard input and output."""
+    """Run your own firmware in the simulator. Its serial port is standard input and output."""
     if os.name != "posix":
         raise GeneratorError("the simulator needs Linux or macOS; on Windows, use WSL")
     from codegen.run.board import run_board

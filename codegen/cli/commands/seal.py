@@ -19,6 +19,6 @@ def run(
     out: Out,
     sealing: SealingOptions,
 ) -> None:
-    """Encrypt a file to an ML-KEM public key with HPKE, so that any change to it shows."""
+    """Encrypt a file to an ML-KEM public key with HPKE. Any change to it then shows."""
     kem, inputs, key = use.start(Kem, Item.PUBLIC_KEY, public, source, sealing.psk)
     use.write(inputs, Output(out, sealing.seal(kem, inputs, key, source, as_hex=use.as_hex)))

@@ -191,3 +191,10 @@ def test_generate_says_when_a_profile_has_no_assembly(q, is_plain_c, tmp_path):
     result = run_cli("generate", "--n", 8, "--q", q, "--binary", "--out", tmp_path)
     assert ("no assembly" in result.err) == is_plain_c
     assert list(tmp_path.glob("*.S")), "the usual build line needs one"
+
+
+def test_the_list_of_commands_cuts_no_summary_short(monkeypatch):
+    monkeypatch.setenv("COLUMNS", "80")
+    summaries = run_cli("--help").out.partition("Commands:\n")[2].splitlines()
+    assert summaries
+    assert [line for line in summaries if line.endswith("...")] == []
