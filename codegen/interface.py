@@ -200,6 +200,7 @@ class Function:
     draws: "Draw | None" = None  # set for a static inline function
     own_callbacks: tuple[str, ...] = ()  # static functions that it hands to one that takes some
     has_fixed_path: bool = True  # or any other secret takes another, through what it discloses
+    stops_without_stack: bool = False  # by `abort`, since it has large arrays and no result
 
     def __post_init__(self) -> None:
         names = [arg.name for arg in self.flat_args]

@@ -1,6 +1,7 @@
 """Checks that each function refuses a stack that is too short, and runs on one that is not."""
 
 from bisect import bisect_left
+from contextlib import suppress
 from dataclasses import replace
 from functools import partial
 
@@ -8,6 +9,7 @@ from codegen.emit.render import render
 from codegen.interface import Access, Arg, Buffer, Counted, Number, Result
 from codegen.sim import Conditions, Library
 from codegen.sim.binding import NULL, STATUS
+from codegen.sim.errors import HangError
 from codegen.verify.cases import Case
 from codegen.verify.contract import Verification
 from codegen.verify.effort import Effort
@@ -29,6 +31,9 @@ def stack_guards(part: Verification, session: Session) -> str:
         raise Skipped("the build has no stack check")
     with_heap = session.effort is not Effort.QUICK
     count = session.attempt(partial(_check, case, with_heap) for case in guarded(part, session))
+    stopping = (f for f in session.scheme.interface.functions if f.stops_without_stack)
+    cases = (case for function in stopping for case in part.examples(session, function.name, 1))
+    count += session.attempt(partial(_check_stop, case) for case in cases)
     said = f"{count} functions run within their bound, and refuse one byte less than they take"
     return f"{said}, also above a heap" if with_heap else said
 
@@ -59,6 +64,14 @@ def _check(case: Case, with_heap: bool, library: Library) -> None:
         least = bisect_left(range(least), True, lo=taken // 2, key=partial(_runs, call))
     if with_heap:
         _check_heaps(call, range(own, least))
+
+
+def _check_stop(case: Case, library: Library) -> None:
+    """`abort` never returns. A function that goes on overflows its stack, which raises."""
+    call = Call(library, case)
+    run = call.run({}, USUAL)
+    with suppress(HangError):
+        call.run({}, replace(_room(run.stack_bytes - 1), max_cycles=2 * run.cycles))
 
 
 def _runs(call: Call, room: int) -> bool:

@@ -1,8 +1,9 @@
 """Says which functions of a linked program a mutant changes, and which others lead to them."""
 
 import re
+import struct
 from collections import Counter, defaultdict
-from collections.abc import Container, Iterable
+from collections.abc import Callable, Container, Iterable, Iterator
 
 from codegen.chips.decoder import decode
 from codegen.sim.image import Image, Symbol
@@ -28,7 +29,7 @@ class Functions:
     def __init__(self, image: Image, is_avr: bool) -> None:
         self._calls = _AVR_FAR_JUMP if is_avr else _THUMB_CALL
         self._original = self._contents(image)
-        self._callers = _callers(image) if is_avr else {}
+        self._callers = _callers(image, _avr_targets if is_avr else _thumb_targets)
 
     def changed_in(self, mutated: Image) -> frozenset[str]:
         """Names those that differ. It is empty if a table does, which anything may read."""
@@ -67,14 +68,30 @@ def _without_constants(content: Content) -> object:
     return name, tuple(word & 0xF0F0 if word >> 12 == _LDI else word for word in words)
 
 
-def _callers(image: Image) -> dict[str, set[str]]:
+def _callers(image: Image, targets: Callable[[bytes, range], Iterable[int]]) -> dict[str, set[str]]:
     callers: defaultdict[str, set[str]] = defaultdict(set)
     names = names_in(image)
     for function in (symbol for symbol in names if symbol.is_function):
-        address, caller = function.address, names[function]
-        while address < function.address + function.size and (at := decode(image.flash, address)):
-            if at.mnemonic in _JUMPS:
-                callee = names.get(image.function_at(at.target(address)), "")
-                callers[callee] |= {caller} - {callee}
-            address += at.size
+        for target in targets(
+            image.flash, range(function.address, function.address + function.size)
+        ):
+            callee = names.get(image.function_at(target), "")
+            callers[callee] |= {names[function]} - {callee}
     return dict(callers)
+
+
+def _avr_targets(flash: bytes, span: range) -> Iterator[int]:
+    address = span.start
+    while address in span and (found := decode(flash, address)):
+        if found.mnemonic in _JUMPS:
+            yield found.target(address)
+        address += found.size
+
+
+def _thumb_targets(flash: bytes, span: range) -> Iterator[int]:
+    """Reads `bl` within 4 MiB, whose two halves each hold 11 bits of the distance in words."""
+    for address in span[:-2:2]:
+        high, low = struct.unpack_from("<2H", flash, address)
+        if high >> 11 == 0b11110 and low >> 11 == 0b11111:
+            words = (high & 0x7FF) << 11 | low & 0x7FF
+            yield address + 4 + 2 * (words - (words >> 21 << 22))

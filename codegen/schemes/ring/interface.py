@@ -112,6 +112,7 @@ def _whole_products(ring: Ring, small: int | None) -> list[Function]:
         "abort if the stack has no room for it.",
         *(_R, _A, _B),
     )
+    whole = replace(whole, stops_without_stack=True)
     with_small = Function(
         "poly_mul_small",
         (_R_OF_ONE, _A, Buffer("s", Access.READ, Constant("N", ring.n), SECRET, c_type="int8_t")),

@@ -20,13 +20,16 @@ static uint64_t next_random(uint64_t *state)
     return *state ^ *state >> 29;
 }
 
-/* Fills RAM, the registers and the flags with junk. Seed 0 leaves the peripherals as at reset. */
+/*
+ * Fills RAM, the registers and the flags with junk. Seed 0 leaves the peripherals as at reset. Seed 2
+ * fills RAM with zeros, which chance would seldom put beside a buffer.
+ */
 void machine_scramble(machine *m, uint64_t seed, uint32_t ram_end)
 {
     avr_t *avr = m->avr;
     uint64_t state = seed, junk[12];
     for (uint32_t address = m->part.ram_start; address < ram_end; address += 8) {
-        uint64_t bytes = next_random(&state);
+        uint64_t bytes = next_random(&state) * (seed != 2);
         memcpy(avr->data + address, &bytes, 8);
     }
     for (int i = 0; i < 12; i++)

@@ -1,7 +1,8 @@
 """Reads why some mutants may survive. Each file is about the set that has its name as a prefix.
 
 A name is the file, the definition and the line, with the edit in «before→after». It leaves out the
-prefix, and … stands for any text.
+prefix, and … stands for any text. Where a definition has the same line again, the name covers that
+too, unless it ends with the number of one, as in #2.
 """
 
 import re
@@ -25,7 +26,7 @@ class Reason:
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
-        return re.compile(".*".join(map(re.escape, self.name.split("…"))))
+        return re.compile(".*".join(map(re.escape, self.name.split("…"))) + r"( #\d+)?")
 
     def covers(self, mutant: Mutant) -> bool:
         return mutant.path.name.startswith(self.prefix) and bool(

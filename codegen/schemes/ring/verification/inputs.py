@@ -91,6 +91,9 @@ class Inputs:
             values = self.session.random.choices(range(low, high + 1), k=length)
             values[position] = self.session.random.choice(bad)
             yield self.case(function, **{name: values})
+        if bad:  # two of them must not cancel
+            values = self.session.random.choices(range(low, high + 1), k=length - 2)
+            yield self.case(function, **{name: [bad[0], *values, bad[0]]})
 
     def _bad_values(self, function: str) -> tuple[str, Sequence[int]]:
         if function == "poly_mul_small":
