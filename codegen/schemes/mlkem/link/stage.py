@@ -53,8 +53,8 @@ class Story:
     wants_answer: int = 1
     command: int = 0  # its length
     room: int = 12
-    near_tags: bool = False  # the first answer gives way to some whose tags are wrong in one bit
-    told: Mapping[str, int] = field(default_factory=dict)  # what the call is told, but is not so
+    near_tags: bool = False  # the first answer gives way to some whose tags are nearly right
+    told: Mapping[str, int] = field(default_factory=dict)  # inputs that replace the true ones
 
 
 class _Stage(Player):
@@ -101,8 +101,9 @@ class _Stage(Player):
         (frame,), key = step.frames, step.state.session.key
         header, sealed = frame[:HEADER_BYTES], frame[HEADER_BYTES:]
         tag, hidden = sealed[:TAG_BYTES], sealed[TAG_BYTES:]
-        for at in range(TAG_BYTES):
-            near = tag[:at] + bytes([tag[at] ^ 1 << at % 8]) + tag[at + 1 :]
+        cancelling = 0x0101  # in a comparison that adds up its differences by XOR
+        for change in (cancelling, *(1 << 8 * at + at % 8 for at in range(TAG_BYTES))):
+            near = (int.from_bytes(tag, "big") ^ change).to_bytes(TAG_BYTES, "big")
             yield header + near + padded(key, near, padded(key, tag, hidden))
 
     def _through(self, channel: Channel, data: bytes) -> list[bytes]:

@@ -4,8 +4,9 @@ from collections.abc import Callable, Container, Iterator
 from dataclasses import replace
 
 from codegen.schemes.mlkem.link.stage import Channel, Story
+from codegen.verify.cases import NULL
 from rlwe_ref.link.cells import IDENTITY_BYTES, LONGEST_RING, Cells
-from rlwe_ref.link.device import LAST_NUMBER, LONGEST_FRAME_MS, MOST_QUIET, TRIES
+from rlwe_ref.link.device import LAST_NUMBER, LONGEST_FRAME_MS, MOST_QUIET, THINKING_MS, TRIES
 from rlwe_ref.link.frames import (
     HEADER_BYTES,
     LONGEST_FRAME,
@@ -13,6 +14,7 @@ from rlwe_ref.link.frames import (
     SHORTEST_FRAME,
     Frame,
     Kind,
+    crc,
     piece_frame,
 )
 from rlwe_ref.link.secrecy import KEY_BYTES, OVERHEAD, TAG_BYTES
@@ -66,8 +68,16 @@ def _junk_parts(frame: Frame) -> Frames:
     """Parts that fit, that leave a gap, that are too short, and that are one byte too long."""
     whole = [Frame(frame.address, part, bytes(_BODY)) for part in (0, 2, 1, 0)]
     over = Frame(frame.address, 2, bytes(_BODY - 1), is_last=True)
-    wide = Frame(frame.address, 0, bytes(_BODY + 1), is_last=True)
-    return [*whole, Frame(frame.address, 2, bytes(1)), over, wide, bytes(over)[:-1], frame]
+    wide = bytes(Frame(frame.address, 0, bytes(_BODY + 1), is_last=True))
+    return [
+        *whole,
+        Frame(frame.address, 2, bytes(1)),
+        over,
+        wide,
+        wide.ljust(_LONG),
+        bytes(over)[:-1],
+        frame,
+    ]
 
 
 def _other_piece(frame: Frame) -> Frames:
@@ -75,7 +85,18 @@ def _other_piece(frame: Frame) -> Frames:
 
 
 def _short_piece(frame: Frame) -> Frames:
-    return [piece_frame(frame.address, frame.part, frame.body[:-3])]
+    """One is short. The other only says so, and has its CRC where the whole piece would."""
+    lying = bytes(replace(frame, body=frame.body[:-1]))[:-1]
+    return [piece_frame(frame.address, frame.part, frame.body[:-3]), lying + crc(lying)]
+
+
+def _far_part(frame: Frame) -> Frames:
+    """The low byte of its part is that of the next one."""
+    return [Frame(frame.address, part, bytes(_BODY), part > 0) for part in (0, 257)]
+
+
+def _without_the_end_of_u(frame: Frame, _: int) -> Frames:
+    return [] if frame.address.kind is Kind.UP and len(bytes(frame)) < LONGEST_FRAME else [frame]
 
 
 def _lossy_pieces(frame: Frame, turn: int) -> Frames:
@@ -133,6 +154,8 @@ def _connections() -> Iterator[Story]:
     yield Story(down=_noisy, clock=2**32 - 100)
     yield Story(down=_at(Kind.HELLO, [0], _forged), frame_ms=LONGEST_FRAME_MS)
     yield Story(up=_losing(Kind.HELLO), frame_ms=0)
+    for wait in (1 << 8, 1 << 16):  # of the second try, which allows for two frames
+        yield Story(up=_losing(Kind.HELLO, [0]), frame_ms=(wait - THINKING_MS) // 2)
     yield replace(_SHAKING, up=_losing(Kind.START))
     yield replace(_REKEYING, no_random=True)
     limits = {
@@ -146,15 +169,19 @@ def _connections() -> Iterator[Story]:
 def _readings() -> Iterator[Story]:
     plain = replace(SENDING, command=0)
     full = _BODY - OVERHEAD
-    yield from (replace(plain, reading=length, wants_answer=0) for length in (0, full, full + 1))
+    yield from (
+        replace(plain, reading=length, wants_answer=0) for length in (0, full, full + 1, full + 256)
+    )
     yield replace(plain, reading=0, near_tags=True)
-    yield replace(plain, before=0, wants_answer=0, room=0)
+    yield replace(plain, before=0, wants_answer=0, room=0, told={f"{NULL}command": 1})
     yield from (replace(plain, before=MOST_QUIET + more, wants_answer=0) for more in (0, 1))
     yield replace(plain, before=2, wants_answer=0x80, is_due=True, frame_bytes=LONGEST_FRAME)
     yield from (replace(plain, number=LAST_NUMBER - short) for short in (2, 3))
     yield replace(SENDING, before=0, reading=_LONG, command=_LONG, room=_LONG)
     yield replace(SENDING, reading=_LONG, wants_answer=0, frame_bytes=LONGEST_FRAME)
     yield replace(SENDING, command=256, room=_LONG, up=_losing(Kind.CONFIRM), frame_bytes=99)
+    longer = _at(Kind.READING, [0], lambda frame: [_longer(frame), frame])
+    yield from (replace(SENDING, command=n, room=r, down=longer) for n, r in ((5, 6), (0, 256)))
     room = 3 * _BODY - 2 - OVERHEAD
     yield replace(SENDING, room=room, down=_at(Kind.READING, [0], _junk_parts))
     yield replace(SENDING, command=room, room=room, down=_losing(Kind.READING, [1, 3, 5, 6, 7]))
@@ -174,11 +201,13 @@ HANDSHAKES = (
     replace(_SHAKING, up=_losing(Kind.HELLO, _ALWAYS[1:])),
     replace(_SHAKING, up=_losing(Kind.UP)),
     replace(_SHAKING, up=_losing(Kind.UP, _ALWAYS[1:]), frame_bytes=LONGEST_FRAME - 1),
+    replace(_SHAKING, up=_without_the_end_of_u),
     replace(_REKEYING, up=_losing(Kind.DOWN)),
     replace(_SHAKING, up=_silent_after_the_key(0)),
 )
 # These need more RAM than a device has.
 LONGEST = (
+    replace(SENDING, room=260 * _BODY, down=_at(Kind.READING, [0], _far_part)),
     replace(SENDING, reading=257 * _BODY, command=257 * _BODY, room=LONGEST_TEXT),
     replace(SENDING, told={"command_room": LONGEST_TEXT + 1}),
 )
