@@ -14,7 +14,7 @@ _TLS_FILES = ("cafile", "certfile", "keyfile")
 _DEFAULT_PREFIX, _LONGEST_PREFIX = "rlwe-avr", 256
 _FORM = (
     "write mqtt://[USER[:PASSWORD]@]HOST[:PORT][/PREFIX], or mqtts:// for TLS, and any of "
-    "/ ? # in a password as %2F %3F %23"
+    "/ ? # [ ] % in a password as %2F %3F %23 %5B %5D %25"
 )
 
 
@@ -47,8 +47,11 @@ def parse_broker_url(text: str) -> BrokerUrl:
     is_cut = "#" in text or "@" in url.path + url.query
     if url.scheme not in _PORTS or not host or port == 0 or is_cut:
         raise GeneratorError(f"--mqtt is no URL of a broker; {_FORM}")
+    password = password or _password_in_variable()
     if password and not user:
-        raise GeneratorError("--mqtt has a password and no user; write USER:PASSWORD@")
+        raise GeneratorError(
+            f"--mqtt or {PASSWORD_VARIABLE} has a password, and --mqtt no user; write mqtt://USER@"
+        )
     if not files.keys() <= set(_TLS_FILES) or not all(files.values()):
         raise GeneratorError(
             "--mqtt takes only cafile=FILE, certfile=FILE and keyfile=FILE after ?"
@@ -60,9 +63,16 @@ def parse_broker_url(text: str) -> BrokerUrl:
         port or _PORTS[url.scheme],
         _checked_prefix(prefix or _DEFAULT_PREFIX),
         user or None,
-        password or os.environ.get(PASSWORD_VARIABLE),
+        password or None,
         _tls(**files) if url.scheme == "mqtts" else None,
     )
+
+
+def _password_in_variable() -> str:
+    try:
+        return os.fsencode(os.environ.get(PASSWORD_VARIABLE, "")).decode()
+    except UnicodeError:
+        raise GeneratorError(f"{PASSWORD_VARIABLE} is not in UTF-8; save it so") from None
 
 
 def _checked_prefix(prefix: str) -> str:

@@ -1,8 +1,10 @@
 """Publishes events to an MQTT 5 broker, and takes commands from it."""
 
 import hashlib
+import math
 import re
 import sys
+import threading
 import time
 from collections.abc import Callable
 from queue import Empty, SimpleQueue
@@ -25,7 +27,7 @@ _AT_LEAST_ONCE = 1
 _SESSION_SECONDS = 30 * 86_400  # for which the broker keeps commands while the gateway is away
 _KEEP_ALIVE_SECONDS, _LONGEST_RECONNECT_SECONDS = 30, 8
 _FIRST_RETRY_SECONDS, _LONGEST_RETRY_SECONDS = 1, 300  # of events that the broker has refused
-_BATCH = 20  # what paho has in flight by default
+_BATCH = 20  # events in flight
 
 
 class Broker:
@@ -33,7 +35,9 @@ class Broker:
 
     def __init__(self, url: BrokerUrl, service: Service, crew: Crew) -> None:
         self._url, self._service, self._store, self._crew = url, service, service.store, crew
-        self._answers: SimpleQueue[tuple[int, ReasonCode]] = SimpleQueue()
+        # None stands for the end of a connection.
+        self._answers: SimpleQueue[tuple[int, ReasonCode] | None] = SimpleQueue()
+        self._is_connected = threading.Event()
         self._batch = _BATCH
         self._trouble: str | None = None
         self._refusals: set[str] = set()
@@ -46,6 +50,7 @@ class Broker:
         client.on_disconnect = self._on_disconnect
         client.on_subscribe = self._on_subscribe
         client.on_publish = lambda _, __, mid, reason, ___: self._answers.put((mid, reason))
+        client.max_inflight_messages_set(0)  # the batch is the limit
         client.reconnect_delay_set(max_delay=_LONGEST_RECONNECT_SECONDS)
         if url.user:
             client.username_pw_set(url.user, url.password)
@@ -68,44 +73,80 @@ class Broker:
             self._client.disconnect()
 
     def _publish_all(self) -> None:
-        """Goes on past an event that is refused, and comes back to it after a growing delay."""
-        last, delay = 0, _FIRST_RETRY_SECONDS
-        retry_at: float | None = None
+        """Goes on past refused events. After a growing delay they take turns with new ones."""
+        newest = retried = 0
+        delay, retry_at = _FIRST_RETRY_SECONDS, math.inf
         while not self._crew.is_stopping:
-            if retry_at is not None and time.monotonic() >= retry_at:
-                last, retry_at, delay = 0, None, min(2 * delay, _LONGEST_RETRY_SECONDS)
-            if not self._client.is_connected():
-                self._crew.pause(POLL_SECONDS)
-            elif events := self._store.events(Outlet.BROKER, self._batch, last, POLL_SECONDS):
-                taken = self._publish(events)
-                self._store.release(Outlet.BROKER, taken)
-                last = events[-1].number
-                if len(taken) < len(events) and retry_at is None:
-                    retry_at = time.monotonic() + delay
-            elif retry_at is None:
-                delay = _FIRST_RETRY_SECONDS
+            is_due = time.monotonic() >= retry_at
+            wait = 0 if is_due else POLL_SECONDS
+            if events := self._store.events(Outlet.BROKER, self._batch, newest, wait):
+                newest = events[-1].number
+                if not self._publish(events):
+                    retry_at = min(retry_at, time.monotonic() + delay)
+            if not is_due:
+                continue
+            if events := self._refused(retried, newest):
+                retried = events[-1].number
+                self._publish(events)
+            elif self._refused(0, newest):
+                delay = min(2 * delay, _LONGEST_RETRY_SECONDS)
+                retried, retry_at = 0, time.monotonic() + delay
+            else:
+                retried, delay, retry_at = 0, _FIRST_RETRY_SECONDS, math.inf
                 self._refusals.clear()
 
-    def _publish(self, events: list[Waiting]) -> list[Waiting]:
-        """Returns those that the broker has taken. Over an outage, paho sends the rest again."""
-        sent, taken = {}, []
+    def _refused(self, after: int, newest: int) -> list[Waiting]:
+        events = self._store.events(Outlet.BROKER, self._batch, after)
+        return [event for event in events if event.number <= newest]
+
+    def _publish(self, events: list[Waiting]) -> bool:
+        """Releases those that the broker takes, and says whether that is all of them."""
+        answers = self._send(events)
+        # A broker hangs up on an event that is too large for it, so find out which one that is.
         for event in events:
-            topic = f"{self._url.prefix}/{event.device}/event/{event.what.replace(' ', '-')}"
-            sent[self._client.publish(topic, event.line, _AT_LEAST_ONCE).mid] = event, topic
+            if event not in answers:
+                answers |= self._send([event])
+        taken = []
+        for event in events:
+            if event in answers and not answers[event].is_failure:
+                taken.append(event)
+            elif not self._crew.is_stopping:
+                self._note_refusal(event, str(answers.get(event, "it hangs up on that event")))
+        self._store.release(Outlet.BROKER, taken)
+        return len(taken) == len(events)
+
+    def _send(self, events: list[Waiting]) -> dict[Waiting, ReasonCode]:
+        """Waits for a connection, and returns the answers that come before that ends."""
+        while not self._crew.is_stopping and not self._is_connected.wait(POLL_SECONDS):
+            pass
+        if self._crew.is_stopping:
+            return {}
+        while not self._answers.empty():
+            self._answers.get()
+        sent, answers = {}, {}
+        for event in events[: self._batch]:
+            sent[self._client.publish(self._topic(event), event.line, _AT_LEAST_ONCE).mid] = event
         while sent:
             try:
-                mid, reason = self._answers.get(timeout=POLL_SECONDS)
+                answer = self._answers.get(timeout=POLL_SECONDS)
             except Empty:
                 if self._crew.is_stopping:
                     break
                 continue
-            event, topic = sent.pop(mid)
-            if not reason.is_failure:
-                taken.append(event)
-            elif str(reason) not in self._refusals:
-                self._refusals.add(str(reason))
-                warn(f"{self._url} refuses {topic}: {reason}; such events wait until it takes them")
-        return taken
+            if answer is None:
+                break
+            if (mid := answer[0]) in sent:
+                answers[sent.pop(mid)] = answer[1]
+        return answers
+
+    def _topic(self, event: Waiting) -> str:
+        return f"{self._url.prefix}/{event.device}/event/{event.what.replace(' ', '-')}"
+
+    def _note_refusal(self, event: Waiting, reason: str) -> None:
+        if reason not in self._refusals:
+            self._refusals.add(reason)
+            topic = self._topic(event)
+            warn(f"{self._url} refuses {topic}: {reason}; such events wait until it takes them")
 
     def _on_connect(
         self, client: Client, _: Any, flags: ConnectFlags, reason: ReasonCode, properties: Any
@@ -123,6 +164,7 @@ class Broker:
             _AT_LEAST_ONCE, retainHandling=SubscribeOptions.RETAIN_DO_NOT_SEND
         )
         client.subscribe(f"{self._url.prefix}/+/command", options=options)
+        self._is_connected.set()
 
     def _on_subscribe(
         self, _: Client, __: Any, ___: int, reasons: list[ReasonCode], *rest: Any
@@ -130,7 +172,12 @@ class Broker:
         if reasons[0].is_failure:
             warn(f"{self._url} gives no commands from {self._url.prefix}/+/command: {reasons[0]}")
 
-    def _on_disconnect(self, _: Client, __: Any, ___: Any, reason: ReasonCode, *rest: Any) -> None:
+    def _on_disconnect(
+        self, client: Client, _: Any, __: Any, reason: ReasonCode, *rest: Any
+    ) -> None:
+        self._is_connected.clear()
+        client.drop_out_messages()  # or paho would send again what has just ended the connection
+        self._answers.put(None)
         if not self._trouble and not self._crew.is_stopping:
             self._complain(f"has ended the connection: {reason}")
 

@@ -31,6 +31,11 @@ def test_the_password_can_stay_off_the_command_line(monkeypatch):
     url = parse_broker_url("mqtt://me@host")
     assert url.password == "hunter2"
     assert "hunter2" not in f"{url} {url!r}"
+    with pytest.raises(GeneratorError, match="no user"):
+        parse_broker_url("mqtt://host")
+    monkeypatch.setenv(PASSWORD_VARIABLE, "hunter2\udce9")
+    with pytest.raises(GeneratorError, match="not in UTF-8"):
+        parse_broker_url("mqtt://me@host")
 
 
 @pytest.mark.parametrize(
@@ -47,6 +52,8 @@ def test_the_password_can_stay_off_the_command_line(monkeypatch):
         ("mqtt://me:12/hunter2@host", "%2F"),
         ("mqtt://me:12?hunter2@host", "%3F"),
         ("mqtt://me:12#hunter2@host", "%23"),
+        ("mqtt://me:hunter2%ab@host", "%25"),
+        ("mqtt://me:hunter2[@host", "%5B"),
         ("mqtt://host/%ff", "no URL"),
         ("mqtt://:hunter2@host", "no user"),
         ("mqtt://me:hunter2@host/a/+", "cannot start a topic"),

@@ -7,7 +7,8 @@ import shutil
 import signal
 import socket
 import subprocess
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from types import SimpleNamespace
 
 import pytest
 import trustme
@@ -16,6 +17,10 @@ from paho.mqtt.enums import CallbackAPIVersion
 from paho.mqtt.packettypes import PacketTypes
 from paho.mqtt.properties import Properties
 
+from codegen.gateway import mqtt
+from codegen.gateway.broker_url import parse_broker_url
+from codegen.gateway.events import Event
+from codegen.gateway.store import Outlet, Store
 from tests.firmware_builds import run
 from tests.gateway_rig import PATIENCE, eventually, texts
 
@@ -168,6 +173,39 @@ def test_an_event_that_is_denied_waits_and_holds_up_no_other(shop, broker, subsc
     broker.process.send_signal(signal.SIGHUP)
     assert texts(application.awaits("reading", 2)) == [b"allowed", b"denied"]
     assert gateway.err.count("Not authorized") == 1
+
+
+@pytest.mark.parametrize("limit", ["max_packet_size", "message_size_limit"])
+def test_an_event_that_is_too_large_waits_and_holds_up_no_other(shop, broker, subscribed, limit):
+    application = subscribed("allow_anonymous true", f"{limit} 1000")
+    gateway = shop.start("--mqtt", broker.url)
+    gateway.type(b"1 before\n1 " + b"x" * 600 + b"\n1 after\n")
+    assert texts(application.awaits("command queued", 2)) == [b"before", b"after"]
+    gateway.says("refuses rlwe-avr/1/event/command-queued")
+    gateway.end(signal.SIGTERM)
+    broker.stop()
+    broker.start()
+    shop.start("--mqtt", broker.url)
+    assert texts(application.awaits("command queued", 3))[2] == b"x" * 600
+
+
+def test_more_refused_events_than_a_delay_has_time_for_hold_up_no_other(tmp_path, monkeypatch):
+    monkeypatch.setattr(mqtt, "_FIRST_RETRY_SECONDS", 0)
+    crew, offered = SimpleNamespace(is_stopping=False), []
+
+    def refuse(events):
+        offered.extend(event.number for event in events)
+        crew.is_stopping = len(offered) > 400
+        return False
+
+    with closing(Store(tmp_path, [Outlet.BROKER])) as store:
+        for _ in range(100):
+            store.report(Event(1, "reading"), 0)
+        service = SimpleNamespace(store=store)
+        publisher = mqtt.Broker(parse_broker_url(f"mqtt://{LOOPBACK}"), service, crew)
+        publisher._publish = refuse
+        publisher._publish_all()
+    assert all(offered.count(number) > 1 for number in range(1, 101))
 
 
 def test_no_command_runs_twice_and_none_is_missed_while_the_gateway_is_away(
