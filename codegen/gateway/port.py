@@ -2,6 +2,7 @@
 
 import errno
 import os
+import socket
 import sys
 from collections.abc import Callable
 from contextlib import suppress
@@ -20,6 +21,7 @@ if sys.platform != "win32":
     _FAILURES += (termios.error,)
 
 _WRITE_SECONDS, _REOPEN_SECONDS = 1, 0.5
+_KEEP_ALIVE = {"TCP_KEEPIDLE": 10, "TCP_KEEPALIVE": 10, "TCP_KEEPINTVL": 5}  # seconds
 _MOST_BYTES = 4096  # of frames that are stored in one transaction
 _REMEDIES = {
     errno.EACCES: "ask for the right to use it, which on Linux is the group dialout",
@@ -64,7 +66,7 @@ class Port:
             self._line.close()
 
     def _opened(self) -> serial.Serial:
-        return serial.serial_for_url(
+        line = serial.serial_for_url(
             self._name,
             self._baud,
             timeout=POLL_SECONDS,
@@ -72,6 +74,9 @@ class Port:
             write_timeout=None if self._name.startswith("rfc2217:") else _WRITE_SECONDS,
             exclusive=True,
         )
+        if connection := getattr(line, "_socket", None):
+            _keep_alive(connection)
+        return line
 
     def _read(self) -> bytes:
         data = self._line.read(1)
@@ -88,6 +93,14 @@ class Port:
                     self._line = self._opened()
                     say("note", f"the port {self._name} is back")
                     return
+
+
+def _keep_alive(connection: socket.socket) -> None:
+    """The gateway never speaks first, so it would wait for ever on a bridge that has lost power."""
+    connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    for name, seconds in _KEEP_ALIVE.items():
+        if hasattr(socket, name):  # macOS has its own name for the first
+            connection.setsockopt(socket.IPPROTO_TCP, getattr(socket, name), seconds)
 
 
 def is_users_terminal(name: str) -> bool:

@@ -10,6 +10,7 @@ from codecs import BOM_UTF8
 from collections.abc import Iterator
 
 from codegen.console import warn
+from codegen.errors import GeneratorError
 from codegen.files.reading import regular_file
 from codegen.gateway.crew import POLL_SECONDS, Crew
 from codegen.gateway.service import Service, device_numbered
@@ -36,6 +37,7 @@ def print_events(store: Store, crew: Crew) -> None:
     """Prints events until the gateway stops. While nobody reads, they wait in the store."""
     # Unbuffered, since Python cannot exit while a thread holds the lock of a buffered stream.
     output = io.FileIO(sys.stdout.fileno(), "w", closefd=False)
+    had_name = _has_name(output)
     while (
         events := store.events(Outlet.OUTPUT, _BATCH, wait=POLL_SECONDS)
     ) or not crew.is_stopping:
@@ -47,7 +49,14 @@ def print_events(store: Store, crew: Crew) -> None:
         except OSError as error:
             error.filename = "standard output"
             raise
+        if events and had_name and not _has_name(output):
+            raise GeneratorError("the file of standard output was removed; start the gateway again")
         store.release(Outlet.OUTPUT, events)
+
+
+def _has_name(output: io.FileIO) -> bool:
+    file = regular_file(output)
+    return file is not None and file.st_nlink > 0
 
 
 def _write_whole(output: io.FileIO, line: bytes) -> None:

@@ -12,7 +12,7 @@ from contextlib import closing
 import pytest
 
 from codegen.gateway import slip
-from codegen.gateway.port import is_users_terminal
+from codegen.gateway.port import Port, is_users_terminal
 from codegen.run.lines import PseudoTerminal
 from rlwe_ref.link.cells import Cells
 from tests.command_line import refusal
@@ -54,6 +54,15 @@ def test_a_window_that_has_got_the_simulators_number_is_left_alone():
     assert not is_users_terminal(os.ttyname(far))
     os.close(near)
     os.close(far)
+
+
+def test_a_silent_bridge_is_probed():
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        url = f"socket://127.0.0.1:{server.getsockname()[1]}"
+        with closing(Port(url, 9600)) as port:
+            option = port._line._socket.getsockopt
+            assert option(socket.SOL_SOCKET, socket.SO_KEEPALIVE)
+            assert option(socket.IPPROTO_TCP, socket.TCP_KEEPIDLE) <= 60
 
 
 def test_readings_and_typed_commands(shop):
@@ -213,6 +222,19 @@ def test_a_file_that_fills_up_ends_in_a_whole_line(shop):
     assert "standard output: File too large" in gateway.err
     assert log.read_bytes() == earlier
     assert texts(shop.start().awaits("command queued")) == [b"led on"]
+
+
+@slow
+def test_events_are_not_lost_to_a_log_that_was_removed(shop):
+    gateway = shop.start(shell='exec "$@" >>log')
+    gateway.type(b"1 printed\n")
+    eventually((shop.home / "log").read_bytes)
+    (shop.home / "log").unlink()
+    gateway.type(b"1 kept\n")
+    assert gateway.process.wait(PATIENCE) == 2
+    assert "standard output was removed" in gateway.err
+    later = shop.start()
+    eventually(lambda: b"kept" in texts(later.events))
 
 
 @slow
