@@ -33,7 +33,7 @@ def serve(
         # The store comes first, since opening the port resets an Arduino.
         store = stack.enter_context(closing(Store(devices, outlets)))
         service = Service(gateway, store)
-        folder = PskFolder(devices, service.enrol)
+        folder = PskFolder(devices, service.enrol, service.known)
         port = stack.enter_context(closing(Port(port_name, baud)))
         crew = Crew()
         stack.callback(crew.stop)

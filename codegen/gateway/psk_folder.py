@@ -3,8 +3,9 @@
 import os
 import re
 import stat
+import time
 from codecs import BOM_UTF8
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -16,8 +17,11 @@ from codegen.host.hex_text import hex_or_none
 from codegen.host.psks import is_written_out
 from codegen.kernels.identity import Identity
 
-# None stands for a device whose file is there, but in doubt. It is neither served nor erased.
+# None stands for a device whose file is in doubt. It is neither served nor erased.
 Enrolment = dict[int, bytes | None]
+
+# For so long a file that is gone or spoiled is only in doubt, since a copy may be under way.
+GRACE_SECONDS = 10
 
 _NAME = re.compile(r"0*([1-9][0-9]*)\.psk", re.IGNORECASE)
 _MEANT_AS_PSK = re.compile(r"[0-9]|[^.].*\.psk", re.IGNORECASE | re.DOTALL)
@@ -50,10 +54,21 @@ class _File:
 
 
 class PskFolder:
-    """Calls `enrol` with all devices: at once, and again whenever a file has changed."""
+    """Calls `enrol` with all devices: at once, and again whenever a file has changed.
 
-    def __init__(self, path: Path, enrol: Callable[[Enrolment], None]) -> None:
-        self._path, self._enrol = path, enrol
+    `known` names the devices that an earlier run has served.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        enrol: Callable[[Enrolment], None],
+        known: Iterable[int] = (),
+        clock: Callable[[], float] = time.monotonic,
+    ) -> None:
+        self._path, self._enrol, self._clock = path, enrol, clock
+        self._enrolled = set(known)
+        self._graces: dict[int, float] = {}  # when each ends
         self._prefix = f"{path}{os.sep}"
         self._faults: set[str] = set()
         self._files = {name: self._read(name, self._stamp(name)) for name in self._names()}
@@ -74,6 +89,8 @@ class PskFolder:
             if count % _SLICE_FILES == 0:
                 yield _SLICE_SECONDS
         yield from self._settle(changed)
+        if self._graces and min(self._graces.values()) <= self._clock():
+            self._announce()
 
     def _settle(self, changed: dict[str, _Stamp]) -> Iterator[float]:
         """Takes up those changes that last. The next look finds the others again."""
@@ -82,11 +99,10 @@ class PskFolder:
         yield _SETTLING_SECONDS
         names = self._names()
         for count, (name, stamp) in enumerate(changed.items(), 1):
-            if self._stamp(name) == stamp:
-                if name in names:
-                    self._files[name] = self._read(name, stamp)
-                else:
-                    self._files.pop(name, None)
+            if name not in names:
+                self._files.pop(name, None)
+            elif self._stamp(name) == stamp:
+                self._files[name] = self._read(name, stamp)
             if count % _SLICE_FILES == 0:
                 yield _SLICE_SECONDS
         self._announce()
@@ -98,9 +114,7 @@ class PskFolder:
     def _stamp(self, name: str) -> _Stamp:
         try:
             file = os.stat(self._prefix + name)  # noqa: PTH116, since a Path triples the time
-        except FileNotFoundError:
-            return _Stamp()
-        except OSError:  # reading it will say why
+        except OSError:  # reading it will say why, as for a link into a folder that is unmounted
             return _Stamp(mode=stat.S_IFREG)
         return _Stamp(file.st_mtime_ns, file.st_ctime_ns, file.st_ino, file.st_size, file.st_mode)
 
@@ -144,11 +158,18 @@ class PskFolder:
                 f"{self._path} has no PSK yet; enrol a device with "
                 f"`rlwe-avr provision --device 1 --psk {self._prefix}1.psk --out FILE`"
             )
-        self._enrol(enrolment)
+        self._enrol(self._with_graces(enrolment))
         fresh, self._faults = sorted(set(faults) - self._faults), set(faults)
         warn(*fresh[:_MOST_WARNINGS])
         if len(fresh) > _MOST_WARNINGS:
             warn(f"{len(fresh) - _MOST_WARNINGS:,} more files in {self._path} are not used")
+
+    def _with_graces(self, enrolment: Enrolment) -> Enrolment:
+        now, missing = self._clock(), self._enrolled - enrolment.keys()
+        ends = {device: self._graces.get(device, now + GRACE_SECONDS) for device in missing}
+        self._graces = {device: end for device, end in ends.items() if now < end}
+        self._enrolled = enrolment.keys() | self._graces.keys()
+        return enrolment | dict.fromkeys(self._graces)
 
 
 def _psk_in(contents: bytes, path: str) -> bytes:

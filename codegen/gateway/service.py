@@ -1,6 +1,7 @@
 """The gateway's decisions: the link's model over the store, with no port, stream or thread."""
 
 import hashlib
+import math
 import re
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -9,11 +10,11 @@ from codegen.console import warn
 from codegen.errors import GeneratorError
 from codegen.gateway.events import Event
 from codegen.gateway.psk_folder import Enrolment
-from codegen.gateway.store import Store, Timer
+from codegen.gateway.store import REMEDY, Store, Timer
 from codegen.kernels.identity import Identity
 from rlwe_ref import RlweError
 from rlwe_ref.link import Command, Gateway, Scratch, State, Step, device_of, give_up
-from rlwe_ref.link.frames import LONGEST_TEXT, Frame, Kind
+from rlwe_ref.link.frames import LONGEST_TEXT, Frame, Kind, crc
 
 MOST_COMMANDS = 16  # that wait for one device
 DAY_SECONDS, HOUR_SECONDS = 86_400, 3600
@@ -50,6 +51,11 @@ class Service:
     def served(self) -> int:
         return len(self._psks)
 
+    @property
+    def known(self) -> list[int]:
+        """The devices that have a state."""
+        return list(self._digests)
+
     def enrol(self, enrolment: Enrolment) -> None:
         """Serves these devices from now on, and erases all that belongs to any other PSK."""
         with self.store.transaction():
@@ -85,12 +91,15 @@ class Service:
         rekey = self._gateway.rekey_seconds
         limits = {Timer.COMMAND: HOUR_SECONDS, Timer.ROOT: rekey + min(rekey, DAY_SECONDS)}
         for timer, seconds in limits.items():
-            while self._expire(timer, self._clock() - seconds):
+            while self._expire(timer, seconds):
                 yield _REVIEW_SECONDS
 
-    def _expire(self, timer: Timer, before: float) -> bool:
+    def _expire(self, timer: Timer, seconds: float) -> bool:
         with self.store.transaction():
-            devices = self.store.started_before(timer, before, _REVIEW_BATCH)
+            now = self._clock()
+            devices = self.store.started_between(timer, -math.inf, now - seconds, _REVIEW_BATCH)
+            if timer is Timer.COMMAND and not devices:  # a clock set back must put off no outcome
+                devices = self.store.started_between(timer, now + seconds, math.inf, _REVIEW_BATCH)
             for device in devices:
                 self.store.set_timer(timer, device, None)
                 if timer is Timer.ROOT:
@@ -102,6 +111,7 @@ class Service:
 
     def _answer(self, frame: bytes) -> tuple[bytes, ...]:
         if (device := device_of(frame)) is None:
+            self._notice_version_1(frame)
             return ()
         if device not in self._psks:
             self._notice_stranger(device, frame)
@@ -135,7 +145,7 @@ class Service:
         try:
             return State() if stored is None else State.from_bytes(stored)
         except RlweError as error:
-            raise GeneratorError(f"{self.store.path}, device {device}: {error}") from None
+            raise GeneratorError(f"{self.store.path}, device {device}: {error}; {REMEDY}") from None
 
     def _erase(self, device: int, reason: str) -> None:
         self._report_all(device, give_up(self._state(device)))
@@ -184,6 +194,16 @@ class Service:
         is_hello = frame and frame.address.kind is Kind.HELLO and frame.is_last and not frame.part
         if is_hello and self._may_say((0, "stranger"), _STRANGER_SECONDS):
             warn(f"device {device} is calling, and there is no usable {device}.psk")
+
+    def _notice_version_1(self, data: bytes) -> None:
+        """Its requests start with a kind from 1 to 4 and the device, and end in their CRC."""
+        device = int.from_bytes(data[1:3], "big")
+        is_request = device in self._psks and 1 <= data[0] <= 4 and not any(crc(data))
+        if is_request and self._may_say((device, "version 1"), HOUR_SECONDS):
+            warn(
+                f"device {device} speaks version 1 of the link; flash it with the new Sensor "
+                "sketch, and keep its EEPROM"
+            )
 
     def _may_say(self, what: tuple[int, str], seconds: float) -> bool:
         now = self._clock()

@@ -17,6 +17,7 @@ from codegen.gateway.events import Event
 from rlwe_ref.link import Command
 
 FILE_NAME = "gateway.sqlite"
+REMEDY = "move it away, and the devices shake hands again"  # for a file that is damaged
 RECEIPTS = 256  # commands that a broker may have sent and not seen acknowledged
 _APPLICATION, _VERSION = int.from_bytes(b"RLWG", "big"), 1
 _PRIVATE = 0o600
@@ -76,19 +77,20 @@ class Store:
         self.path, self._outlets = folder / FILE_NAME, outlets
         self.turn = Condition()  # whoever holds it has the store; it tells of new events
         self._has_news = self._must_scrub = False
+        files = self.path, folder / f"{FILE_NAME}-wal"
         with explained(self.path):
             os.close(os.open(self.path, os.O_RDWR | os.O_CREAT, _PRIVATE))
-            for file in (self.path, folder / f"{FILE_NAME}-wal"):
+            for file in files:
                 with suppress(FileNotFoundError):
                     if file.stat().st_mode & 0o077:
                         file.chmod(_PRIVATE)
-            self._file = self.path.stat()
         with self._explained():
             self._db = sqlite3.connect(
                 self.path.absolute(), timeout=0, isolation_level=None, check_same_thread=False
             )
             try:
                 self._prepare()
+                self._files = {file: file.stat() for file in files}
             except BaseException:
                 self._db.close()
                 raise
@@ -140,10 +142,11 @@ class Store:
 
     def check_in_place(self) -> None:
         """Refuses to go on with a file that has lost its name, since no restart would find it."""
-        with suppress(FileNotFoundError):
-            if os.path.samestat(self.path.stat(), self._file):
-                return
-        raise GeneratorError(f"{self.path} was removed or replaced; start the gateway again")
+        for file, opened in self._files.items():
+            with suppress(FileNotFoundError):
+                if os.path.samestat(file.stat(), opened):
+                    continue
+            raise GeneratorError(f"{file} was removed or replaced; start the gateway again")
 
     def psk_digests(self) -> dict[int, bytes]:
         """Returns, for each device that has a state, which PSK that belongs to."""
@@ -190,9 +193,9 @@ class Store:
         else:
             self._run("INSERT OR REPLACE INTO timers VALUES (?, ?, ?)", device, timer.value, start)
 
-    def started_before(self, timer: Timer, time: float, most: int) -> list[int]:
-        query = "SELECT device FROM timers WHERE timer = ? AND start < ? LIMIT ?"
-        return [device for (device,) in self._run(query, timer.value, time, most)]
+    def started_between(self, timer: Timer, after: float, before: float, most: int) -> list[int]:
+        query = "SELECT device FROM timers WHERE timer = ? AND start > ? AND start < ? LIMIT ?"
+        return [device for (device,) in self._run(query, timer.value, after, before, most)]
 
     @property
     def next_number(self) -> int:
@@ -265,8 +268,7 @@ class Store:
                     f"another gateway is using {self.path.parent}; stop that one first"
                 ) from None
             is_damaged = type(error) is sqlite3.DatabaseError
-            remedy = "move it away, and the devices shake hands again"
             raise GeneratorError(
                 f"cannot keep the gateway's state in {self.path}: {error}; "
-                + (remedy if is_damaged else "check that its disk has room and can be written")
+                + (REMEDY if is_damaged else "check that its disk has room and can be written")
             ) from None

@@ -3,8 +3,9 @@
 import hashlib
 from collections import Counter, deque
 from contextlib import suppress
+from itertools import count
 
-from codegen.gateway.psk_folder import PskFolder
+from codegen.gateway.psk_folder import GRACE_SECONDS, PskFolder
 from codegen.kernels.identity import Identity
 from rlwe_ref import RlweError
 from rlwe_ref.link.cells import Cells
@@ -24,7 +25,8 @@ class Station(Site):
 
     def _open(self):
         super()._open()
-        self.psk_folder = PskFolder(self.folder, self.service.enrol)
+        looks = count(step=GRACE_SECONDS)
+        self.psk_folder = PskFolder(self.folder, self.service.enrol, clock=looks.__next__)
 
     def set_psk(self, device, psk):
         """Writes or removes a PSK's file, and lets the gateway notice."""

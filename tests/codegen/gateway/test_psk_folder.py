@@ -10,19 +10,20 @@ import pytest
 
 from codegen.errors import GeneratorError
 from codegen.gateway import psk_folder
-from codegen.gateway.psk_folder import PskFolder
+from codegen.gateway.psk_folder import GRACE_SECONDS, PskFolder
 
 ONE, TWO, THREE = (random.Random(seed).randbytes(32) for seed in range(3))
 
 
 class Followed:
-    def __init__(self, path, files):
+    def __init__(self, path, files, known=()):
         for name, contents in files.items():
             (path / name).write_bytes(contents)
-        self.told = []
-        self.folder = PskFolder(path, self.told.append)
+        self.told, self.now = [], 0
+        self.folder = PskFolder(path, self.told.append, known, lambda: self.now)
 
-    def look(self):
+    def look(self, after=0):
+        self.now += after
         list(self.folder.look())
         return self.told[-1]
 
@@ -97,11 +98,10 @@ def test_names(tmp_path, capsys):
     files = {"1.psk": ONE, "2.PSK": TWO, "003.psk": THREE}
     (tmp_path / "5.psk").mkdir()
     os.mkfifo(tmp_path / "6.psk")
-    (tmp_path / "7.psk").symlink_to("nowhere")
     followed = Followed(tmp_path, files | dict.fromkeys(named + quiet, ONE[::-1]))
     assert followed.look() == {1: ONE, 2: TWO, 3: THREE}
     warned = [line.split(" is passed over")[0] for line in capsys.readouterr().err.splitlines()]
-    expected = [*named, "5.psk", "6.psk", "7.psk"]
+    expected = [*named, "5.psk", "6.psk"]
     assert sorted(warned) == sorted(f"warning: {tmp_path / name}" for name in expected)
 
 
@@ -112,9 +112,10 @@ def test_files_come_change_and_go(tmp_path):
     (tmp_path / "2.psk").write_bytes(THREE + b"\n")
     assert followed.look() == {1: ONE, 2: THREE}
     (tmp_path / "1.psk").unlink()
-    assert followed.look() == {2: THREE}
-    followed.look()
-    assert len(followed.told) == 4
+    assert followed.look() == {1: None, 2: THREE}
+    assert followed.look(GRACE_SECONDS) == {2: THREE}
+    followed.look(GRACE_SECONDS)
+    assert len(followed.told) == 5
 
 
 def test_the_target_of_a_link_is_followed(tmp_path):
@@ -123,8 +124,29 @@ def test_the_target_of_a_link_is_followed(tmp_path):
     followed = Followed(tmp_path, {})
     (tmp_path / ".vault").write_text(TWO.hex())
     assert followed.look() == {1: TWO}
-    (tmp_path / ".vault").unlink()
-    assert followed.look() == {}
+    (tmp_path / ".vault").unlink()  # as if it were unmounted
+    assert followed.look() == followed.look(GRACE_SECONDS) == {1: None}
+    (tmp_path / "1.psk").unlink()
+    followed.look()
+    assert followed.look(GRACE_SECONDS) == {}
+
+
+@pytest.mark.parametrize("is_running", [True, False])
+@pytest.mark.parametrize("part", [None, b"", ONE[:16], ONE.hex()[:32].encode()], ids=range(4))
+@pytest.mark.parametrize("is_finished", [True, False])
+def test_a_slow_copy_erases_nothing_and_a_file_that_stays_spoiled_does(
+    tmp_path, is_running, part, is_finished
+):
+    (file := tmp_path / "1.psk").write_bytes(ONE)
+    followed = Followed(tmp_path, {})
+    file.unlink() if part is None else file.write_bytes(part)
+    if not is_running:
+        followed = Followed(tmp_path, {}, known=[1])
+    assert followed.look() == followed.look(GRACE_SECONDS - 1) == {1: None}
+    if is_finished:
+        file.write_bytes(ONE)
+    assert followed.look(1) == ({1: ONE} if is_finished else {})
+    assert all(1 in enrolment for enrolment in followed.told) == is_finished
 
 
 @pytest.mark.parametrize("start_saving", [os.unlink, lambda path: os.truncate(path, 0)])

@@ -9,7 +9,7 @@ from codegen.gateway import service
 from codegen.gateway.service import DAY_SECONDS, HOUR_SECONDS, MOST_COMMANDS
 from rlwe_ref.link import NoAnswerError, State
 from rlwe_ref.link.cells import Cells
-from rlwe_ref.link.frames import LONGEST_TEXT, Address, Frame, Kind
+from rlwe_ref.link.frames import LONGEST_TEXT, Address, Frame, Kind, crc
 from tests.gateway_rig import Node, Site, bytes_in, psk_of, texts
 
 
@@ -91,6 +91,17 @@ def test_a_command_to_a_device_that_falls_silent_ends_after_an_hour(site):
         assert names(site) == expected
 
 
+def test_a_clock_that_is_set_back_puts_off_no_outcome(site):
+    device = connected(site)
+    site.service.submit(1, b"led on")
+    device.board.down = lambda _: []
+    with pytest.raises(NoAnswerError):
+        device.send(b"last")
+    site.now -= 365 * DAY_SECONDS
+    list(site.service.review())
+    assert names(site) == ["command queued", "reading", "command unconfirmed"]
+
+
 def test_an_old_root_is_replaced_and_gone_and_one_that_is_not_is_reported_once(site):
     device, _silent = connected(site), connected(site, 2)
     former = root_of(device)
@@ -162,6 +173,16 @@ def test_a_device_without_a_file_is_named_once(site, capsys):
     assert names(site) == []
 
 
+def test_a_device_with_version_1_is_named_once_an_hour(site, capsys):
+    poll = bytes.fromhex("020001123400")
+    assert site.service.receive([b"", b"\2", poll + b"no", b"No PSK.\r\n"]) == []
+    assert capsys.readouterr().err == ""
+    for seconds in (0, 1, HOUR_SECONDS):
+        site.now += seconds
+        assert site.exchange(poll + crc(poll)) == []
+    assert capsys.readouterr().err.count("device 1 speaks version 1") == 2
+
+
 def test_a_reading_that_cannot_be_stored_is_not_acknowledged(site):
     device = connected(site)
     site.service.store._db.execute("PRAGMA max_page_count = 1")  # as many as it has: a full disk
@@ -175,7 +196,7 @@ def test_a_reading_that_cannot_be_stored_is_not_acknowledged(site):
 def test_a_damaged_state_is_named(site):
     device, store = connected(site), site.service.store
     store.save(1, store.psk_digests()[1], b"{noise", drops_root=False)
-    with pytest.raises(GeneratorError, match=r"gateway\.sqlite, device 1: .*damaged"):
+    with pytest.raises(GeneratorError, match=r"gateway\.sqlite, device 1: .*damaged.*move it away"):
         device.send(b"")
 
 

@@ -97,8 +97,9 @@ def test_a_damaged_file_is_named(tmp_path):
         Store(tmp_path)
 
 
-def test_nothing_is_stored_in_a_file_that_was_removed(store):
-    store.path.unlink()
+@pytest.mark.parametrize("name", [FILE_NAME, f"{FILE_NAME}-wal"])
+def test_nothing_is_stored_in_a_file_that_was_removed(store, tmp_path, name):
+    (tmp_path / name).unlink()
     with pytest.raises(GeneratorError, match="was removed"):
         store.report(Event(1, "reading"), 0)
 
