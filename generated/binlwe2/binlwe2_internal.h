@@ -227,6 +227,31 @@ IN_LINE void store64(uint8_t *to, uint64_t value)
 #define STOP() ((void)0)
 #endif
 
+/* An optimiser may split an array whose address goes nowhere, and let its pieces share a place. */
+#ifdef __GNUC__
+#define KEEP_WHOLE(array) __asm__ __volatile__("" : : "r"(array) : "memory")
+#else
+#define KEEP_WHOLE(array) ((void)0)
+#endif
+
+/*
+ * Where frames are aligned to 16 bytes, wipe_stack cannot write the top of its own. So the call that
+ * it wipes up after begins further down. An array of variable length is freed when its block ends.
+ */
+#if defined(__GNUC__) && !defined(__AVR__) && !defined(__arm__)
+#define PADDING_BYTES 64
+#define BELOW_PADDING(call) do { \
+    size_t length_ = PADDING_BYTES - 16; \
+    __asm__("" : "+r"(length_)); \
+    __extension__ uint8_t padding_[length_]; \
+    KEEP_WHOLE(padding_); \
+    call; \
+    KEEP_WHOLE(padding_); } while (0)
+#else
+#define PADDING_BYTES 0
+#define BELOW_PADDING(call) call
+#endif
+
 /* With something left to do, the call before this cannot become a jump. */
 #ifdef __GNUC__
 #define NO_TAIL_CALL() __asm__ __volatile__("" : : : "memory")
@@ -279,7 +304,13 @@ enum { STREAM_R1 = 1, STREAM_R2, STREAM_E1, STREAM_E2, STREAM_E3 };
 /* The AES-CTR streams of one seed. The rest of the state belongs to the cipher. */
 typedef struct {
     uint8_t block[16];
+#ifndef __AVR__
+    uint8_t stream;
+    uint16_t counter; /* no polynomial takes 2^16 blocks */
+    uint32_t columns[8], keys[44]; /* of two blocks, and of every round */
+#else
     uint8_t state[(BINLWE2_ASSEMBLY ? 216 : 35) - 16];
+#endif
 } binlwe2_prg;
 
 /* The seed must stay in place until prg_end. */

@@ -94,7 +94,13 @@ GUARD(wipe_stack)
 NOINLINE static void wipe_stack(void)
 {
     enum { BUFFER_BYTES = 592, FRAME_WORDS = 117 };
-    uintptr_t dead[(BUFFER_BYTES / sizeof(uintptr_t) + FRAME_WORDS + 3) / 4 * 4];
+#ifdef __OPTIMIZE__
+    enum { MORE_WORDS = 32 }; /* for the round keys of AES, which AVR does not store */
+#else /* every variable of an inlined step, and every gate of the S-box, has a place of its own */
+    enum { MORE_WORDS = 208 };
+#endif
+    uintptr_t dead[((BUFFER_BYTES + PADDING_BYTES) / sizeof(uintptr_t) + FRAME_WORDS + MORE_WORDS + 3) / 4 * 4];
+    KEEP_WHOLE(dead);
     for (volatile uintptr_t *next = dead; next != dead + sizeof dead / sizeof *dead; next += 4) {
         next[0] = 0;
         next[1] = 0;
@@ -144,7 +150,7 @@ SECTION(keypair_derand) int binlwe2_keypair_derand(
         refusal = (int8_t)refuse(pk, BINLWE2_PUBLICKEYBYTES, refusal);
         return refuse(sk, BINLWE2_SECRETKEYBYTES, refusal);
     }
-    result = keypair_derand_body(pk, sk, seed);
+    BELOW_PADDING(result = keypair_derand_body(pk, sk, seed));
     CLEAR_REGISTERS_BUT(result);
 #if !BINLWE2_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_keypair_derand);
@@ -181,7 +187,7 @@ SECTION(encrypt_derand) int binlwe2_encrypt_derand(
     if (refusal) {
         return refuse(ct, BINLWE2_CIPHERTEXTBYTES, refusal);
     }
-    result = encrypt_derand_body(ct, msg, pk, seed);
+    BELOW_PADDING(result = encrypt_derand_body(ct, msg, pk, seed));
     CLEAR_REGISTERS_BUT(result);
 #if !BINLWE2_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_encrypt_derand);
@@ -210,7 +216,7 @@ SECTION(decrypt) int binlwe2_decrypt(
     if (refusal) {
         return refuse(msg, BINLWE2_MESSAGEBYTES, refusal);
     }
-    result = decrypt_body(msg, ct, sk);
+    BELOW_PADDING(result = decrypt_body(msg, ct, sk));
     CLEAR_REGISTERS_BUT(result);
 #if !BINLWE2_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_decrypt);
@@ -247,7 +253,7 @@ SECTION(encrypt_derand_P) int binlwe2_encrypt_derand_P(
     if (refusal) {
         return refuse(ct, BINLWE2_CIPHERTEXTBYTES, refusal);
     }
-    result = encrypt_derand_P_body(ct, msg, pk, seed);
+    BELOW_PADDING(result = encrypt_derand_P_body(ct, msg, pk, seed));
     CLEAR_REGISTERS_BUT(result);
 #if !BINLWE2_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_encrypt_derand_P);
@@ -276,7 +282,7 @@ SECTION(decrypt_P) int binlwe2_decrypt_P(
     if (refusal) {
         return refuse(msg, BINLWE2_MESSAGEBYTES, refusal);
     }
-    result = decrypt_P_body(msg, ct, sk);
+    BELOW_PADDING(result = decrypt_P_body(msg, ct, sk));
     CLEAR_REGISTERS_BUT(result);
 #if !BINLWE2_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_decrypt_P);

@@ -79,9 +79,33 @@ SECTION(reduce) static unsigned reduce(uint32_t x)
     return (unsigned)x & (Q - 1);
 }
 
+#if WORD_BITS == 64
+typedef uint64_t lanes;
+#define LANES 2
+
+IN_LINE lanes lanes_at(const uint32_t *words)
+{
+    lanes both;
+    memcpy(&both, words, sizeof both);
+    return both;
+}
+#elif WORD_BITS == 32
+typedef uint32_t lanes;
+#define LANES 1
+#define lanes_at(words) *(const volatile uint32_t *)(words) /* to keep it for the next row would spill */
+#endif
+
+/* Has a value worked out here. A compiler that puts it off runs out of registers on Cortex-M0. */
+#ifdef __GNUC__
+#define IN_TURN(value) __asm__ __volatile__("" : "+r"(value))
+#else
+#define IN_TURN(value) ((void)0)
+#endif
+
 /* sums[i] = the sum of row[i - j] over the set bits j < RUN of `bits`. */
 SECTION(sum_rows) NOINLINE static void sum_rows(uint32_t *sums, const uint32_t *row, uint32_t bits)
 {
+#if WORD_BITS == 8
     const uint32_t *end = row - RUN;
     uint32_t sum0 = 0, sum1 = 0, sum2 = 0, sum3 = 0;
     do {
@@ -97,6 +121,23 @@ SECTION(sum_rows) NOINLINE static void sum_rows(uint32_t *sums, const uint32_t *
     sums[1] = sum1;
     sums[2] = sum2;
     sums[3] = sum3;
+#else /* from the last bit down. No sum carries over, so on 64 bits two share a word */
+    const uint32_t *at = row + 1 - RUN;
+    lanes totals[4 / LANES] = {0};
+    bits <<= 32 - RUN;
+    do {
+        UNROLLED for (unsigned turn = 0; turn < 4; turn++) {
+            lanes mask = 0 - (lanes)(bits << turn >> 31);
+            HIDE(mask);
+            UNROLLED for (unsigned i = 0; i < 4 / LANES; i++) {
+                totals[i] += lanes_at(at + turn + i * LANES) & mask;
+                IN_TURN(totals[i]);
+            }
+        }
+        bits <<= 4;
+    } while ((at += 4) != row + 1);
+    memcpy(sums, totals, sizeof totals);
+#endif
 }
 
 /* Sets the window up for the first four pairs. The caller fills in the secret. */

@@ -110,7 +110,13 @@ GUARD(wipe_stack)
 NOINLINE static void wipe_stack(void)
 {
     enum { BUFFER_BYTES = 1168, FRAME_WORDS = 117 };
-    uintptr_t dead[(BUFFER_BYTES / sizeof(uintptr_t) + FRAME_WORDS + 3) / 4 * 4];
+#ifdef __OPTIMIZE__
+    enum { MORE_WORDS = 32 }; /* for the round keys of AES, which AVR does not store */
+#else /* every variable of an inlined step, and every gate of the S-box, has a place of its own */
+    enum { MORE_WORDS = 208 };
+#endif
+    uintptr_t dead[((BUFFER_BYTES + PADDING_BYTES) / sizeof(uintptr_t) + FRAME_WORDS + MORE_WORDS + 3) / 4 * 4];
+    KEEP_WHOLE(dead);
     for (volatile uintptr_t *next = dead; next != dead + sizeof dead / sizeof *dead; next += 4) {
         next[0] = 0;
         next[1] = 0;
@@ -160,7 +166,7 @@ SECTION(keypair_derand) int binlwe3_keypair_derand(
         refusal = (int8_t)refuse(pk, BINLWE3_PUBLICKEYBYTES, refusal);
         return refuse(sk, BINLWE3_SECRETKEYBYTES, refusal);
     }
-    result = keypair_derand_body(pk, sk, seed);
+    BELOW_PADDING(result = keypair_derand_body(pk, sk, seed));
     CLEAR_REGISTERS_BUT(result);
 #if !BINLWE3_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_keypair_derand);
@@ -197,7 +203,7 @@ SECTION(encrypt_derand) int binlwe3_encrypt_derand(
     if (refusal) {
         return refuse(ct, BINLWE3_CIPHERTEXTBYTES, refusal);
     }
-    result = encrypt_derand_body(ct, msg, pk, seed);
+    BELOW_PADDING(result = encrypt_derand_body(ct, msg, pk, seed));
     CLEAR_REGISTERS_BUT(result);
 #if !BINLWE3_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_encrypt_derand);
@@ -230,7 +236,7 @@ SECTION(decrypt) int binlwe3_decrypt(
     if (refusal) {
         return refuse(msg, BINLWE3_MESSAGEBYTES, refusal);
     }
-    result = decrypt_body(msg, ct, sk);
+    BELOW_PADDING(result = decrypt_body(msg, ct, sk));
     CLEAR_REGISTERS_BUT(result);
 #if !BINLWE3_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_decrypt);
@@ -267,7 +273,7 @@ SECTION(encrypt_derand_P) int binlwe3_encrypt_derand_P(
     if (refusal) {
         return refuse(ct, BINLWE3_CIPHERTEXTBYTES, refusal);
     }
-    result = encrypt_derand_P_body(ct, msg, pk, seed);
+    BELOW_PADDING(result = encrypt_derand_P_body(ct, msg, pk, seed));
     CLEAR_REGISTERS_BUT(result);
 #if !BINLWE3_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_encrypt_derand_P);
@@ -300,7 +306,7 @@ SECTION(decrypt_P) int binlwe3_decrypt_P(
     if (refusal) {
         return refuse(msg, BINLWE3_MESSAGEBYTES, refusal);
     }
-    result = decrypt_P_body(msg, ct, sk);
+    BELOW_PADDING(result = decrypt_P_body(msg, ct, sk));
     CLEAR_REGISTERS_BUT(result);
 #if !BINLWE3_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_decrypt_P);

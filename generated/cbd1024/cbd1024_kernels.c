@@ -25,7 +25,7 @@ typedef uint16_t word; /* holds a value */
 #endif
 
 /* All ones if a < b, else 0. */
-STEP(below) word below(word a, word b)
+STEP(below) MAYBE_UNUSED word below(word a, word b)
 {
     word mask = (word)(((uint32_t)a - b) >> 16);
     HIDE(mask);
@@ -44,8 +44,9 @@ SECTION(add) MAYBE_UNUSED static word add(word a, word b)
 }
 #else
 /* Adds q to a difference that is negative. */
-IN_LINE uint32_t lifted_once(uint32_t difference)
+IN_LINE MAYBE_UNUSED uint32_t lifted_once(uint32_t difference)
 {
+    HIDE(difference); /* or its sign may become a comparison, and that a branch */
     uint32_t mask = 0u - (difference >> 31);
     HIDE(mask);
     return difference + (mask & (uint32_t)Q);
@@ -130,7 +131,13 @@ GUARD(wipe_stack)
 NOINLINE static void wipe_stack(void)
 {
     enum { BUFFER_BYTES = 2048, FRAME_WORDS = 109 };
-    uintptr_t dead[(BUFFER_BYTES / sizeof(uintptr_t) + FRAME_WORDS + 3) / 4 * 4];
+#ifdef __OPTIMIZE__
+    enum { MORE_WORDS = 0 };
+#else /* every variable of an inlined step has a place of its own */
+    enum { MORE_WORDS = 64 };
+#endif
+    uintptr_t dead[((BUFFER_BYTES + PADDING_BYTES) / sizeof(uintptr_t) + FRAME_WORDS + MORE_WORDS + 3) / 4 * 4];
+    KEEP_WHOLE(dead);
     for (volatile uintptr_t *next = dead; next != dead + sizeof dead / sizeof *dead; next += 4) {
         next[0] = 0;
         next[1] = 0;
@@ -171,7 +178,7 @@ SECTION(poly_unpack) int cbd1024_poly_unpack(
     if (refusal) {
         return refuse(a, sizeof(cbd1024_poly), refusal);
     }
-    result = poly_unpack_body(a, in);
+    BELOW_PADDING(result = poly_unpack_body(a, in));
     CLEAR_REGISTERS_BUT(result);
 #if !CBD1024_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_poly_unpack);
@@ -203,7 +210,7 @@ SECTION(poly_load) void cbd1024_poly_load(
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
-    poly_load_body(a, values);
+    BELOW_PADDING(poly_load_body(a, values));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_poly_load);
 }
@@ -223,7 +230,7 @@ SECTION(poly_store) void cbd1024_poly_store(
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
-    poly_store_body(values, a);
+    BELOW_PADDING(poly_store_body(values, a));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_poly_store);
 }
@@ -241,7 +248,7 @@ SECTION(poly_scale) void cbd1024_poly_scale(
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
-    poly_scale_body(r, a, c);
+    BELOW_PADDING(poly_scale_body(r, a, c));
     c = 0; /* for -O0, which keeps it in the frame */
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_poly_scale);
@@ -273,7 +280,7 @@ SECTION(pointwise_P) void cbd1024_pointwise_P(
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
-    pointwise_P_body(r, a, packed);
+    BELOW_PADDING(pointwise_P_body(r, a, packed));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_pointwise_P);
 }
@@ -343,7 +350,7 @@ SECTION(pointwise_P) void cbd1024_pointwise_P(
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
-    pointwise_P_body(r, a, packed);
+    BELOW_PADDING(pointwise_P_body(r, a, packed));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_pointwise_P);
 }
@@ -398,7 +405,7 @@ SECTION(pointwise_invert) int cbd1024_pointwise_invert(
     if (refusal) {
         return refuse(r, sizeof(cbd1024_poly), refusal);
     }
-    result = pointwise_invert_body(r, a);
+    BELOW_PADDING(result = pointwise_invert_body(r, a));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_pointwise_invert);
     return result;
@@ -436,7 +443,7 @@ SECTION(poly_mul) void cbd1024_poly_mul(
     int result = 0;
     if (REFUSAL(NEED_poly_mul))
         STOP(); /* it lacks stack or cannot reach its tables, and has no result to say so */
-    poly_mul_body(r, a, b);
+    BELOW_PADDING(poly_mul_body(r, a, b));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_poly_mul);
 }

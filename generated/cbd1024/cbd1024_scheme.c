@@ -184,7 +184,13 @@ GUARD(wipe_stack)
 NOINLINE static void wipe_stack(void)
 {
     enum { BUFFER_BYTES = 2099, FRAME_WORDS = 150 };
-    uintptr_t dead[(BUFFER_BYTES / sizeof(uintptr_t) + FRAME_WORDS + 3) / 4 * 4];
+#ifdef __OPTIMIZE__
+    enum { MORE_WORDS = 32 }; /* for the round keys of AES, which AVR does not store */
+#else /* every variable of an inlined step, and every gate of the S-box, has a place of its own */
+    enum { MORE_WORDS = 208 };
+#endif
+    uintptr_t dead[((BUFFER_BYTES + PADDING_BYTES) / sizeof(uintptr_t) + FRAME_WORDS + MORE_WORDS + 3) / 4 * 4];
+    KEEP_WHOLE(dead);
     for (volatile uintptr_t *next = dead; next != dead + sizeof dead / sizeof *dead; next += 4) {
         next[0] = 0;
         next[1] = 0;
@@ -288,7 +294,7 @@ SECTION(keypair_derand) int cbd1024_keypair_derand(
         refusal = (int8_t)refuse(pk, CBD1024_PUBLICKEYBYTES, refusal);
         return refuse(sk, CBD1024_SECRETKEYBYTES, refusal);
     }
-    result = keypair_derand_body(pk, sk, seed);
+    BELOW_PADDING(result = keypair_derand_body(pk, sk, seed));
     CLEAR_REGISTERS_BUT(result);
 #if !CBD1024_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_keypair_derand);
@@ -353,7 +359,7 @@ SECTION(encrypt_derand) int cbd1024_encrypt_derand(
     if (refusal) {
         return refuse(ct, CBD1024_CIPHERTEXTBYTES, refusal);
     }
-    result = encrypt_derand_body(ct, msg, pk, seed);
+    BELOW_PADDING(result = encrypt_derand_body(ct, msg, pk, seed));
     CLEAR_REGISTERS_BUT(result);
 #if !CBD1024_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_encrypt_derand);
@@ -386,7 +392,7 @@ SECTION(decrypt) int cbd1024_decrypt(
     if (refusal) {
         return refuse(msg, CBD1024_MESSAGEBYTES, refusal);
     }
-    result = decrypt_body(msg, ct, sk);
+    BELOW_PADDING(result = decrypt_body(msg, ct, sk));
     CLEAR_REGISTERS_BUT(result);
 #if !CBD1024_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_decrypt);
@@ -451,7 +457,7 @@ SECTION(encrypt_derand_P) int cbd1024_encrypt_derand_P(
     if (refusal) {
         return refuse(ct, CBD1024_CIPHERTEXTBYTES, refusal);
     }
-    result = encrypt_derand_P_body(ct, msg, pk, seed);
+    BELOW_PADDING(result = encrypt_derand_P_body(ct, msg, pk, seed));
     CLEAR_REGISTERS_BUT(result);
 #if !CBD1024_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_encrypt_derand_P);
@@ -484,7 +490,7 @@ SECTION(decrypt_P) int cbd1024_decrypt_P(
     if (refusal) {
         return refuse(msg, CBD1024_MESSAGEBYTES, refusal);
     }
-    result = decrypt_P_body(msg, ct, sk);
+    BELOW_PADDING(result = decrypt_P_body(msg, ct, sk));
     CLEAR_REGISTERS_BUT(result);
 #if !CBD1024_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_decrypt_P);
@@ -508,7 +514,7 @@ SECTION(sample) void cbd1024_sample(
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
-    sample_body(a, seed, stream);
+    BELOW_PADDING(sample_body(a, seed, stream));
     CLEAR_REGISTERS_BUT(result);
 #if !CBD1024_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_sample);
@@ -539,7 +545,7 @@ SECTION(sample_uniform) void cbd1024_sample_uniform(
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
-    sample_uniform_body(a, seed, stream);
+    BELOW_PADDING(sample_uniform_body(a, seed, stream));
     CLEAR_REGISTERS_BUT(result);
 #if !CBD1024_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_sample_uniform);

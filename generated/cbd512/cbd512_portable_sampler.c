@@ -22,7 +22,7 @@ BEGIN_C_LINKAGE
 #endif
 
 /* All ones if a < b, and else zero. They must differ by less than 2^15. */
-SECTION(below) static uint16_t below(uint16_t a, uint16_t b)
+STEP(below) uint16_t below(uint16_t a, uint16_t b)
 {
     unsigned mask = -(unsigned)((uint16_t)(a - b) >> 15);
     HIDE(mask);
@@ -30,7 +30,7 @@ SECTION(below) static uint16_t below(uint16_t a, uint16_t b)
 }
 
 /* a - b modulo q, for a and b below q. */
-SECTION(difference) static uint16_t difference(uint8_t a, uint8_t b)
+STEP(difference) uint16_t difference(uint8_t a, uint8_t b)
 {
     return (uint16_t)(a - b + (below(a, b) & Q));
 }
@@ -38,12 +38,16 @@ SECTION(difference) static uint16_t difference(uint8_t a, uint8_t b)
 /* Reads a stream in order. */
 typedef struct {
     cbd512_prg *prg;
-    uint8_t used;  /* bytes of the block */
-    uint8_t bits;  /* what is left of the last byte */
-    uint8_t count; /* how many bits that is */
+    uint_fast8_t used;  /* bytes of the block */
+#if WORD_BITS == 8
+    uint8_t bits;       /* what is left of the last byte */
+#else
+    uint32_t bits;      /* what is left of the last bytes */
+#endif
+    uint_fast8_t count; /* how many bits that is */
 } source;
 
-SECTION(next_byte) static uint8_t next_byte(source *in)
+STEP(next_byte) uint8_t next_byte(source *in)
 {
     if (in->used == sizeof in->prg->block) {
         cbd512_prg_block(in->prg);
@@ -51,6 +55,8 @@ SECTION(next_byte) static uint8_t next_byte(source *in)
     }
     return in->prg->block[in->used++];
 }
+
+#if WORD_BITS == 8
 
 SECTION(next_bit) static uint8_t next_bit(source *in)
 {
@@ -73,6 +79,25 @@ SECTION(ones) static uint8_t ones(source *in)
         sum = (uint8_t)(sum + next_bit(in));
     return sum;
 }
+
+#else
+
+/* The ones among the next k bits, which are added up in ever wider fields. */
+IN_LINE uint8_t ones(source *in)
+{
+    uint32_t sums;
+    for (; in->count < 8; in->count += 8)
+        in->bits |= (uint32_t)next_byte(in) << in->count;
+    sums = in->bits & 0xffu;
+    in->bits >>= 8;
+    in->count -= 8;
+    sums = (sums & 0x55u) + (sums >> 1 & 0x55u);
+    sums = (sums & 0x33u) + (sums >> 2 & 0x33u);
+    sums = (sums & 0xfu) + (sums >> 4 & 0xfu);
+    return (uint8_t)sums;
+}
+
+#endif
 
 SECTION(draw) NOINLINE void cbd512_draw(cbd512_poly *a, cbd512_prg *prg)
 {

@@ -241,6 +241,31 @@ IN_LINE void store64(uint8_t *to, uint64_t value)
 #define STOP() ((void)0)
 #endif
 
+/* An optimiser may split an array whose address goes nowhere, and let its pieces share a place. */
+#ifdef __GNUC__
+#define KEEP_WHOLE(array) __asm__ __volatile__("" : : "r"(array) : "memory")
+#else
+#define KEEP_WHOLE(array) ((void)0)
+#endif
+
+/*
+ * Where frames are aligned to 16 bytes, wipe_stack cannot write the top of its own. So the call that
+ * it wipes up after begins further down. An array of variable length is freed when its block ends.
+ */
+#if defined(__GNUC__) && !defined(__AVR__) && !defined(__arm__)
+#define PADDING_BYTES 64
+#define BELOW_PADDING(call) do { \
+    size_t length_ = PADDING_BYTES - 16; \
+    __asm__("" : "+r"(length_)); \
+    __extension__ uint8_t padding_[length_]; \
+    KEEP_WHOLE(padding_); \
+    call; \
+    KEEP_WHOLE(padding_); } while (0)
+#else
+#define PADDING_BYTES 0
+#define BELOW_PADDING(call) call
+#endif
+
 /* With something left to do, the call before this cannot become a jump. */
 #ifdef __GNUC__
 #define NO_TAIL_CALL() __asm__ __volatile__("" : : : "memory")
@@ -278,14 +303,14 @@ IN_LINE void store64(uint8_t *to, uint64_t value)
 #define NEED_digest_start_sign        STACK_NEED(203, 1, 27)
 #define NEED_sign_derand              STACK_NEED(4585, 0, 4)
 #define NEED_sign_digest_derand       STACK_NEED(4514, 0, 0)
-#define NEED_verify                   STACK_NEED(4798, 6, 49)
-#define NEED_verify_digest            STACK_NEED(4794, 8, 42)
+#define NEED_verify                   STACK_NEED(4809, 8, 38)
+#define NEED_verify_digest            STACK_NEED(4805, 8, 31)
 #define NEED_digest_start_P           STACK_NEED(158, 2, 17)
 #define NEED_digest_start_sign_P      STACK_NEED(203, 1, 27)
 #define NEED_sign_derand_P            STACK_NEED(4580, 0, 9)
 #define NEED_sign_digest_derand_P     STACK_NEED(4514, 0, 0)
-#define NEED_verify_P                 STACK_NEED(4798, 6, 49)
-#define NEED_verify_digest_P          STACK_NEED(4794, 8, 42)
+#define NEED_verify_P                 STACK_NEED(4809, 8, 38)
+#define NEED_verify_digest_P          STACK_NEED(4805, 8, 31)
 #define NEED_keypair_derand           STACK_NEED(4227, 5, 0)
 #define NEED_digest_add               STACK_NEED(50, 0, 12)
 #define NEED_digest_end               STACK_NEED(65, 0, 9)

@@ -25,7 +25,7 @@ typedef uint32_t word; /* holds a value */
 #endif
 
 /* All ones if a < b, else 0. Both are below 2^24. */
-STEP(below) word below(word a, word b)
+STEP(below) MAYBE_UNUSED word below(word a, word b)
 {
     uint8_t top = (uint8_t)((a - b) >> 24);
     HIDE(top);
@@ -44,8 +44,9 @@ SECTION(add) MAYBE_UNUSED static word add(word a, word b)
 }
 #else
 /* Adds q to a difference that is negative. */
-IN_LINE uint32_t lifted_once(uint32_t difference)
+IN_LINE MAYBE_UNUSED uint32_t lifted_once(uint32_t difference)
 {
+    HIDE(difference); /* or its sign may become a comparison, and that a branch */
     uint32_t mask = 0u - (difference >> 31);
     HIDE(mask);
     return difference + (mask & (uint32_t)Q);

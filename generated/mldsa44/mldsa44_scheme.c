@@ -121,7 +121,13 @@ GUARD(wipe_stack)
 NOINLINE static void wipe_stack(void)
 {
     enum { BUFFER_BYTES = 5914, FRAME_WORDS = WITH_KECCAK(142) };
-    uintptr_t dead[(BUFFER_BYTES / sizeof(uintptr_t) + FRAME_WORDS + 3) / 4 * 4];
+#ifdef __OPTIMIZE__
+    enum { MORE_WORDS = 0 };
+#else /* every variable of an inlined step has a place of its own */
+    enum { MORE_WORDS = 64 };
+#endif
+    uintptr_t dead[((BUFFER_BYTES + PADDING_BYTES) / sizeof(uintptr_t) + FRAME_WORDS + MORE_WORDS + 3) / 4 * 4];
+    KEEP_WHOLE(dead);
     for (volatile uintptr_t *next = dead; next != dead + sizeof dead / sizeof *dead; next += 4) {
         next[0] = 0;
         next[1] = 0;
@@ -492,7 +498,7 @@ SECTION(digest_start) int mldsa44_digest_start(
     if (refusal) {
         return refuse(d, sizeof(mldsa44_digest), refusal);
     }
-    result = digest_start_body(d, pk, context, context_len);
+    BELOW_PADDING(result = digest_start_body(d, pk, context, context_len));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_digest_start);
     return result;
@@ -520,7 +526,7 @@ SECTION(digest_start_P) int mldsa44_digest_start_P(
     if (refusal) {
         return refuse(d, sizeof(mldsa44_digest), refusal);
     }
-    result = digest_start_P_body(d, pk, context, context_len);
+    BELOW_PADDING(result = digest_start_P_body(d, pk, context, context_len));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_digest_start_P);
     return result;
@@ -548,7 +554,7 @@ SECTION(digest_start_sign) int mldsa44_digest_start_sign(
     if (refusal) {
         return refuse(d, sizeof(mldsa44_digest), refusal);
     }
-    result = digest_start_sign_body(d, sk, context, context_len);
+    BELOW_PADDING(result = digest_start_sign_body(d, sk, context, context_len));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_digest_start_sign);
     return result;
@@ -576,7 +582,7 @@ SECTION(digest_start_sign_P) int mldsa44_digest_start_sign_P(
     if (refusal) {
         return refuse(d, sizeof(mldsa44_digest), refusal);
     }
-    result = digest_start_sign_P_body(d, sk, context, context_len);
+    BELOW_PADDING(result = digest_start_sign_P_body(d, sk, context, context_len));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_digest_start_sign_P);
     return result;
@@ -599,7 +605,7 @@ SECTION(digest_add) int mldsa44_digest_add(
     if (refusal) {
         return refusal;
     }
-    result = digest_add_body(d, bytes, len);
+    BELOW_PADDING(result = digest_add_body(d, bytes, len));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_digest_add);
     return result;
@@ -623,7 +629,7 @@ SECTION(digest_end) int mldsa44_digest_end(
     if (refusal) {
         return refuse(mu, MLDSA44_DIGESTBYTES, refusal);
     }
-    result = digest_end_body(mu, d);
+    BELOW_PADDING(result = digest_end_body(mu, d));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_digest_end);
     return result;
@@ -734,7 +740,7 @@ SECTION(keypair_derand) int mldsa44_keypair_derand(
         refusal = (int8_t)refuse(pk, MLDSA44_PUBLICKEYBYTES, refusal);
         return refuse(sk, MLDSA44_SECRETKEYBYTES, refusal);
     }
-    result = keypair_derand_body(pk, sk, seed);
+    BELOW_PADDING(result = keypair_derand_body(pk, sk, seed));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_keypair_derand);
     return result;
@@ -959,7 +965,7 @@ SECTION(sign_derand) int mldsa44_sign_derand(
     if (refusal) {
         return refuse(sig, MLDSA44_SIGNATUREBYTES, refusal);
     }
-    result = sign_derand_body(sig, msg, len, context, context_len, sk, seed);
+    BELOW_PADDING(result = sign_derand_body(sig, msg, len, context, context_len, sk, seed));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_sign_derand);
     return result;
@@ -987,7 +993,7 @@ SECTION(sign_digest_derand) int mldsa44_sign_digest_derand(
     if (refusal) {
         return refuse(sig, MLDSA44_SIGNATUREBYTES, refusal);
     }
-    result = sign_digest_derand_body(sig, mu, sk, seed);
+    BELOW_PADDING(result = sign_digest_derand_body(sig, mu, sk, seed));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_sign_digest_derand);
     return result;
@@ -1020,7 +1026,7 @@ SECTION(sign_derand_P) int mldsa44_sign_derand_P(
     if (refusal) {
         return refuse(sig, MLDSA44_SIGNATUREBYTES, refusal);
     }
-    result = sign_derand_P_body(sig, msg, len, context, context_len, sk, seed);
+    BELOW_PADDING(result = sign_derand_P_body(sig, msg, len, context, context_len, sk, seed));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_sign_derand_P);
     return result;
@@ -1048,7 +1054,7 @@ SECTION(sign_digest_derand_P) int mldsa44_sign_digest_derand_P(
     if (refusal) {
         return refuse(sig, MLDSA44_SIGNATUREBYTES, refusal);
     }
-    result = sign_digest_derand_P_body(sig, mu, sk, seed);
+    BELOW_PADDING(result = sign_digest_derand_P_body(sig, mu, sk, seed));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_sign_digest_derand_P);
     return result;
@@ -1314,7 +1320,7 @@ SECTION(verify) int mldsa44_verify(
     if (refusal) {
         return refusal;
     }
-    result = verify_body(sig, msg, len, context, context_len, pk);
+    BELOW_PADDING(result = verify_body(sig, msg, len, context, context_len, pk));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_verify);
     return result;
@@ -1344,7 +1350,7 @@ SECTION(verify_digest) int mldsa44_verify_digest(
     if (refusal) {
         return refusal;
     }
-    result = verify_digest_body(sig, mu, pk);
+    BELOW_PADDING(result = verify_digest_body(sig, mu, pk));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_verify_digest);
     return result;
@@ -1379,7 +1385,7 @@ SECTION(verify_P) int mldsa44_verify_P(
     if (refusal) {
         return refusal;
     }
-    result = verify_P_body(sig, msg, len, context, context_len, pk);
+    BELOW_PADDING(result = verify_P_body(sig, msg, len, context, context_len, pk));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_verify_P);
     return result;
@@ -1409,7 +1415,7 @@ SECTION(verify_digest_P) int mldsa44_verify_digest_P(
     if (refusal) {
         return refusal;
     }
-    result = verify_digest_P_body(sig, mu, pk);
+    BELOW_PADDING(result = verify_digest_P_body(sig, mu, pk));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_verify_digest_P);
     return result;
@@ -1474,7 +1480,7 @@ SECTION(verify_PF) int mldsa44_verify_PF(
     if (refusal) {
         return refusal;
     }
-    result = verify_PF_body(sig, msg, len, context, context_len, pk);
+    BELOW_PADDING(result = verify_PF_body(sig, msg, len, context, context_len, pk));
     return result;
 }
 /* ---- Verification of a signature behind a callback, which may not give the same bytes twice ---- */
@@ -1712,7 +1718,7 @@ SECTION(verify_stream_derand_P) int mldsa44_verify_stream_derand_P(
     if (refusal) {
         return refusal;
     }
-    result = verify_stream_derand_P_body(read, io, mu, pk, seed);
+    BELOW_PADDING(result = verify_stream_derand_P_body(read, io, mu, pk, seed));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_verify_stream_derand_P);
     return result;

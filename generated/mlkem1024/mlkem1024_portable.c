@@ -27,7 +27,7 @@ typedef uint16_t word; /* holds a value */
 #endif
 
 /* All ones if a < b, else 0. */
-STEP(below) word below(word a, word b)
+STEP(below) MAYBE_UNUSED word below(word a, word b)
 {
     word mask = (word)(((uint32_t)a - b) >> 16);
     HIDE(mask);
@@ -46,8 +46,9 @@ SECTION(add) MAYBE_UNUSED static word add(word a, word b)
 }
 #else
 /* Adds q to a difference that is negative. */
-IN_LINE uint32_t lifted_once(uint32_t difference)
+IN_LINE MAYBE_UNUSED uint32_t lifted_once(uint32_t difference)
 {
+    HIDE(difference); /* or its sign may become a comparison, and that a branch */
     uint32_t mask = 0u - (difference >> 31);
     HIDE(mask);
     return difference + (mask & (uint32_t)Q);

@@ -306,14 +306,13 @@
     .endm
 
 ; Adds their product to the sum. The second of two neighbours has the root -w.
-    .macro  block
+    .macro  block is_second
     times_twiddle twisted, twisted + 1, b1, b1 + 1, w0, w1
-    sbrs    blocks_left, 0
-    rjmp    6f
+    .if     \is_second
+    com     twisted             ; one less than its negative
     com     twisted + 1
-    neg     twisted
-    sbci    twisted + 1, -1
-6:  advance twisted, 6658       ; [0.98, 3.02]
+    .endif
+    advance twisted, (6658 + \is_second) ; [0.98, 3.02]
     add_two_products b0, twisted
     add_two_products b1, b0
     .endm
@@ -359,10 +358,14 @@ mlkem1024_multiply:
 2:  brts    8b
     fetch   ld
 9:  load_block
-    block
-    dec     blocks_left
-    sbrc    blocks_left, 0
-    rjmp    2b
+    block   0
+    brtc    4f
+    fetch   lpm
+    rjmp    5f
+4:  fetch   ld
+5:  load_block
+    block   1
+    subi    blocks_left, 2
     breq    3f
     rjmp    1b
 3:

@@ -66,7 +66,13 @@ GUARD(wipe_stack)
 NOINLINE static void wipe_stack(void)
 {
     enum { BUFFER_BYTES = 0, FRAME_WORDS = WITH_KECCAK(185) };
-    uintptr_t dead[(BUFFER_BYTES / sizeof(uintptr_t) + FRAME_WORDS + 3) / 4 * 4];
+#ifdef __OPTIMIZE__
+    enum { MORE_WORDS = 0 };
+#else /* every variable of an inlined step has a place of its own */
+    enum { MORE_WORDS = 64 };
+#endif
+    uintptr_t dead[((BUFFER_BYTES + PADDING_BYTES) / sizeof(uintptr_t) + FRAME_WORDS + MORE_WORDS + 3) / 4 * 4];
+    KEEP_WHOLE(dead);
     for (volatile uintptr_t *next = dead; next != dead + sizeof dead / sizeof *dead; next += 4) {
         next[0] = 0;
         next[1] = 0;
@@ -125,7 +131,7 @@ SECTION(shake_absorb) int mlkem1024_shake_absorb(
     if (refusal) {
         return refusal;
     }
-    result = shake_absorb_body(s, bytes, len);
+    BELOW_PADDING(result = shake_absorb_body(s, bytes, len));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_shake_absorb);
     return result;
@@ -151,7 +157,7 @@ SECTION(shake_squeeze) void mlkem1024_shake_squeeze(
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
-    shake_squeeze_body(out, len, s);
+    BELOW_PADDING(shake_squeeze_body(out, len, s));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_shake_squeeze);
 }

@@ -328,9 +328,8 @@
     eor     \byte, \parity
     .endm
 
-; Rho. The cell that a byte is stored in takes it to its new slice, and this turns it toward
-; its top bit. A step to the left needs a `helper` that is zero, and the step to the right
-; overwrites its own.
+; Rho. The cell that a byte is stored in takes it to its new slice, and this turns it left.
+; A step to the left needs a `helper` that is zero, and the step to the right overwrites its own.
     .macro  turn byte, bits, helper
     .if     \bits >= 3 && \bits <= 6
     swap    \byte
@@ -396,13 +395,14 @@ mlkem512_keccak_permute:
     ldi     ZL, lo8(mlkem512_keccak_constants)
     ldi     ZH, hi8(mlkem512_keccak_constants)
     set                         ; T: this is the first pass, which starts at theta
+; Each pass leaves these bytes in their registers for the next.
     load    b02, 9
     load    b22, 10
     load    b34, 11
     load    b00, 6
     load    b32, 7
     load    b43, 8
-.Ltwo_passes:                   ; those 6 bytes pass from one pass to the next in registers
+.Ltwo_passes:
     lpm     b10, Z+
     lpm     b20, Z+
     lpm     b30, Z+
@@ -898,7 +898,7 @@ mlkem512_keccak_permute:
     mov     b34, r0
 
 ; Even pass, slice 0 again: the other half of theta, and rho. The bit before bit 8 b of a lane
-; is bit b - 1 of slice 7, so those parities turn by one.
+; is in slice 7, one place nearer to the top of its byte, so those parities turn right by one.
     turn    parity0, 7, r0
     turn    parity1, 7, r0
     turn    parity2, 7, r0
@@ -1472,7 +1472,7 @@ mlkem512_keccak_permute:
     mov     b34, r0
 
 ; Odd pass, slice 0 again: the other half of theta, and rho. The bit before bit 8 b of a lane
-; is bit b - 1 of slice 7, so those parities turn by one.
+; is in slice 7, one place nearer to the top of its byte, so those parities turn right by one.
     turn    parity0, 7, r0
     turn    parity1, 7, r0
     turn    parity2, 7, r0

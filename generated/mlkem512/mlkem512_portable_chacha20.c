@@ -11,6 +11,8 @@
 
 BEGIN_C_LINKAGE
 
+#if WORD_BITS == 8
+
 #define ROTATED(word, bits) ((word) << (bits) | (word) >> (32 - (bits)))
 
 /* AVR rotates cheaply only by whole bytes and by one bit, so 12 is 16 - 4, and 7 is 8 - 1. */
@@ -71,6 +73,46 @@ SECTION(chacha20) void mlkem512_chacha20(
     }
 #endif
 }
+
+#else
+
+#define ROTATED(word, bits) ((word) << (bits) | (word) >> (32 - (bits)))
+
+IN_LINE void quarter_round(uint32_t *x, unsigned first, unsigned second, unsigned third, unsigned last)
+{
+    uint32_t a = x[first], b = x[second], c = x[third], d = x[last];
+    a += b, d ^= a, d = ROTATED(d, 16);
+    c += d, b ^= c, b = ROTATED(b, 12);
+    a += b, d ^= a, d = ROTATED(d, 8);
+    c += d, b ^= c, b = ROTATED(b, 7);
+    x[first] = a, x[second] = b, x[third] = c, x[last] = d;
+}
+
+/* The words of a quarter round are one from each row, in a column or on a diagonal. */
+NOINLINE static void double_round(uint32_t *x)
+{
+    UNROLLED for (unsigned turn = 0; turn < 8; turn++) {
+        unsigned i = turn % 4, slant = turn / 4;
+        quarter_round(x, i, 4 + (i + slant) % 4, 8 + (i + 2 * slant) % 4, 12 + (i + 3 * slant) % 4);
+    }
+}
+
+void mlkem512_chacha20(mlkem512_chacha20_block *out, const uint8_t *key, const uint8_t *position)
+{
+    uint32_t input[16], *x = out->words;
+    for (unsigned i = 0; i < 4; i++) {
+        x[i] = input[i] = load32((const uint8_t *)"expand 32-byte k" + 4 * i);
+        x[4 + i] = input[4 + i] = load32(key + 4 * i);
+        x[8 + i] = input[8 + i] = load32(key + 16 + 4 * i);
+        x[12 + i] = input[12 + i] = load32(position + 4 * i);
+    }
+    for (unsigned round = 0; round < 10; round++)
+        double_round(x);
+    for (unsigned i = 0; i < 16; i++)
+        store32(out->bytes + 4 * i, x[i] + input[i]);
+}
+
+#endif
 END_C_LINKAGE
 
 #endif /* !MLKEM512_ASSEMBLY */

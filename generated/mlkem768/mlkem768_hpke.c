@@ -84,7 +84,13 @@ GUARD(wipe_stack)
 NOINLINE static void wipe_stack(void)
 {
     enum { BUFFER_BYTES = 215, FRAME_WORDS = WITH_KECCAK(209) };
-    uintptr_t dead[(BUFFER_BYTES / sizeof(uintptr_t) + FRAME_WORDS + 3) / 4 * 4];
+#ifdef __OPTIMIZE__
+    enum { MORE_WORDS = 0 };
+#else /* every variable of an inlined step has a place of its own */
+    enum { MORE_WORDS = 64 };
+#endif
+    uintptr_t dead[((BUFFER_BYTES + PADDING_BYTES) / sizeof(uintptr_t) + FRAME_WORDS + MORE_WORDS + 3) / 4 * 4];
+    KEEP_WHOLE(dead);
     for (volatile uintptr_t *next = dead; next != dead + sizeof dead / sizeof *dead; next += 4) {
         next[0] = 0;
         next[1] = 0;
@@ -217,7 +223,7 @@ SECTION(sender_start) int mlkem768_sender_start(
             mlkem768_zero_(exporter, MLKEM768_EXPORTERBYTES);
         return refusal;
     }
-    result = sender_start_body(s, exporter, ss, options);
+    BELOW_PADDING(result = sender_start_body(s, exporter, ss, options));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_sender_start);
     return result;
@@ -259,7 +265,7 @@ SECTION(export) int mlkem768_export(
     if (refusal) {
         return refuse(out, len, refusal);
     }
-    result = export_body(out, len, exporter, context, context_len);
+    BELOW_PADDING(result = export_body(out, len, exporter, context, context_len));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_export);
     return result;
@@ -284,7 +290,7 @@ SECTION(reply_sender_start_derand) int mlkem768_reply_sender_start_derand(
     if (refusal) {
         return refuse(s, sizeof(mlkem768_sender), refusal);
     }
-    result = reply_sender_start_derand_body(s, exporter, salt);
+    BELOW_PADDING(result = reply_sender_start_derand_body(s, exporter, salt));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_reply_sender_start_derand);
     return result;
@@ -343,6 +349,10 @@ SECTION(hpke_next_block) NOINLINE static void next_block(cipher *c)
 SECTION(hpke_xor) NOINLINE static void xor_bytes(
     uint8_t *out, const uint8_t *in, const uint8_t *stream, uint8_t count)
 {
+#if WORD_BITS == 64
+    for (; count > 8; count -= 8, out += 8, in += 8, stream += 8)
+        store64(out, load64(in) ^ load64(stream));
+#endif
     do
         *out++ = *in++ ^ *stream++;
     while (--count);
@@ -460,7 +470,7 @@ SECTION(seal) int mlkem768_seal(
             *number = 0;
         return refusal;
     }
-    result = seal_body(out, number, s, msg, len, aad, aad_len);
+    BELOW_PADDING(result = seal_body(out, number, s, msg, len, aad, aad_len));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_seal);
     return result;
@@ -501,7 +511,7 @@ SECTION(open) int mlkem768_open(
             mlkem768_zero_(msg, len - 16);
         return refusal;
     }
-    result = open_body(msg, r, number, in, len, aad, aad_len);
+    BELOW_PADDING(result = open_body(msg, r, number, in, len, aad, aad_len));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_open);
     return result;

@@ -223,6 +223,31 @@ IN_LINE void store64(uint8_t *to, uint64_t value)
 #define STOP() ((void)0)
 #endif
 
+/* An optimiser may split an array whose address goes nowhere, and let its pieces share a place. */
+#ifdef __GNUC__
+#define KEEP_WHOLE(array) __asm__ __volatile__("" : : "r"(array) : "memory")
+#else
+#define KEEP_WHOLE(array) ((void)0)
+#endif
+
+/*
+ * Where frames are aligned to 16 bytes, wipe_stack cannot write the top of its own. So the call that
+ * it wipes up after begins further down. An array of variable length is freed when its block ends.
+ */
+#if defined(__GNUC__) && !defined(__AVR__) && !defined(__arm__)
+#define PADDING_BYTES 64
+#define BELOW_PADDING(call) do { \
+    size_t length_ = PADDING_BYTES - 16; \
+    __asm__("" : "+r"(length_)); \
+    __extension__ uint8_t padding_[length_]; \
+    KEEP_WHOLE(padding_); \
+    call; \
+    KEEP_WHOLE(padding_); } while (0)
+#else
+#define PADDING_BYTES 0
+#define BELOW_PADDING(call) call
+#endif
+
 /* With something left to do, the call before this cannot become a jump. */
 #ifdef __GNUC__
 #define NO_TAIL_CALL() __asm__ __volatile__("" : : : "memory")
@@ -266,8 +291,8 @@ IN_LINE void store64(uint8_t *to, uint64_t value)
 #define NEED_reply_receiver_start     STACK_NEED(352, 0, 170)
 #define NEED_seal                     STACK_NEED(272, 0, 130)
 #define NEED_open                     STACK_NEED(272, 0, 130)
-#define NEED_link_connect             STACK_NEED(1262, 82, 322)
-#define NEED_link_send                STACK_NEED(441, 82, 322)
+#define NEED_link_connect             STACK_NEED(1280, 5, 55)
+#define NEED_link_send                STACK_NEED(440, 2, 20)
 #define NEED_shake128_start           STACK_NEED(50, 0, 0)
 #define NEED_shake256_start           STACK_NEED(50, 0, 0)
 #define NEED_shake_absorb             STACK_NEED(63, 0, 2)
@@ -294,8 +319,8 @@ IN_LINE void store64(uint8_t *to, uint64_t value)
 #define NEED_reply_receiver_start     STACK_NEED(462, 0, 170)
 #define NEED_seal                     STACK_NEED(350, 0, 130)
 #define NEED_open                     STACK_NEED(350, 0, 130)
-#define NEED_link_connect             STACK_NEED(1282, 82, 322)
-#define NEED_link_send                STACK_NEED(462, 82, 322)
+#define NEED_link_connect             STACK_NEED(1301, 10, 130)
+#define NEED_link_send                STACK_NEED(465, 13, 110)
 #define NEED_shake128_start           STACK_NEED(15, 3, 18)
 #define NEED_shake256_start           STACK_NEED(15, 3, 18)
 #define NEED_shake_absorb             STACK_NEED(239, 0, 130)

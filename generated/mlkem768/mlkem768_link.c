@@ -36,7 +36,8 @@
 #define LONGEST_FRAME_MS 60000u
 
 /* The kinds, in a frame's first byte. */
-enum { HELLO = 0x10, START = 0x20, UP = 0x30, DOWN = 0x40, FIRST = 0x50, READING = 0x60, CONFIRM = 0x70 };
+enum { HELLO = 0x10, START = 0x20, UP = 0x30, DOWN = 0x40, FIRST = 0x50, READING = 0x60,
+       CONFIRM = 0x70 };
 /* Its other bits, and where a frame has its body's length. */
 enum { ANSWER = 0x80, LAST = 0x8, LENGTH_AT = 6 };
 /* The labels of F. */
@@ -106,8 +107,14 @@ GUARD(wipe_stack)
 /* Overwrites the frames of the calls that have returned, which grow with the machine's width. */
 NOINLINE static void wipe_stack(void)
 {
-    enum { BUFFER_BYTES = 1061, FRAME_WORDS = WITH_KECCAK(291) };
-    uintptr_t dead[(BUFFER_BYTES / sizeof(uintptr_t) + FRAME_WORDS + 3) / 4 * 4];
+    enum { BUFFER_BYTES = 1061, FRAME_WORDS = WITH_KECCAK(186) };
+#ifdef __OPTIMIZE__
+    enum { MORE_WORDS = 0 };
+#else /* every variable of an inlined step has a place of its own */
+    enum { MORE_WORDS = 64 };
+#endif
+    uintptr_t dead[((BUFFER_BYTES + PADDING_BYTES) / sizeof(uintptr_t) + FRAME_WORDS + MORE_WORDS + 3) / 4 * 4];
+    KEEP_WHOLE(dead);
     for (volatile uintptr_t *next = dead; next != dead + sizeof dead / sizeof *dead; next += 4) {
         next[0] = 0;
         next[1] = 0;
@@ -124,14 +131,16 @@ SECTION(link_absorb_byte) NOINLINE static void absorb_byte(mlkem768_keccak *spon
     mlkem768_keccak_absorb(sponge, &byte, 1);
 }
 
-SECTION(link_begin) NOINLINE static void begin(mlkem768_keccak *sponge, const uint8_t *key, uint8_t label)
+SECTION(link_begin) NOINLINE static void begin(
+    mlkem768_keccak *sponge, const uint8_t *key, uint8_t label)
 {
     mlkem768_keccak_start(sponge, MLKEM768_SHAKE256_RATE);
     mlkem768_keccak_absorb(sponge, key, KEY_BYTES);
     absorb_byte(sponge, label);
 }
 
-SECTION(link_finish) NOINLINE static void finish(mlkem768_keccak *sponge, uint8_t *out, uint8_t length)
+SECTION(link_finish) NOINLINE static void finish(
+    mlkem768_keccak *sponge, uint8_t *out, uint8_t length)
 {
     mlkem768_keccak_finish(sponge, MLKEM768_SHAKE_SUFFIX);
     mlkem768_keccak_squeeze(sponge, out, length);
@@ -145,7 +154,8 @@ SECTION(link_begin_pad) NOINLINE static void begin_pad(
     mlkem768_keccak_finish(sponge, MLKEM768_SHAKE_SUFFIX);
 }
 
-SECTION(link_add_pad) NOINLINE static void add_pad(mlkem768_keccak *sponge, uint8_t *to, const uint8_t *from)
+SECTION(link_add_pad) NOINLINE static void add_pad(
+    mlkem768_keccak *sponge, uint8_t *to, const uint8_t *from)
 {
     uint8_t byte = *from;
     mlkem768_keccak_squeeze(sponge, to, 1);
@@ -153,7 +163,8 @@ SECTION(link_add_pad) NOINLINE static void add_pad(mlkem768_keccak *sponge, uint
 }
 
 /* Discloses whether the two are equal, and nothing else. */
-SECTION(link_are_equal) NOINLINE static uint8_t are_equal(const uint8_t *a, const uint8_t *b, uint8_t length)
+SECTION(link_are_equal) NOINLINE static uint8_t are_equal(
+    const uint8_t *a, const uint8_t *b, uint8_t length)
 {
     uint8_t difference = 0, verdict;
     for (; length != 0; length--)
@@ -164,7 +175,8 @@ SECTION(link_are_equal) NOINLINE static uint8_t are_equal(const uint8_t *a, cons
 }
 
 /* CRC-16 with the polynomial 0x1021, without a table or a branch, since it also covers the PSK. */
-SECTION(link_write_crc) NOINLINE static void write_crc(uint8_t *out, const uint8_t *bytes, uint8_t length)
+SECTION(link_write_crc) NOINLINE static void write_crc(
+    uint8_t *out, const uint8_t *bytes, uint8_t length)
 {
     uint8_t high = 0xff, low = 0xff;
     for (; length != 0; length--) {
@@ -177,7 +189,8 @@ SECTION(link_write_crc) NOINLINE static void write_crc(uint8_t *out, const uint8
     out[1] = low;
 }
 
-SECTION(link_is_followed_by_crc) NOINLINE static uint8_t is_followed_by_crc(const uint8_t *bytes, uint8_t length)
+SECTION(link_is_followed_by_crc) NOINLINE static uint8_t is_followed_by_crc(
+    const uint8_t *bytes, uint8_t length)
 {
     uint8_t crc[CRC_BYTES];
     write_crc(crc, bytes, length);
@@ -212,7 +225,8 @@ SECTION(link_load_identity) NOINLINE static uint8_t load_identity(
  * a torn write has either happened or not. Cell 0 picks the copy of the lap, so flipping it takes
  * up the copy that has just been written.
  */
-SECTION(link_count_boot) NOINLINE static int count_boot(mlkem768_link *link, const rlwe_link_board *board)
+SECTION(link_count_boot) NOINLINE static int count_boot(
+    mlkem768_link *link, const rlwe_link_board *board)
 {
     uint8_t identity[ROOT_CELL], boot[BOOT_BYTES], cell, side;
     uint8_t place = 0, places = (uint8_t)(board->store_bytes - RING_CELL);
@@ -266,7 +280,8 @@ SECTION(link_write_header) NOINLINE static void write_header(
     frame[LENGTH_AT] = length;
 }
 
-SECTION(link_transmit) NOINLINE static void transmit(const rlwe_link_board *board, const uint8_t *frame)
+SECTION(link_transmit) NOINLINE static void transmit(
+    const rlwe_link_board *board, const uint8_t *frame)
 {
     CLEAR_REGISTERS(); /* which the callback might push */
     board->send(board->io, frame, HEADER_BYTES + (size_t)frame[LENGTH_AT]);
@@ -274,7 +289,8 @@ SECTION(link_transmit) NOINLINE static void transmit(const rlwe_link_board *boar
 }
 
 /* Two devices whose requests have collided wait differently on some try. */
-SECTION(link_start_waiting) NOINLINE static void start_waiting(exchange *x, uint16_t frames, uint8_t attempt)
+SECTION(link_start_waiting) NOINLINE static void start_waiting(
+    exchange *x, uint16_t frames, uint8_t attempt)
 {
     const uint8_t *device = x->link->bytes + DEVICE_AT;
     if (((uint16_t)device[0] << 8 | device[1]) >> attempt & 1)
@@ -530,7 +546,8 @@ SECTION(link_begin_with_psk) NOINLINE static void begin_with_psk(
 }
 
 /* Says START, and replaces the link's key by the seed for the one-time key that is offered. */
-SECTION(link_get_offer) NOINLINE static int get_offer(const exchange *x, mlkem768_key_summary *summary)
+SECTION(link_get_offer) NOINLINE static int get_offer(
+    const exchange *x, mlkem768_key_summary *summary)
 {
     uint8_t *key = x->link->bytes;
     request r;
@@ -554,7 +571,8 @@ SECTION(link_get_offer) NOINLINE static int get_offer(const exchange *x, mlkem76
 }
 
 /* Replaces the seed m by the root. The shared secret is the start of G(m | H(pk)). */
-SECTION(link_derive_root) NOINLINE static void derive_root(const exchange *x, const uint8_t *key_hash)
+SECTION(link_derive_root) NOINLINE static void derive_root(
+    const exchange *x, const uint8_t *key_hash)
 {
     mlkem768_keccak sponge;
     uint8_t *key = x->link->bytes;
@@ -578,7 +596,8 @@ IN_LINE int shake_hands(transfer *t)
     int result = get_offer(&t->x, &t->summary);
     if (result != RLWE_OK)
         return result;
-    t->x.kind = t->parts_of_u = t->length = 0;
+    t->x.kind = START; /* so that `upload` begins afresh */
+    t->parts_of_u = t->length = 0;
     result = mlkem768_encaps_unguarded(
         upload, download, t, t->x.board->frame, &t->summary, t->x.link->bytes);
     if (result != RLWE_OK)
@@ -591,7 +610,8 @@ IN_LINE int shake_hands(transfer *t)
 
 /* ---- Sessions ---- */
 
-SECTION(link_is_usable) NOINLINE static uint8_t is_usable(const mlkem768_link *link, const rlwe_link_board *b)
+SECTION(link_is_usable) NOINLINE static uint8_t is_usable(
+    const mlkem768_link *link, const rlwe_link_board *b)
 {
     return link && b && b->send && b->receive && b->milliseconds && b->load && b->store && b->random
         && b->frame && b->frame_bytes >= SHORTEST_FRAME && b->frame_bytes <= LONGEST_FRAME
@@ -709,7 +729,7 @@ SECTION(link_connect) int mlkem768_link_connect(
     if (refusal) {
         return refusal;
     }
-    result = link_connect_body(link, board);
+    BELOW_PADDING(result = link_connect_body(link, board));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_link_connect);
     return result;
@@ -779,7 +799,7 @@ SECTION(link_send) int mlkem768_link_send(
             *command_len = 0;
         return refusal;
     }
-    result = link_send_body(link, board, reading, reading_len, wants_answer, command, command_room, command_len);
+    BELOW_PADDING(result = link_send_body(link, board, reading, reading_len, wants_answer, command, command_room, command_len));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_link_send);
     return result;

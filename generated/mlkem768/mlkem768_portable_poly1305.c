@@ -30,7 +30,7 @@ SECTION(poly1305_read_number) static void read_number(number *x, const uint8_t *
         x->bytes[i] = i < len ? bytes[i] : 0;
 }
 
-SECTION(poly1305_limb_of) static uint16_t limb_of(const number *x, uint8_t i)
+STEP(poly1305_limb_of) uint16_t limb_of(const number *x, uint8_t i)
 {
     uint8_t bit = (uint8_t)(i * LIMB_BITS);
     const uint8_t *at = x->bytes + bit / 8;
@@ -48,6 +48,26 @@ SECTION(poly1305_add) static void add(mlkem768_poly1305 *mac, const number *x)
         mac->h[i] = (uint16_t)(i == LIMBS - 1 ? sum : sum & LIMB_MASK);
     }
 }
+
+SECTION(poly1305_start) void mlkem768_poly1305_start(mlkem768_poly1305 *mac, const uint8_t *r)
+{
+    number clamped;
+    read_number(&clamped, r, BLOCK_BYTES);
+    clamped.bytes[3] &= 0x0f;
+    clamped.bytes[4] &= 0xfc;
+    clamped.bytes[7] &= 0x0f;
+    clamped.bytes[8] &= 0xfc;
+    clamped.bytes[11] &= 0x0f;
+    clamped.bytes[12] &= 0xfc;
+    clamped.bytes[15] &= 0x0f;
+    for (uint8_t i = 0; i < LIMBS; i++) {
+        mac->r[i] = limb_of(&clamped, i);
+        mac->h[i] = 0;
+    }
+    mac->overflow = 0;
+}
+
+#if WORD_BITS == 8
 
 #if defined(__AVR__) && !defined(__AVR_HAVE_MUL__)
 /* The compiler's own routine branches on the bits of a factor. */
@@ -81,24 +101,6 @@ SECTION(poly1305_multiply) static void multiply(mlkem768_poly1305 *mac)
     mac->overflow = column;
 }
 
-SECTION(poly1305_start) void mlkem768_poly1305_start(mlkem768_poly1305 *mac, const uint8_t *r)
-{
-    number clamped;
-    read_number(&clamped, r, BLOCK_BYTES);
-    clamped.bytes[3] &= 0x0f;
-    clamped.bytes[4] &= 0xfc;
-    clamped.bytes[7] &= 0x0f;
-    clamped.bytes[8] &= 0xfc;
-    clamped.bytes[11] &= 0x0f;
-    clamped.bytes[12] &= 0xfc;
-    clamped.bytes[15] &= 0x0f;
-    for (uint8_t i = 0; i < LIMBS; i++) {
-        mac->r[i] = limb_of(&clamped, i);
-        mac->h[i] = 0;
-    }
-    mac->overflow = 0;
-}
-
 SECTION(poly1305_absorb) void mlkem768_poly1305_absorb(
     mlkem768_poly1305 *mac, const uint8_t *bytes, size_t len)
 {
@@ -113,6 +115,74 @@ SECTION(poly1305_absorb) void mlkem768_poly1305_absorb(
         len -= taken;
     }
 }
+
+#else
+
+/* Where a product of 64 bits is one instruction, two limbs are joined into one digit. */
+#if WORD_BITS == 64
+typedef uint32_t digit;
+typedef uint64_t column_sum;
+#define JOINED 2
+#define DIGIT_OF(limbs, i) ((limbs)[2 * (i)] + ((digit)(limbs)[2 * (i) + 1] << LIMB_BITS))
+#define UNROLLED_IF_FEW UNROLLED
+#else
+typedef uint16_t digit;
+typedef uint32_t column_sum;
+#define JOINED 1
+#define DIGIT_OF(limbs, i) (limbs)[i]
+#define UNROLLED_IF_FEW
+#endif
+#define DIGITS (LIMBS / JOINED)
+#define DIGIT_BITS (LIMB_BITS * JOINED)
+#define DIGIT_MASK (((uint32_t)1 << DIGIT_BITS) - 1)
+
+/* h + 2^130 * overflow = (h + 2^130 * overflow + block) * r. Returns the new overflow. */
+NOINLINE static uint32_t add_and_multiply(
+    digit *h, uint32_t overflow, const uint8_t *block, const digit *factors)
+{
+    const uint32_t words[5] = {
+        load32(block), load32(block + 4), load32(block + 8), load32(block + 12), 1};
+    uint32_t carry = 5 * overflow;
+    column_sum column = 0;
+    digit sum[DIGITS];
+    UNROLLED for (unsigned i = 0; i < DIGITS; i++, carry >>= DIGIT_BITS) {
+        unsigned at = i * DIGIT_BITS / 32, shift = i * DIGIT_BITS % 32;
+        uint32_t bits = words[at] >> shift;
+        if (shift + DIGIT_BITS > 32)
+            bits |= words[at + 1] << 1 << (31 - shift);
+        carry += h[i] + (bits & DIGIT_MASK);
+        sum[i] = (digit)(i == DIGITS - 1 ? carry : carry & DIGIT_MASK);
+    }
+    UNROLLED_IF_FEW for (unsigned i = 0; i < DIGITS; i++, factors++, column >>= DIGIT_BITS) {
+        UNROLLED for (unsigned j = 0; j < DIGITS; j++)
+            column += (column_sum)sum[j] * factors[DIGITS - j];
+        h[i] = (digit)(column & DIGIT_MASK);
+    }
+    return (uint32_t)column;
+}
+
+void mlkem768_poly1305_absorb(mlkem768_poly1305 *mac, const uint8_t *bytes, size_t len)
+{
+    digit h[DIGITS], factors[2 * DIGITS]; /* 5 r, and then r */
+    if (len == 0)
+        return;
+    for (unsigned i = 0; i < DIGITS; i++) {
+        h[i] = DIGIT_OF(mac->h, i);
+        factors[DIGITS + i] = DIGIT_OF(mac->r, i);
+        factors[i] = (digit)(5 * factors[DIGITS + i]);
+    }
+    for (; len >= BLOCK_BYTES; bytes += BLOCK_BYTES, len -= BLOCK_BYTES)
+        mac->overflow = add_and_multiply(h, mac->overflow, bytes, factors);
+    if (len != 0) {
+        number last;
+        read_number(&last, bytes, (uint8_t)len);
+        mac->overflow = add_and_multiply(h, mac->overflow, last.bytes, factors);
+    }
+    for (unsigned i = 0; i < LIMBS; i++)
+        mac->h[i] = (uint16_t)(h[i / JOINED] >> i % JOINED * LIMB_BITS & LIMB_MASK);
+}
+
+#endif
 
 SECTION(poly1305_finish) void mlkem768_poly1305_finish(
     uint8_t *tag, mlkem768_poly1305 *mac, const uint8_t *s)

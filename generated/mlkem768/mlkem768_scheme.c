@@ -91,7 +91,13 @@ GUARD(wipe_stack)
 NOINLINE static void wipe_stack(void)
 {
     enum { BUFFER_BYTES = 2206, FRAME_WORDS = WITH_KECCAK(172) };
-    uintptr_t dead[(BUFFER_BYTES / sizeof(uintptr_t) + FRAME_WORDS + 3) / 4 * 4];
+#ifdef __OPTIMIZE__
+    enum { MORE_WORDS = 0 };
+#else /* every variable of an inlined step has a place of its own */
+    enum { MORE_WORDS = 64 };
+#endif
+    uintptr_t dead[((BUFFER_BYTES + PADDING_BYTES) / sizeof(uintptr_t) + FRAME_WORDS + MORE_WORDS + 3) / 4 * 4];
+    KEEP_WHOLE(dead);
     for (volatile uintptr_t *next = dead; next != dead + sizeof dead / sizeof *dead; next += 4) {
         next[0] = 0;
         next[1] = 0;
@@ -517,7 +523,7 @@ SECTION(keypair_derand) int mlkem768_keypair_derand(
         refusal = (int8_t)refuse(pk, MLKEM768_PUBLICKEYBYTES, refusal);
         return refuse(sk, MLKEM768_SECRETKEYBYTES, refusal);
     }
-    result = keypair_derand_body(pk, sk, seed);
+    BELOW_PADDING(result = keypair_derand_body(pk, sk, seed));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_keypair_derand);
     return result;
@@ -545,7 +551,7 @@ SECTION(encaps_derand) int mlkem768_encaps_derand(
         refusal = (int8_t)refuse(ct, MLKEM768_CIPHERTEXTBYTES, refusal);
         return refuse(ss, MLKEM768_SHAREDSECRETBYTES, refusal);
     }
-    result = encaps_derand_body(ct, ss, pk, seed);
+    BELOW_PADDING(result = encaps_derand_body(ct, ss, pk, seed));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_encaps_derand);
     return result;
@@ -572,7 +578,7 @@ SECTION(decaps) int mlkem768_decaps(
     if (refusal) {
         return refuse(ss, MLKEM768_SHAREDSECRETBYTES, refusal);
     }
-    result = decaps_body(ss, ct, sk);
+    BELOW_PADDING(result = decaps_body(ss, ct, sk));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_decaps);
     return result;
@@ -594,7 +600,7 @@ SECTION(check_secret_key) int mlkem768_check_secret_key(
     if (refusal) {
         return refusal;
     }
-    result = check_secret_key_body(sk);
+    BELOW_PADDING(result = check_secret_key_body(sk));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_check_secret_key);
     return result;
@@ -622,7 +628,7 @@ SECTION(encaps_derand_P) int mlkem768_encaps_derand_P(
         refusal = (int8_t)refuse(ct, MLKEM768_CIPHERTEXTBYTES, refusal);
         return refuse(ss, MLKEM768_SHAREDSECRETBYTES, refusal);
     }
-    result = encaps_derand_P_body(ct, ss, pk, seed);
+    BELOW_PADDING(result = encaps_derand_P_body(ct, ss, pk, seed));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_encaps_derand_P);
     return result;
@@ -649,7 +655,7 @@ SECTION(decaps_P) int mlkem768_decaps_P(
     if (refusal) {
         return refuse(ss, MLKEM768_SHAREDSECRETBYTES, refusal);
     }
-    result = decaps_P_body(ss, ct, sk);
+    BELOW_PADDING(result = decaps_P_body(ss, ct, sk));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_decaps_P);
     return result;
@@ -671,7 +677,7 @@ SECTION(check_secret_key_P) int mlkem768_check_secret_key_P(
     if (refusal) {
         return refusal;
     }
-    result = check_secret_key_P_body(sk);
+    BELOW_PADDING(result = check_secret_key_P_body(sk));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_check_secret_key_P);
     return result;
@@ -793,7 +799,7 @@ SECTION(encaps_stream_derand_P) int mlkem768_encaps_stream_derand_P(
     if (refusal) {
         return refuse(ss, MLKEM768_SHAREDSECRETBYTES, refusal);
     }
-    result = encaps_stream_derand_P_body(write, io, ss, key, seed);
+    BELOW_PADDING(result = encaps_stream_derand_P_body(write, io, ss, key, seed));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_encaps_stream_derand_P);
     return result;
@@ -860,7 +866,7 @@ SECTION(decaps_stream_P) int mlkem768_decaps_stream_P(
     if (refusal) {
         return refuse(ss, MLKEM768_SHAREDSECRETBYTES, refusal);
     }
-    result = decaps_stream_P_body(ss, read, io, key);
+    BELOW_PADDING(result = decaps_stream_P_body(ss, read, io, key));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_decaps_stream_P);
     return result;
@@ -1124,7 +1130,7 @@ SECTION(keypair_stream_derand) int mlkem768_keypair_stream_derand(
     if (refusal) {
         return refusal;
     }
-    result = keypair_stream_derand_body(write, io, seed);
+    BELOW_PADDING(result = keypair_stream_derand_body(write, io, seed));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_keypair_stream_derand);
     return result;
@@ -1166,7 +1172,7 @@ SECTION(summarize_stream) int mlkem768_summarize_stream(
     if (refusal) {
         return refuse(summary, MLKEM768_KEYSUMMARYBYTES, refusal);
     }
-    result = summarize_stream_body(summary, read, io);
+    BELOW_PADDING(result = summarize_stream_body(summary, read, io));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_summarize_stream);
     return result;
@@ -1229,7 +1235,7 @@ SECTION(encaps_stream_derand) int mlkem768_encaps_stream_derand(
     if (refusal) {
         return refuse(ss, MLKEM768_SHAREDSECRETBYTES, refusal);
     }
-    result = encaps_stream_derand_body(write, read, io, ss, summary, seed);
+    BELOW_PADDING(result = encaps_stream_derand_body(write, read, io, ss, summary, seed));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_encaps_stream_derand);
     return result;
@@ -1359,7 +1365,7 @@ SECTION(decaps_stream) int mlkem768_decaps_stream(
     if (refusal) {
         return refuse(ss, MLKEM768_SHAREDSECRETBYTES, refusal);
     }
-    result = decaps_stream_body(ss, read, io, seed);
+    BELOW_PADDING(result = decaps_stream_body(ss, read, io, seed));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_decaps_stream);
     return result;

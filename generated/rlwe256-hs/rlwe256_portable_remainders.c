@@ -41,14 +41,20 @@ typedef struct {
     uint32_t estimate;
 } tally;
 
-SECTION(add_byte) NOINLINE static void add_byte(
+#if WORD_BITS == 8
+#define SHARED(name) SECTION(name) NOINLINE static
+#else
+#define SHARED(name) IN_LINE
+#endif
+
+SHARED(add_byte) void add_byte(
     tally *total, uint8_t byte, uint16_t weight, uint16_t share)
 {
     total->estimate += times(byte, share);
     total->sum += times(byte, (uint16_t)weight);
 }
 
-SECTION(finish) NOINLINE static uint32_t finish(const tally *total, uint32_t modulus)
+SHARED(finish) uint32_t finish(const tally *total, uint32_t modulus)
 {
     uint16_t quotient = (uint16_t)(total->estimate >> 16);
     uint32_t mask, less = total->sum - modulus - times(quotient, (uint16_t)modulus);

@@ -3,7 +3,7 @@
  * and then eight walks down the tree of the probability matrix, each from a fresh byte.
  *
  * Every call reads 22 blocks, and does the same work for every byte. No branch depends on a
- * sample. Nor does an address, except on AVR and Cortex-M. The chance that the blocks run out is
+ * sample. Nor does an address, unless there is no cache. The chance that the blocks run out is
  * below 2^-90; the groups that are then unfinished are zero.
  *
  * n = 256, q = 7681, noise Gaussian, s = 11.31, AES-128.
@@ -27,7 +27,7 @@ BEGIN_C_LINKAGE
 #endif
 
 /* All ones if a < b, and else zero. They must differ by less than 2^15. */
-SECTION(below) static uint16_t below(uint16_t a, uint16_t b)
+STEP(below) uint16_t below(uint16_t a, uint16_t b)
 {
     unsigned mask = -(unsigned)((uint16_t)(a - b) >> 15);
     HIDE(mask);
@@ -35,12 +35,15 @@ SECTION(below) static uint16_t below(uint16_t a, uint16_t b)
 }
 
 /* a - b modulo q, for a and b below q. */
-SECTION(difference) static uint16_t difference(uint8_t a, uint8_t b)
+STEP(difference) uint16_t difference(uint8_t a, uint8_t b)
 {
     return (uint16_t)(a - b + (below(a, b) & Q));
 }
 
 #define BLOCKS 22
+
+#if defined(__AVR__) || defined(RLWE_NO_CACHE)
+#define HAS_NO_CACHE
 
 /* How many leaves each level of the tree has, and their magnitudes. */
 static const uint8_t ky_counts[112] IN_FLASH(ky_counts) = {
@@ -53,7 +56,7 @@ static const uint8_t ky_counts[112] IN_FLASH(ky_counts) = {
     0x1d, 0x19, 0x1a, 0x15, 0x19, 0x1e, 0x1b, 0x1f, 0x1b, 0x1b, 0x1c, 0x18, 0x1b, 0x3a, 0x00, 0x00,
 };
 
-static const uint8_t ky_leaves[2100] IN_FLASH(ky_leaves) = {
+static const uint8_t ky_leaves[2098] IN_FLASH(ky_leaves) = {
     0x03, 0x02, 0x01, 0x06, 0x05, 0x04, 0x00, 0x08, 0x07, 0x05, 0x04, 0x02, 0x01, 0x09, 0x07, 0x04,
     0x03, 0x01, 0x00, 0x0b, 0x0a, 0x09, 0x06, 0x04, 0x00, 0x0c, 0x0a, 0x08, 0x07, 0x02, 0x0d, 0x0a,
     0x07, 0x06, 0x04, 0x00, 0x0e, 0x0c, 0x0b, 0x0a, 0x08, 0x05, 0x03, 0x0f, 0x0d, 0x0a, 0x09, 0x08,
@@ -185,13 +188,13 @@ static const uint8_t ky_leaves[2100] IN_FLASH(ky_leaves) = {
     0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00,
     0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00,
     0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00,
-    0x00, 0x00, 0x00, 0x00,
+    0x00, 0x00,
 };
 
-#if defined(__AVR__) || (defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M')
-
 /* Without a cache, every address takes the same time. */
-#define ENTRY(table, index) flash_byte(&table[index])
+#define MAGNITUDE(leaf) flash_byte(&ky_leaves[leaf])
+#define FETCH_COUNTS(level) ((void)0)
+#define COUNT(level, step) flash_byte(&ky_counts[level])
 
 SECTION(merge) NOINLINE static void merge(rlwe256_poly *a, uint16_t index, uint16_t value)
 {
@@ -202,30 +205,265 @@ SECTION(merge) NOINLINE static void merge(rlwe256_poly *a, uint16_t index, uint1
 
 #else
 
-#include <string.h>
+/*
+ * A cache would betray an index, so every access passes over all that it might choose. The walks
+ * first leave twice their leaf, plus their sign, in the polynomial. Most end in the first rows of
+ * leaves. The chance that more than DEEP_WALKS do not is below 2^-90, and those would be zero.
+ */
+#define SHALLOW_ROWS 9u
+#define DEEP_WALKS 7
+#define ROWS(table) (sizeof table / sizeof *table)
 
-/* A cache would betray an index, so these pass over everything that it might choose. */
-#define ENTRY(table, index) entry(table, sizeof table, index)
+typedef uint32_t row[4]; /* sixteen bytes, the first of them lowest */
 
-static uint8_t entry(const uint8_t *table, uint16_t size, uint16_t index)
+/* How many leaves each level of the tree has. */
+static const row ky_counts[7] = {
+    {0x04030000, 0x05060606, 0x09090706, 0x0a0c0908},
+    {0x0809050d, 0x0a090f07, 0x0e0f0c13, 0x0e0d0c0b},
+    {0x1313100f, 0x0c130d0f, 0x13161a0d, 0x1415160d},
+    {0x15121012, 0x141b1816, 0x1a111716, 0x1015181a},
+    {0x171a1515, 0x19191919, 0x1d181b18, 0x18141a16},
+    {0x16191818, 0x111c1b16, 0x181b1a1c, 0x1918191b},
+    {0x151a191d, 0x1f1b1e19, 0x181c1b1b, 0x00003a1b},
+};
+
+/* Their magnitudes. */
+static const row ky_leaves[132] = {
+    {0x06010203, 0x08000405, 0x02040507, 0x04070901},
+    {0x0b000103, 0x0406090a, 0x080a0c00, 0x0a0d0207},
+    {0x00040607, 0x0a0b0c0e, 0x0f030508, 0x08090a0d},
+    {0x00010506, 0x0c0d0e10, 0x0607090b, 0x0e0f1105},
+    {0x02030405, 0x0f101201, 0x07080d0e, 0x0e0f0405},
+    {0x07080a0d, 0x03040506, 0x11130001, 0x090b0c10},
+    {0x01040506, 0x10111314, 0x07080b0d, 0x01020305},
+    {0x04050c00, 0x14150103, 0x090c0f13, 0x16010208},
+    {0x0d0e1115, 0x1507090a, 0x070a1012, 0x16170205},
+    {0x0f101112, 0x08090b0d, 0x02030405, 0x15171800},
+    {0x0b0e1213, 0x10110506, 0x0a0d0e0f, 0x04060709},
+    {0x14151719, 0x0f101213, 0x08090b0c, 0x03040506},
+    {0x17000102, 0x0e0f1116, 0x06070c0d, 0x1a010305},
+    {0x15161819, 0x080d0f14, 0x02030507, 0x12130001},
+    {0x0c0d0f11, 0x0607090a, 0x01030405, 0x15161a1b},
+    {0x0e0f1113, 0x1b030c0d, 0x1012151a, 0x08090d0f},
+    {0x1c020307, 0x1517191a, 0x0d101112, 0x0003060b},
+    {0x1618191c, 0x0c101112, 0x0506080b, 0x1b1d0003},
+    {0x1318191a, 0x0a0b0d10, 0x03040507, 0x1a1c1d00},
+    {0x10111517, 0x090b0c0e, 0x02030506, 0x191b1e00},
+    {0x12131415, 0x0e0f1011, 0x07090b0c, 0x00040506},
+    {0x191b1d1e, 0x12131516, 0x0e0f1011, 0x08090c0d},
+    {0x1f010507, 0x191a1b1c, 0x12131617, 0x090b0f10},
+    {0x191c0508, 0x11131415, 0x0a0c0d0e, 0x20010608},
+    {0x191a1b1f, 0x12151618, 0x0a0c0e11, 0x03040709},
+    {0x1a1b0102, 0x10111618, 0x060c0d0e, 0x1e1f0103},
+    {0x13151618, 0x0a0b0d0e, 0x21020309, 0x1c1e1f20},
+    {0x1718191b, 0x11121416, 0x0d0e0f10, 0x080a0b0c},
+    {0x01030405, 0x1e1f2100, 0x16171a1d, 0x10121415},
+    {0x0a0b0d0e, 0x06070809, 0x22010304, 0x1a1d2021},
+    {0x10111718, 0x0b0c0e0f, 0x0405070a, 0x1f210203},
+    {0x13151719, 0x040c0e11, 0x23000203, 0x1c1d1f22},
+    {0x17191a1b, 0x11121516, 0x08090a0c, 0x01020306},
+    {0x1e202200, 0x181a1b1d, 0x0e101215, 0x0a0b0c0d},
+    {0x02040509, 0x20220001, 0x191a1e1f, 0x11121315},
+    {0x090a0f10, 0x02030507, 0x21240001, 0x1a1c1d1f},
+    {0x16171819, 0x050f1112, 0x00010203, 0x1e202223},
+    {0x1416191c, 0x0a0c0d0f, 0x01030408, 0x1f202124},
+    {0x1112191a, 0x0c0d0f10, 0x0405070b, 0x24250002},
+    {0x1d1e1f20, 0x1418191c, 0x0f101112, 0x090b0d0e},
+    {0x25020306, 0x1d1e1f24, 0x17191b1c, 0x0d0f1112},
+    {0x0608090c, 0x01030405, 0x24252600, 0x1f212223},
+    {0x17181a1e, 0x10111213, 0x08090c0d, 0x02040507},
+    {0x23242500, 0x1d1e2122, 0x181a1b1c, 0x12131416},
+    {0x0c0e0f11, 0x0506090a, 0x01020304, 0x1d242526},
+    {0x191a1b1c, 0x14161718, 0x0e0f1011, 0x03070c0d},
+    {0x21222527, 0x1a1b1c1e, 0x14151819, 0x0c0f1012},
+    {0x03080a0b, 0x25270002, 0x20212324, 0x1b1c1e1f},
+    {0x1217191a, 0x07080a0f, 0x03040506, 0x1e212302},
+    {0x17191a1d, 0x0f101316, 0x080a0c0d, 0x25280005},
+    {0x1e202124, 0x191b1c1d, 0x11131416, 0x0b0d0e10},
+    {0x0608090a, 0x00010204, 0x24252628, 0x1f202122},
+    {0x1b1c1d1e, 0x1618191a, 0x0c0f1315, 0x0408090b},
+    {0x26280103, 0x22232425, 0x1a1d1e20, 0x15161718},
+    {0x0c0d1013, 0x04050809, 0x27290002, 0x1d1e2224},
+    {0x16191a1b, 0x0e0f1014, 0x07090a0c, 0x29020406},
+    {0x1f212327, 0x14161a1c, 0x08111213, 0x29020507},
+    {0x21222426, 0x1b1c1d1e, 0x11161719, 0x0a0e0f10},
+    {0x02050809, 0x2426292a, 0x1e202223, 0x191b1c1d},
+    {0x0e101117, 0x090b0c0d, 0x24252a07, 0x1f202223},
+    {0x191a1b1c, 0x10131516, 0x0a0b0c0f, 0x06070809},
+    {0x2a000103, 0x22232729, 0x1b1d1e1f, 0x1718191a},
+    {0x0f101113, 0x0408090a, 0x2a2b0103, 0x1c1f2324},
+    {0x1617181b, 0x11121415, 0x0c0d0e0f, 0x0506090b},
+    {0x2b000204, 0x2728292a, 0x22232426, 0x18191d1e},
+    {0x14151617, 0x070a1013, 0x00010205, 0x25282a2b},
+    {0x1e1f2024, 0x191b1c1d, 0x13151718, 0x0d0e0f12},
+    {0x03080a0c, 0x2a2b2c02, 0x24272829, 0x1f202223},
+    {0x12141617, 0x0d0e1011, 0x0506090a, 0x2b2c0104},
+    {0x2526272a, 0x1f212224, 0x1a1c1d1e, 0x0d111417},
+    {0x04070a0b, 0x2b2c0102, 0x2627292a, 0x20222425},
+    {0x191d1e1f, 0x11141516, 0x0b0c0d0f, 0x01030607},
+    {0x28292d00, 0x22232527, 0x1b1d1f21, 0x1417181a},
+    {0x090b1012, 0x02040506, 0x2b2c2d01, 0x2628292a},
+    {0x1f202125, 0x191a1d1e, 0x0c0d1118, 0x08090a0b},
+    {0x03040506, 0x2b2c0002, 0x20212228, 0x1516191c},
+    {0x11121314, 0x0a0b0e10, 0x00030506, 0x292c2d2e},
+    {0x1c222428, 0x16171819, 0x12131415, 0x090e0f11},
+    {0x02030607, 0x292c0001, 0x20212224, 0x16171c1d},
+    {0x0d111214, 0x0304080b, 0x2d2e0102, 0x1b242829},
+    {0x1718191a, 0x11121416, 0x0a0d0f10, 0x02030609},
+    {0x2e2f0001, 0x2a2b2c2d, 0x20252829, 0x1318191c},
+    {0x0a0c1012, 0x03060709, 0x2d2e0102, 0x25262b2c},
+    {0x1c1d2124, 0x10111215, 0x0a0c0d0e, 0x03040608},
+    {0x2b2c0001, 0x2526282a, 0x1e212324, 0x14191b1c},
+    {0x0f101113, 0x060b0c0e, 0x2f030405, 0x28292a2d},
+    {0x20212425, 0x18191b1c, 0x10111517, 0x06090c0d},
+    {0x292b3002, 0x1e212627, 0x1718191a, 0x11141516},
+    {0x090c0d0e, 0x30040708, 0x2a2b2c2f, 0x23242728},
+    {0x1a1b2022, 0x14171819, 0x0e0f1113, 0x08090b0d},
+    {0x2f300607, 0x24282d2e, 0x1d1e2123, 0x181a1b1c},
+    {0x10111217, 0x08090d0e, 0x03040607, 0x2b310102},
+    {0x24252829, 0x13182021, 0x090b1011, 0x30000102},
+    {0x28292a2c, 0x23242627, 0x1d1e2021, 0x17181a1b},
+    {0x0f101214, 0x0405080b, 0x31010203, 0x292a2b2c},
+    {0x1d1e1f21, 0x181a1b1c, 0x11121416, 0x0c0d0e0f},
+    {0x02030409, 0x2c2e2f00, 0x26292a2b, 0x1d1f2023},
+    {0x16191a1c, 0x0d101314, 0x08090a0c, 0x00010307},
+    {0x2e303132, 0x26272a2d, 0x22232425, 0x1617181c},
+    {0x0a0e1215, 0x01020308, 0x2e2f3132, 0x292a2b2d},
+    {0x191e2427, 0x11121314, 0x0a0e0f10, 0x03050609},
+    {0x32000102, 0x282b2e2f, 0x1f222425, 0x18191c1e},
+    {0x11131517, 0x06080d0f, 0x01020305, 0x2a2f3233},
+    {0x25262728, 0x20212224, 0x18191a1c, 0x0e111516},
+    {0x0004060a, 0x2326272b, 0x1c1d1f22, 0x1617191b},
+    {0x0e101114, 0x080a0b0d, 0x03040607, 0x2d303302},
+    {0x2628292a, 0x20222324, 0x191a1c1e, 0x12141518},
+    {0x0c0d0e10, 0x07090a0b, 0x31320104, 0x2b2c2d30},
+    {0x2326282a, 0x18191a1f, 0x13141617, 0x080a0e0f},
+    {0x34010607, 0x28292c2e, 0x1d202127, 0x171a1b1c},
+    {0x0f101113, 0x080a0c0d, 0x01020607, 0x2a2d3400},
+    {0x22232729, 0x161a1b1c, 0x0a0e1014, 0x04060708},
+    {0x31330102, 0x2c2d2e2f, 0x2526282b, 0x1d202224},
+    {0x12151718, 0x06080d0e, 0x32000203, 0x2c2d2f31},
+    {0x2628292b, 0x1f202122, 0x1b1c1d1e, 0x1617191a},
+    {0x0f101215, 0x0507090c, 0x31343502, 0x2c2d2f30},
+    {0x2328292b, 0x181f2022, 0x10111415, 0x0a0d0e0f},
+    {0x01020409, 0x2b2c3435, 0x2426272a, 0x1e1f2023},
+    {0x191a1b1d, 0x15161718, 0x0e0f1114, 0x090a0c0d},
+    {0x35010506, 0x30323334, 0x2a2c2d2e, 0x22232426},
+    {0x1c1e1f20, 0x1415191a, 0x07080910, 0x35360304},
+    {0x2f303132, 0x21242729, 0x18191c1e, 0x0d101417},
+    {0x070a0b0c, 0x01030406, 0x31343500, 0x23272c2d},
+    {0x1e1f2122, 0x17181b1c, 0x0d101114, 0x0708090a},
+    {0x02030405, 0x262b2d01, 0x22232425, 0x17181d20},
+    {0x12131415, 0x0e0f1011, 0x0408090b, 0x34353603},
+    {0x2b2e3033, 0x21232527, 0x171a1b1f, 0x0f101516},
+    {0x090a0c0e, 0x00010607, 0x00000000, 0x00000000},
+    {0x00000000, 0x00000000, 0x00000000, 0x00000000},
+    {0x00000000, 0x00000000, 0x00000000, 0x00000000},
+    {0x00000000, 0x00000000, 0x00000000, 0x00000000},
+    {0x00000000, 0x00000000, 0x00000000, 0x00000000},
+};
+
+/* All ones if the value is negative, as a signed one. */
+IN_LINE uint32_t sign_of(uint32_t value)
 {
-    uint32_t word, chosen = 0;
-    uint8_t bytes[sizeof word], result = 0;
-    for (uint16_t start = 0; start < size; start += sizeof word) {
-        uint32_t mask = below((start ^ index) / sizeof word, 1);
-        memcpy(&word, &table[start], sizeof word);
-        chosen |= word & (mask << 16 | mask);
-    }
-    memcpy(bytes, &chosen, sizeof bytes);
-    for (uint8_t i = 0; i < sizeof bytes; i++)
-        result |= (uint8_t)(bytes[i] & below((i ^ index) % sizeof bytes, 1));
-    return result;
+    HIDE(value); /* or its sign may become a comparison, and that a branch */
+    uint32_t mask = 0u - (value >> 31);
+    HIDE(mask);
+    return mask;
 }
 
-static void merge(rlwe256_poly *a, uint16_t index, uint16_t value)
+IN_LINE uint32_t chosen(uint32_t mask, uint32_t if_set, uint32_t if_clear)
 {
-    for (uint16_t i = 0; i < N; i++)
-        a->words[i] |= value & below(i ^ index, 1);
+    return if_clear ^ ((if_clear ^ if_set) & mask);
+}
+
+/* Gives the eight bytes of a table that the index lies among, or zeros beyond its rows. */
+NOINLINE static void fetch(uint32_t *pair, const row *table, size_t rows, uint32_t index)
+{
+    const uint32_t *next = *table, *end = next + 4 * rows;
+    uint32_t ahead = index / 16, first = 0, second = 0, third = 0, fourth = 0, mask;
+    do {
+        mask = sign_of((uint32_t)(uint16_t)ahead - 1);
+        first |= next[0] & mask, second |= next[1] & mask;
+        third |= next[2] & mask, fourth |= next[3] & mask;
+        ahead--;
+        HIDE(ahead); /* or an optimiser would end the loop by comparing this secret */
+    } while ((next += 4) != end);
+    mask = sign_of(index << 28);
+    pair[0] = chosen(mask, third, first);
+    pair[1] = chosen(mask, fourth, second);
+}
+
+/* From twice a leaf to twice its magnitude. The lowest bit stays. */
+NOINLINE static uint32_t looked_up(size_t rows, uint32_t value)
+{
+    uint32_t pair[2], leaf = value / 2;
+    fetch(pair, ky_leaves, rows, leaf);
+    return (chosen(sign_of(leaf << 29), pair[1], pair[0]) >> leaf % 4 * 8 & 0xff) << 1 | (value & 1);
+}
+
+#define IS_DEEP(value) sign_of(32 * SHALLOW_ROWS - 1 - (uint32_t)(value))
+#define MAGNITUDE(leaf) (uint8_t)((leaf) & ~IS_DEEP(2 * (leaf))) /* after look_up_leaves */
+#define FETCH_COUNTS(level) uint32_t counts[2]; fetch(counts, ky_counts, ROWS(ky_counts), level)
+#define COUNT(level, step) ((void)(level), (uint8_t)(counts[(step) / 4] >> (step) % 4 * 8))
+
+/* The coefficients of one block, which are at most 15. Coefficient i is in pair i / 2 % 8. */
+typedef struct {
+    uint32_t first_pair;
+    uint32_t pairs[8];
+} recent;
+
+IN_LINE void note(recent *latest, uint32_t index, uint32_t value)
+{
+    uint32_t one_bit = (uint32_t)1 << index / 2 % 8;
+    value <<= index % 2 * 16;
+    UNROLLED for (unsigned i = 0; i < 8; i++)
+        latest->pairs[i] |= value & sign_of(one_bit << (31 - i));
+}
+
+/* Unless the blocks run out, the coefficients of each lie among these pairs. */
+static const uint16_t reach[BLOCKS][2] = {
+{0, 7}, {0, 14}, {0, 21}, {0, 28}, {0, 36}, {6, 43}, {13, 50}, {20, 57},
+{27, 64}, {35, 71}, {42, 78}, {49, 85}, {56, 92}, {63, 100}, {70, 107}, {77, 114},
+{84, 121}, {91, 128}, {99, 128}, {106, 128}, {113, 128}, {120, 128},
+};
+
+NOINLINE static void file_away(rlwe256_poly *a, recent *latest, size_t block, uint32_t drawn)
+{
+    for (size_t i = reach[block][0]; i < reach[block][1]; i++) {
+        uint32_t place = (uint32_t)i - latest->first_pair, pair;
+        HIDE(place);
+        pair = latest->pairs[i % 8] & sign_of((place - 8) & ~place);
+        a->words[2 * i] |= (uint16_t)pair;
+        a->words[2 * i + 1] |= (uint16_t)(pair >> 16);
+    }
+    latest->first_pair = drawn / 2;
+    UNROLLED for (unsigned i = 0; i < 8; i++)
+        latest->pairs[i] = 0;
+}
+
+/* Puts magnitudes in the place of leaves. They are less than any deep leaf, which is thus the largest. */
+NOINLINE static void look_up_leaves(rlwe256_poly *a)
+{
+    uint32_t largest = 0;
+    for (size_t i = 0; i < N; i++) {
+        uint32_t value = a->words[i];
+        value = chosen(IS_DEEP(value), value, looked_up(SHALLOW_ROWS, value));
+        a->words[i] = (uint16_t)value;
+        largest = chosen(sign_of(largest - value), value, largest);
+    }
+    for (int walks = DEEP_WALKS; walks != 0; walks--) {
+        uint32_t deep = largest;
+        uint32_t change = (deep ^ looked_up(ROWS(ky_leaves), deep)) & IS_DEEP(deep);
+        uint16_t *next = a->words;
+        largest = 0;
+        do {
+            uint32_t value = *next;
+            value ^= change & sign_of((value ^ deep) - 1);
+            *next = (uint16_t)value;
+            largest -= (largest - value) & sign_of(largest - value);
+        } while (++next != a->words + N);
+    }
 }
 
 #endif
@@ -238,13 +476,15 @@ typedef struct {
 } walk;
 
 /* Takes a walk eight levels down, or to a leaf. Returns all ones if it has met none. */
-SECTION(descend) static uint16_t descend(walk *at, uint8_t bits)
+STEP(descend) uint16_t descend(walk *at, uint8_t bits)
 {
+#if WORD_BITS == 8
     uint8_t going = 0xff, node = at->node, level = at->level;
     uint16_t leaf = at->leaf;
+    FETCH_COUNTS(level);
     for (uint8_t i = 8; i != 0; i--, bits >>= 1) {
         uint8_t stride = (uint8_t)(node + (bits & 1)) & going;
-        uint16_t beyond = (uint16_t)(node + stride - ENTRY(ky_counts, level++));
+        uint16_t beyond = (uint16_t)(node + stride - COUNT(level++, 8 - i));
         leaf += stride;
         node = (uint8_t)beyond;
         going &= (uint8_t)~(beyond >> 8); /* the high byte is all ones at a leaf, and else zero */
@@ -253,12 +493,26 @@ SECTION(descend) static uint16_t descend(walk *at, uint8_t bits)
     }
     at->leaf = leaf, at->node = node, at->level = level;
     return (uint16_t)((uint16_t)going << 8 | going);
+#else /* a wide node stays negative once it has met a leaf, so it is its own mask */
+    uint32_t node = at->node, leaf = at->leaf, stopped = 0;
+    FETCH_COUNTS(at->level);
+    UNROLLED for (unsigned i = 0; i < 8; i++) {
+        uint32_t stride = (node + (bits >> i & 1u)) & ~stopped;
+        leaf += stride;
+        node += stride - COUNT(at->level + i, i);
+        HIDE(node);
+        stopped = 0u - (node >> 31);
+        HIDE(stopped);
+    }
+    at->leaf = (uint16_t)leaf, at->node = (uint8_t)node, at->level += 8;
+    return (uint16_t)~stopped;
+#endif
 }
 
 /* The sample of a leaf, in [0, q). */
 SECTION(sample_at) static uint16_t sample_at(uint16_t leaf, uint8_t sign)
 {
-    uint8_t size = ENTRY(ky_leaves, leaf), negative = (uint8_t)below(0, sign);
+    uint8_t size = MAGNITUDE(leaf), negative = (uint8_t)below(0, sign);
     return difference((uint8_t)(size & ~negative), size & negative);
 }
 
@@ -266,6 +520,9 @@ SECTION(draw) NOINLINE void rlwe256_draw(rlwe256_poly *a, rlwe256_prg *prg)
 {
     walk at = {0, 0, 0};
     uint16_t drawn = 0, signs = 1; /* those that are left of the group's, below a marker bit */
+#ifndef HAS_NO_CACHE
+    recent latest = {0, {0}};
+#endif
     DECLARE_TABLE(noise, a, sizeof *a);
     for (uint16_t i = 0; i < N; i++)
         a->words[i] = 0;
@@ -275,14 +532,26 @@ SECTION(draw) NOINLINE void rlwe256_draw(rlwe256_poly *a, rlwe256_prg *prg)
         uint8_t byte = prg->block[used % sizeof prg->block];
         uint16_t in_group = below(1, signs), going = descend(&at, byte) & in_group;
         uint16_t ended = (going ^ in_group) & below(drawn, N);
+#ifdef HAS_NO_CACHE
         merge(a, drawn, sample_at(at.leaf & ended, signs & 1) & ended);
         drawn += ended & 1;
+#else
+        note(&latest, drawn, (at.leaf << 1 | (signs & 1)) & ended);
+        drawn += ended & 1;
+        if ((used + 1) % sizeof prg->block == 0)
+            file_away(a, &latest, used / sizeof prg->block, drawn);
+#endif
         signs ^= (signs ^ signs >> 1) & ended;
         signs ^= (signs ^ (0x100 | byte)) & ~in_group;
         at.leaf &= going;
         at.node &= (uint8_t)going;
         at.level &= (uint8_t)going;
     }
+#ifndef HAS_NO_CACHE
+    look_up_leaves(a);
+    for (uint16_t i = 0; i < N; i++)
+        a->words[i] = sample_at((uint16_t)(a->words[i] >> 1), a->words[i] & 1);
+#endif
     for (uint16_t i = 0; i < N; i++)
         a->words[i] &= below(i | 7, drawn);
 }

@@ -27,7 +27,7 @@ typedef uint16_t word; /* holds a value */
 #endif
 
 /* All ones if a < b, else 0. */
-STEP(below) word below(word a, word b)
+STEP(below) MAYBE_UNUSED word below(word a, word b)
 {
     word mask = (word)(((uint32_t)a - b) >> 16);
     HIDE(mask);
@@ -46,8 +46,9 @@ SECTION(add) MAYBE_UNUSED static word add(word a, word b)
 }
 #else
 /* Adds q to a difference that is negative. */
-IN_LINE uint32_t lifted_once(uint32_t difference)
+IN_LINE MAYBE_UNUSED uint32_t lifted_once(uint32_t difference)
 {
+    HIDE(difference); /* or its sign may become a comparison, and that a branch */
     uint32_t mask = 0u - (difference >> 31);
     HIDE(mask);
     return difference + (mask & (uint32_t)Q);
@@ -371,7 +372,13 @@ GUARD(wipe_stack)
 NOINLINE static void wipe_stack(void)
 {
     enum { BUFFER_BYTES = 0, FRAME_WORDS = 64 };
-    uintptr_t dead[(BUFFER_BYTES / sizeof(uintptr_t) + FRAME_WORDS + 3) / 4 * 4];
+#ifdef __OPTIMIZE__
+    enum { MORE_WORDS = 0 };
+#else /* every variable of an inlined step has a place of its own */
+    enum { MORE_WORDS = 64 };
+#endif
+    uintptr_t dead[((BUFFER_BYTES + PADDING_BYTES) / sizeof(uintptr_t) + FRAME_WORDS + MORE_WORDS + 3) / 4 * 4];
+    KEEP_WHOLE(dead);
     for (volatile uintptr_t *next = dead; next != dead + sizeof dead / sizeof *dead; next += 4) {
         next[0] = 0;
         next[1] = 0;
@@ -401,7 +408,7 @@ SECTION(ntt) void rlwe256_ntt(
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
-    ntt_body(a);
+    BELOW_PADDING(ntt_body(a));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_ntt);
 }
@@ -418,7 +425,7 @@ SECTION(intt) void rlwe256_intt(
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
-    intt_body(a);
+    BELOW_PADDING(intt_body(a));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_intt);
 }
@@ -436,7 +443,7 @@ SECTION(pointwise) void rlwe256_pointwise(
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
-    pointwise_body(r, a, b);
+    BELOW_PADDING(pointwise_body(r, a, b));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_pointwise);
 }
@@ -637,7 +644,7 @@ SECTION(poly_add) void rlwe256_poly_add(
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
-    poly_add_body(r, a, b);
+    BELOW_PADDING(poly_add_body(r, a, b));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_poly_add);
 }
@@ -655,7 +662,7 @@ SECTION(poly_sub) void rlwe256_poly_sub(
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
-    poly_sub_body(r, a, b);
+    BELOW_PADDING(poly_sub_body(r, a, b));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_poly_sub);
 }
@@ -677,7 +684,7 @@ SECTION(pointwise_add) void rlwe256_pointwise_add(
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
-    pointwise_add_body(r, a, b);
+    BELOW_PADDING(pointwise_add_body(r, a, b));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_pointwise_add);
 }
@@ -695,7 +702,7 @@ SECTION(poly_pack) void rlwe256_poly_pack(
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
-    poly_pack_body(out, a);
+    BELOW_PADDING(poly_pack_body(out, a));
     CLEAR_REGISTERS_BUT(result);
     WIPE_STACK(NEED_poly_pack);
 }

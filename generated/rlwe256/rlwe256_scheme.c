@@ -98,7 +98,13 @@ GUARD(wipe_stack)
 NOINLINE static void wipe_stack(void)
 {
     enum { BUFFER_BYTES = 547, FRAME_WORDS = 142 };
-    uintptr_t dead[(BUFFER_BYTES / sizeof(uintptr_t) + FRAME_WORDS + 3) / 4 * 4];
+#ifdef __OPTIMIZE__
+    enum { MORE_WORDS = 32 }; /* for the round keys of AES, which AVR does not store */
+#else /* every variable of an inlined step, and every gate of the S-box, has a place of its own */
+    enum { MORE_WORDS = 208 };
+#endif
+    uintptr_t dead[((BUFFER_BYTES + PADDING_BYTES) / sizeof(uintptr_t) + FRAME_WORDS + MORE_WORDS + 3) / 4 * 4];
+    KEEP_WHOLE(dead);
     for (volatile uintptr_t *next = dead; next != dead + sizeof dead / sizeof *dead; next += 4) {
         next[0] = 0;
         next[1] = 0;
@@ -203,7 +209,7 @@ SECTION(keypair_derand) int rlwe256_keypair_derand(
         refusal = (int8_t)refuse(pk, RLWE256_PUBLICKEYBYTES, refusal);
         return refuse(sk, RLWE256_SECRETKEYBYTES, refusal);
     }
-    result = keypair_derand_body(pk, sk, seed);
+    BELOW_PADDING(result = keypair_derand_body(pk, sk, seed));
     CLEAR_REGISTERS_BUT(result);
 #if !RLWE256_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_keypair_derand);
@@ -268,7 +274,7 @@ SECTION(encrypt_derand) int rlwe256_encrypt_derand(
     if (refusal) {
         return refuse(ct, RLWE256_CIPHERTEXTBYTES, refusal);
     }
-    result = encrypt_derand_body(ct, msg, pk, seed);
+    BELOW_PADDING(result = encrypt_derand_body(ct, msg, pk, seed));
     CLEAR_REGISTERS_BUT(result);
 #if !RLWE256_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_encrypt_derand);
@@ -301,7 +307,7 @@ SECTION(decrypt) int rlwe256_decrypt(
     if (refusal) {
         return refuse(msg, RLWE256_MESSAGEBYTES, refusal);
     }
-    result = decrypt_body(msg, ct, sk);
+    BELOW_PADDING(result = decrypt_body(msg, ct, sk));
     CLEAR_REGISTERS_BUT(result);
 #if !RLWE256_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_decrypt);
@@ -366,7 +372,7 @@ SECTION(encrypt_derand_P) int rlwe256_encrypt_derand_P(
     if (refusal) {
         return refuse(ct, RLWE256_CIPHERTEXTBYTES, refusal);
     }
-    result = encrypt_derand_P_body(ct, msg, pk, seed);
+    BELOW_PADDING(result = encrypt_derand_P_body(ct, msg, pk, seed));
     CLEAR_REGISTERS_BUT(result);
 #if !RLWE256_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_encrypt_derand_P);
@@ -399,7 +405,7 @@ SECTION(decrypt_P) int rlwe256_decrypt_P(
     if (refusal) {
         return refuse(msg, RLWE256_MESSAGEBYTES, refusal);
     }
-    result = decrypt_P_body(msg, ct, sk);
+    BELOW_PADDING(result = decrypt_P_body(msg, ct, sk));
     CLEAR_REGISTERS_BUT(result);
 #if !RLWE256_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_decrypt_P);
@@ -423,7 +429,7 @@ SECTION(sample) void rlwe256_sample(
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
-    sample_body(a, seed, stream);
+    BELOW_PADDING(sample_body(a, seed, stream));
     CLEAR_REGISTERS_BUT(result);
 #if !RLWE256_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_sample);
@@ -454,7 +460,7 @@ SECTION(sample_uniform) void rlwe256_sample_uniform(
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
-    sample_uniform_body(a, seed, stream);
+    BELOW_PADDING(sample_uniform_body(a, seed, stream));
     CLEAR_REGISTERS_BUT(result);
 #if !RLWE256_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_sample_uniform);

@@ -3,7 +3,7 @@
  * and then eight walks down the tree of the probability matrix, each from a fresh byte.
  *
  * Every call reads 41 blocks, and does the same work for every byte. No branch depends on a
- * sample. Nor does an address, except on AVR and Cortex-M. The chance that the blocks run out is
+ * sample. Nor does an address, unless there is no cache. The chance that the blocks run out is
  * below 2^-90; the groups that are then unfinished are zero.
  *
  * n = 512, q = 12289, noise Gaussian, s = 12.18, AES-256.
@@ -27,7 +27,7 @@ BEGIN_C_LINKAGE
 #endif
 
 /* All ones if a < b, and else zero. They must differ by less than 2^15. */
-SECTION(below) static uint16_t below(uint16_t a, uint16_t b)
+STEP(below) uint16_t below(uint16_t a, uint16_t b)
 {
     unsigned mask = -(unsigned)((uint16_t)(a - b) >> 15);
     HIDE(mask);
@@ -35,12 +35,15 @@ SECTION(below) static uint16_t below(uint16_t a, uint16_t b)
 }
 
 /* a - b modulo q, for a and b below q. */
-SECTION(difference) static uint16_t difference(uint8_t a, uint8_t b)
+STEP(difference) uint16_t difference(uint8_t a, uint8_t b)
 {
     return (uint16_t)(a - b + (below(a, b) & Q));
 }
 
 #define BLOCKS 41
+
+#if defined(__AVR__) || defined(RLWE_NO_CACHE)
+#define HAS_NO_CACHE
 
 /* How many leaves each level of the tree has, and their magnitudes. */
 static const uint8_t ky_counts[112] IN_FLASH(ky_counts) = {
@@ -53,7 +56,7 @@ static const uint8_t ky_counts[112] IN_FLASH(ky_counts) = {
     0x20, 0x1c, 0x1c, 0x1c, 0x19, 0x1e, 0x21, 0x20, 0x1f, 0x1e, 0x1c, 0x1c, 0x1a, 0x3c, 0x00, 0x00,
 };
 
-static const uint8_t ky_leaves[2220] IN_FLASH(ky_leaves) = {
+static const uint8_t ky_leaves[2217] IN_FLASH(ky_leaves) = {
     0x03, 0x02, 0x01, 0x06, 0x05, 0x04, 0x00, 0x08, 0x07, 0x05, 0x04, 0x01, 0x0a, 0x09, 0x07, 0x04,
     0x02, 0x00, 0x0b, 0x09, 0x08, 0x07, 0x06, 0x03, 0x02, 0x0d, 0x0c, 0x0b, 0x0a, 0x09, 0x06, 0x04,
     0x01, 0x00, 0x0e, 0x0c, 0x09, 0x08, 0x07, 0x06, 0x05, 0x04, 0x03, 0x02, 0x0f, 0x0c, 0x08, 0x07,
@@ -192,13 +195,13 @@ static const uint8_t ky_leaves[2220] IN_FLASH(ky_leaves) = {
     0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00,
     0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00,
     0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00,
-    0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00,
+    0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00, 0x00,
 };
 
-#if defined(__AVR__) || (defined(__ARM_ARCH_PROFILE) && __ARM_ARCH_PROFILE == 'M')
-
 /* Without a cache, every address takes the same time. */
-#define ENTRY(table, index) flash_byte(&table[index])
+#define MAGNITUDE(leaf) flash_byte(&ky_leaves[leaf])
+#define FETCH_COUNTS(level) ((void)0)
+#define COUNT(level, step) flash_byte(&ky_counts[level])
 
 SECTION(merge) NOINLINE static void merge(rlwe512_poly *a, uint16_t index, uint16_t value)
 {
@@ -209,30 +212,275 @@ SECTION(merge) NOINLINE static void merge(rlwe512_poly *a, uint16_t index, uint1
 
 #else
 
-#include <string.h>
+/*
+ * A cache would betray an index, so every access passes over all that it might choose. The walks
+ * first leave twice their leaf, plus their sign, in the polynomial. Most end in the first rows of
+ * leaves. The chance that more than DEEP_WALKS do not is below 2^-90, and those would be zero.
+ */
+#define SHALLOW_ROWS 11u
+#define DEEP_WALKS 8
+#define ROWS(table) (sizeof table / sizeof *table)
 
-/* A cache would betray an index, so these pass over everything that it might choose. */
-#define ENTRY(table, index) entry(table, sizeof table, index)
+typedef uint32_t row[4]; /* sixteen bytes, the first of them lowest */
 
-static uint8_t entry(const uint8_t *table, uint16_t size, uint16_t index)
+/* How many leaves each level of the tree has. */
+static const row ky_counts[7] = {
+    {0x04030000, 0x09070605, 0x0a09060a, 0x0d090f0b},
+    {0x0a0a0b0f, 0x0e0d100d, 0x10101010, 0x1210110f},
+    {0x130d1213, 0x13191411, 0x10171312, 0x19161218},
+    {0x16131014, 0x0e101515, 0x17191615, 0x17131917},
+    {0x181b1716, 0x12181516, 0x1a14141f, 0x13171218},
+    {0x161d1c13, 0x191c1d14, 0x201e1d19, 0x1c231615},
+    {0x1c1c1c20, 0x20211e19, 0x1c1c1e1f, 0x00003c1a},
+};
+
+/* Their magnitudes. */
+static const row ky_leaves[139] = {
+    {0x06010203, 0x08000405, 0x01040507, 0x0407090a},
+    {0x090b0002, 0x03060708, 0x0b0c0d02, 0x0406090a},
+    {0x0c0e0001, 0x06070809, 0x02030405, 0x07080c0f},
+    {0x0e100405, 0x070b0c0d, 0x11010304, 0x090b0c0f},
+    {0x03040608, 0x0f101202, 0x0b0c0d0e, 0x0203060a},
+    {0x0d101113, 0x080a0b0c, 0x03040607, 0x14000102},
+    {0x0f101112, 0x0102080a, 0x10111213, 0x0b0c0e0f},
+    {0x02030508, 0x10111501, 0x0b0c0e0f, 0x0506070a},
+    {0x00010304, 0x12141516, 0x060b0c0d, 0x17010305},
+    {0x11131516, 0x0a0b0c0f, 0x0f101502, 0x05060a0d},
+    {0x18000203, 0x0c0e0f11, 0x07090a0b, 0x00020304},
+    {0x13171819, 0x0c0f1012, 0x0607090b, 0x00020305},
+    {0x0e121315, 0x070b0c0d, 0x02030405, 0x17181a00},
+    {0x0f101416, 0x04090c0d, 0x1b000103, 0x1718191a},
+    {0x0d0e0f10, 0x07080a0b, 0x19000106, 0x13151618},
+    {0x0c0e0f11, 0x0607080a, 0x1c010305, 0x1618191a},
+    {0x0f101214, 0x05060809, 0x17000102, 0x11131416},
+    {0x0b0c0e0f, 0x0507090a, 0x1d000103, 0x191a1b1c},
+    {0x0a0f1314, 0x04050708, 0x171d0001, 0x12131416},
+    {0x0b0f1011, 0x0708090a, 0x1e000104, 0x191a1b1c},
+    {0x12141518, 0x060c0f10, 0x1f020305, 0x1a1b1c1e},
+    {0x15161819, 0x10111213, 0x04080a0b, 0x1a1d1e01},
+    {0x16171819, 0x0f111213, 0x080b0c0e, 0x00010405},
+    {0x1b1c1d20, 0x1518191a, 0x0c0e1012, 0x06070a0b},
+    {0x1d1e0203, 0x1011181c, 0x06090d0e, 0x21000405},
+    {0x1a1c1d1e, 0x13141517, 0x0c0e1012, 0x0506090a},
+    {0x1d1e0003, 0x13171819, 0x0e0f1011, 0x07090b0c},
+    {0x22000106, 0x191d1f20, 0x12131417, 0x0c0d1011},
+    {0x0608090a, 0x1f000205, 0x1a1b1c1d, 0x15161719},
+    {0x11121314, 0x0b0c0f10, 0x05060809, 0x00010204},
+    {0x1c1e2021, 0x14171819, 0x0a0d1013, 0x05060708},
+    {0x23010204, 0x1b1c1d1e, 0x0e12171a, 0x090a0b0d},
+    {0x02030406, 0x1d212301, 0x16171a1b, 0x0e111415},
+    {0x080a0b0d, 0x01020407, 0x21222324, 0x14171b1e},
+    {0x0f101113, 0x0b0c0d0e, 0x0407080a, 0x24010203},
+    {0x1b1e2223, 0x1213181a, 0x0b0d1011, 0x25010708},
+    {0x1c1f2123, 0x1517191a, 0x11121314, 0x0c0d0f10},
+    {0x0508090b, 0x24020304, 0x1f202122, 0x18191c1d},
+    {0x0e101116, 0x05060b0c, 0x24252602, 0x1f202223},
+    {0x14191b1c, 0x10111213, 0x07090a0b, 0x25020304},
+    {0x1f212224, 0x191b1c1e, 0x14151618, 0x10111213},
+    {0x05080a0f, 0x01020304, 0x1d222425, 0x13151617},
+    {0x0c0d0e0f, 0x0708090a, 0x00030405, 0x23252627},
+    {0x12161a1d, 0x090b0d0f, 0x00020408, 0x23242627},
+    {0x16171d1f, 0x11121314, 0x07080a0b, 0x28010406},
+    {0x21222527, 0x1a1b1c1d, 0x12131718, 0x090a0c0e},
+    {0x02030406, 0x25262700, 0x1e1f2324, 0x18191c1d},
+    {0x0e111317, 0x08090c0d, 0x28290203, 0x21242526},
+    {0x16181920, 0x0c0f1115, 0x0506090b, 0x28000104},
+    {0x20212223, 0x12151c1d, 0x0a0d0f11, 0x27000308},
+    {0x21232425, 0x1011191c, 0x02030b0d, 0x27282a00},
+    {0x21242526, 0x181b1c1d, 0x0e0f1215, 0x080a0c0d},
+    {0x25280205, 0x20222324, 0x18191c1d, 0x14151617},
+    {0x0e0f1113, 0x0103070d, 0x2122232a, 0x1b1c1f20},
+    {0x10111517, 0x0b0c0d0f, 0x0607090a, 0x01020304},
+    {0x292a2b00, 0x1a1c1f26, 0x15161819, 0x0d0e0f11},
+    {0x0708090b, 0x00020304, 0x2528292b, 0x1f202124},
+    {0x16171a1d, 0x0f101315, 0x07080a0c, 0x2c000105},
+    {0x27282a2b, 0x22232425, 0x191e1f20, 0x11131416},
+    {0x0c0d0e10, 0x01020307, 0x25262829, 0x191e2124},
+    {0x13141718, 0x070a0d12, 0x2b020304, 0x2324262a},
+    {0x181a1d22, 0x0e121315, 0x0a0b0c0d, 0x04050609},
+    {0x2c2d0003, 0x2526282b, 0x1f202224, 0x17181b1d},
+    {0x0c0f1416, 0x0005070b, 0x2728292b, 0x1f202324},
+    {0x1a1b1c1e, 0x12151619, 0x090b0f11, 0x2d040507},
+    {0x292a2b2c, 0x24252627, 0x1a1c1e22, 0x13161719},
+    {0x0d0e1112, 0x0506070a, 0x2d2e0304, 0x28292b2c},
+    {0x20212326, 0x17181a1d, 0x0d0f1011, 0x0506080b},
+    {0x2d2e0002, 0x1e20232c, 0x1516191a, 0x11121314},
+    {0x090d0f10, 0x02040506, 0x20292a2c, 0x1a1c1d1f},
+    {0x15161718, 0x0c111213, 0x03050608, 0x2c2e2f00},
+    {0x2126282a, 0x1a1d1e1f, 0x10111619, 0x090c0d0f},
+    {0x01030708, 0x292b2f00, 0x18222426, 0x0d0e1417},
+    {0x07080b0c, 0x30020506, 0x2b2c2e2f, 0x2628292a},
+    {0x20232425, 0x171a1b1d, 0x10111516, 0x0c0d0e0f},
+    {0x02030609, 0x2d2e0001, 0x24272829, 0x181a2022},
+    {0x12141517, 0x090d0e10, 0x2d2f0008, 0x1b202426},
+    {0x1417181a, 0x0c0d0f10, 0x0304050b, 0x2f310001},
+    {0x2b2c2d2e, 0x2528292a, 0x1c1d2324, 0x10141819},
+    {0x0a0c0e0f, 0x03040506, 0x2a2b2e2f, 0x1f212225},
+    {0x1416191a, 0x090b0c0f, 0x04050708, 0x00010203},
+    {0x292b2d2f, 0x1a1e2627, 0x0e151719, 0x070a0c0d},
+    {0x2f320106, 0x2425272e, 0x1d202223, 0x16181a1c},
+    {0x0d0e1015, 0x04060709, 0x2b2d2f03, 0x2023272a},
+    {0x121b1e1f, 0x0b0c1011, 0x01030609, 0x1d1e2528},
+    {0x1617191b, 0x0d0e1113, 0x060a0b0c, 0x31000204},
+    {0x292b2d30, 0x21242628, 0x191b1e1f, 0x12141617},
+    {0x0b0f1011, 0x0307090a, 0x33000102, 0x2d2e2f31},
+    {0x292a2b2c, 0x24252728, 0x1a1b1c23, 0x11121317},
+    {0x0a0b0c0d, 0x00010608, 0x2e2f3133, 0x202a2b2d},
+    {0x1718191d, 0x0b0c1115, 0x04060708, 0x30330203},
+    {0x25292c2e, 0x1d1e1f22, 0x10131416, 0x090c0d0e},
+    {0x33340208, 0x2d2e2f32, 0x2526292c, 0x1a1b1f22},
+    {0x11151618, 0x0c0d0e10, 0x0607090a, 0x34010205},
+    {0x2e2f3031, 0x22262c2d, 0x1d1e2021, 0x13141517},
+    {0x0d0e1011, 0x07090a0c, 0x32010206, 0x2d2e2f30},
+    {0x26292b2c, 0x1b1e2223, 0x12131517, 0x07090d0f},
+    {0x00020305, 0x31333435, 0x2b2d2f30, 0x24252728},
+    {0x14162123, 0x0b0c0e12, 0x04050709, 0x32333402},
+    {0x2d2e3031, 0x2627292a, 0x1e1f2122, 0x18191b1d},
+    {0x0d0f1112, 0x0304050b, 0x34350002, 0x2f303233},
+    {0x292c2d2e, 0x21222325, 0x191a1e1f, 0x12161718},
+    {0x07090f11, 0x01020306, 0x32333536, 0x292d2f30},
+    {0x23242627, 0x1f202122, 0x1a1c1d1e, 0x13141619},
+    {0x090b0f12, 0x00050708, 0x26292d35, 0x1f202123},
+    {0x181a1b1c, 0x0a0b0f15, 0x04050708, 0x2b2c3502},
+    {0x2425262a, 0x20212223, 0x18191a1e, 0x0b0f1315},
+    {0x3603060a, 0x30323335, 0x2a2b2d2f, 0x26272829},
+    {0x22232425, 0x1c1d1f21, 0x1617191a, 0x12131415},
+    {0x0c0d0e10, 0x3637030b, 0x2d323334, 0x24262b2c},
+    {0x1e1f2122, 0x15191b1c, 0x0c0d1314, 0x05060709},
+    {0x36370203, 0x32333435, 0x2b2e2f31, 0x2627282a},
+    {0x1c1e2025, 0x0e111418, 0x0a0b0c0d, 0x05060709},
+    {0x36370104, 0x2f313234, 0x26292a2b, 0x20212223},
+    {0x1117191c, 0x0c0d0e0f, 0x03040507, 0x37380001},
+    {0x31323335, 0x2a2d2e30, 0x24252829, 0x151a1c1d},
+    {0x0e101214, 0x06070a0b, 0x33370103, 0x2a2d2e31},
+    {0x26272829, 0x1d1e2125, 0x1718191a, 0x0b0e1011},
+    {0x04050607, 0x35380203, 0x272b2c2d, 0x1f202226},
+    {0x1617191e, 0x0e0f1314, 0x0506070c, 0x39000203},
+    {0x34363738, 0x2a2b2c2f, 0x20212224, 0x15171b1e},
+    {0x0f101213, 0x0a0b0c0d, 0x03050607, 0x36373801},
+    {0x32333435, 0x292a2d31, 0x21222326, 0x1a1b1c20},
+    {0x16171819, 0x0f101315, 0x070a0b0e, 0x37380405},
+    {0x33343536, 0x2b2c2d31, 0x2527282a, 0x1b1c1e22},
+    {0x15171819, 0x0a0b1014, 0x03050609, 0x36380001},
+    {0x2e2f3133, 0x2526282d, 0x1f222324, 0x15161a1c},
+    {0x0e101112, 0x08090a0c, 0x02030506, 0x38393a00},
+    {0x32333537, 0x292c3031, 0x1f242528, 0x1b1c1d1e},
+    {0x0d101518, 0x0304060b, 0x3a000102, 0x33373839},
+    {0x2e2f3031, 0x2324252b, 0x1c1e2022, 0x1417181a},
+    {0x0b0c0d10, 0x38000304, 0x32353637, 0x2d2e2f31},
+    {0x2324272c, 0x1d1f2122, 0x1114151c, 0x0506090e},
+    {0x38000104, 0x2e303337, 0x25262b2c, 0x1f212324},
+    {0x191a1c1d, 0x0f121516, 0x0406080a, 0x00000000},
+    {0x00000000, 0x00000000, 0x00000000, 0x00000000},
+    {0x00000000, 0x00000000, 0x00000000, 0x00000000},
+    {0x00000000, 0x00000000, 0x00000000, 0x00000000},
+    {0x00000000, 0x00000000, 0x00000000, 0x00000000},
+};
+
+/* All ones if the value is negative, as a signed one. */
+IN_LINE uint32_t sign_of(uint32_t value)
 {
-    uint32_t word, chosen = 0;
-    uint8_t bytes[sizeof word], result = 0;
-    for (uint16_t start = 0; start < size; start += sizeof word) {
-        uint32_t mask = below((start ^ index) / sizeof word, 1);
-        memcpy(&word, &table[start], sizeof word);
-        chosen |= word & (mask << 16 | mask);
-    }
-    memcpy(bytes, &chosen, sizeof bytes);
-    for (uint8_t i = 0; i < sizeof bytes; i++)
-        result |= (uint8_t)(bytes[i] & below((i ^ index) % sizeof bytes, 1));
-    return result;
+    HIDE(value); /* or its sign may become a comparison, and that a branch */
+    uint32_t mask = 0u - (value >> 31);
+    HIDE(mask);
+    return mask;
 }
 
-static void merge(rlwe512_poly *a, uint16_t index, uint16_t value)
+IN_LINE uint32_t chosen(uint32_t mask, uint32_t if_set, uint32_t if_clear)
 {
-    for (uint16_t i = 0; i < N; i++)
-        a->words[i] |= value & below(i ^ index, 1);
+    return if_clear ^ ((if_clear ^ if_set) & mask);
+}
+
+/* Gives the eight bytes of a table that the index lies among, or zeros beyond its rows. */
+NOINLINE static void fetch(uint32_t *pair, const row *table, size_t rows, uint32_t index)
+{
+    const uint32_t *next = *table, *end = next + 4 * rows;
+    uint32_t ahead = index / 16, first = 0, second = 0, third = 0, fourth = 0, mask;
+    do {
+        mask = sign_of((uint32_t)(uint16_t)ahead - 1);
+        first |= next[0] & mask, second |= next[1] & mask;
+        third |= next[2] & mask, fourth |= next[3] & mask;
+        ahead--;
+        HIDE(ahead); /* or an optimiser would end the loop by comparing this secret */
+    } while ((next += 4) != end);
+    mask = sign_of(index << 28);
+    pair[0] = chosen(mask, third, first);
+    pair[1] = chosen(mask, fourth, second);
+}
+
+/* From twice a leaf to twice its magnitude. The lowest bit stays. */
+NOINLINE static uint32_t looked_up(size_t rows, uint32_t value)
+{
+    uint32_t pair[2], leaf = value / 2;
+    fetch(pair, ky_leaves, rows, leaf);
+    return (chosen(sign_of(leaf << 29), pair[1], pair[0]) >> leaf % 4 * 8 & 0xff) << 1 | (value & 1);
+}
+
+#define IS_DEEP(value) sign_of(32 * SHALLOW_ROWS - 1 - (uint32_t)(value))
+#define MAGNITUDE(leaf) (uint8_t)((leaf) & ~IS_DEEP(2 * (leaf))) /* after look_up_leaves */
+#define FETCH_COUNTS(level) uint32_t counts[2]; fetch(counts, ky_counts, ROWS(ky_counts), level)
+#define COUNT(level, step) ((void)(level), (uint8_t)(counts[(step) / 4] >> (step) % 4 * 8))
+
+/* The coefficients of one block, which are at most 15. Coefficient i is in pair i / 2 % 8. */
+typedef struct {
+    uint32_t first_pair;
+    uint32_t pairs[8];
+} recent;
+
+IN_LINE void note(recent *latest, uint32_t index, uint32_t value)
+{
+    uint32_t one_bit = (uint32_t)1 << index / 2 % 8;
+    value <<= index % 2 * 16;
+    UNROLLED for (unsigned i = 0; i < 8; i++)
+        latest->pairs[i] |= value & sign_of(one_bit << (31 - i));
+}
+
+/* Unless the blocks run out, the coefficients of each lie among these pairs. */
+static const uint16_t reach[BLOCKS][2] = {
+{0, 7}, {0, 14}, {0, 21}, {0, 28}, {0, 36}, {0, 43}, {6, 50}, {13, 57},
+{20, 64}, {27, 71}, {35, 78}, {42, 85}, {49, 92}, {56, 100}, {63, 107}, {70, 114},
+{77, 121}, {84, 128}, {91, 135}, {99, 142}, {106, 149}, {113, 156}, {120, 164}, {127, 171},
+{134, 178}, {141, 185}, {148, 192}, {155, 199}, {163, 206}, {170, 213}, {177, 220}, {184, 228},
+{191, 235}, {198, 242}, {205, 249}, {212, 256}, {219, 256}, {227, 256}, {234, 256}, {241, 256},
+{248, 256},
+};
+
+NOINLINE static void file_away(rlwe512_poly *a, recent *latest, size_t block, uint32_t drawn)
+{
+    for (size_t i = reach[block][0]; i < reach[block][1]; i++) {
+        uint32_t place = (uint32_t)i - latest->first_pair, pair;
+        HIDE(place);
+        pair = latest->pairs[i % 8] & sign_of((place - 8) & ~place);
+        a->words[2 * i] |= (uint16_t)pair;
+        a->words[2 * i + 1] |= (uint16_t)(pair >> 16);
+    }
+    latest->first_pair = drawn / 2;
+    UNROLLED for (unsigned i = 0; i < 8; i++)
+        latest->pairs[i] = 0;
+}
+
+/* Puts magnitudes in the place of leaves. They are less than any deep leaf, which is thus the largest. */
+NOINLINE static void look_up_leaves(rlwe512_poly *a)
+{
+    uint32_t largest = 0;
+    for (size_t i = 0; i < N; i++) {
+        uint32_t value = a->words[i];
+        value = chosen(IS_DEEP(value), value, looked_up(SHALLOW_ROWS, value));
+        a->words[i] = (uint16_t)value;
+        largest = chosen(sign_of(largest - value), value, largest);
+    }
+    for (int walks = DEEP_WALKS; walks != 0; walks--) {
+        uint32_t deep = largest;
+        uint32_t change = (deep ^ looked_up(ROWS(ky_leaves), deep)) & IS_DEEP(deep);
+        uint16_t *next = a->words;
+        largest = 0;
+        do {
+            uint32_t value = *next;
+            value ^= change & sign_of((value ^ deep) - 1);
+            *next = (uint16_t)value;
+            largest -= (largest - value) & sign_of(largest - value);
+        } while (++next != a->words + N);
+    }
 }
 
 #endif
@@ -245,13 +493,15 @@ typedef struct {
 } walk;
 
 /* Takes a walk eight levels down, or to a leaf. Returns all ones if it has met none. */
-SECTION(descend) static uint16_t descend(walk *at, uint8_t bits)
+STEP(descend) uint16_t descend(walk *at, uint8_t bits)
 {
+#if WORD_BITS == 8
     uint8_t going = 0xff, node = at->node, level = at->level;
     uint16_t leaf = at->leaf;
+    FETCH_COUNTS(level);
     for (uint8_t i = 8; i != 0; i--, bits >>= 1) {
         uint8_t stride = (uint8_t)(node + (bits & 1)) & going;
-        uint16_t beyond = (uint16_t)(node + stride - ENTRY(ky_counts, level++));
+        uint16_t beyond = (uint16_t)(node + stride - COUNT(level++, 8 - i));
         leaf += stride;
         node = (uint8_t)beyond;
         going &= (uint8_t)~(beyond >> 8); /* the high byte is all ones at a leaf, and else zero */
@@ -260,12 +510,26 @@ SECTION(descend) static uint16_t descend(walk *at, uint8_t bits)
     }
     at->leaf = leaf, at->node = node, at->level = level;
     return (uint16_t)((uint16_t)going << 8 | going);
+#else /* a wide node stays negative once it has met a leaf, so it is its own mask */
+    uint32_t node = at->node, leaf = at->leaf, stopped = 0;
+    FETCH_COUNTS(at->level);
+    UNROLLED for (unsigned i = 0; i < 8; i++) {
+        uint32_t stride = (node + (bits >> i & 1u)) & ~stopped;
+        leaf += stride;
+        node += stride - COUNT(at->level + i, i);
+        HIDE(node);
+        stopped = 0u - (node >> 31);
+        HIDE(stopped);
+    }
+    at->leaf = (uint16_t)leaf, at->node = (uint8_t)node, at->level += 8;
+    return (uint16_t)~stopped;
+#endif
 }
 
 /* The sample of a leaf, in [0, q). */
 SECTION(sample_at) static uint16_t sample_at(uint16_t leaf, uint8_t sign)
 {
-    uint8_t size = ENTRY(ky_leaves, leaf), negative = (uint8_t)below(0, sign);
+    uint8_t size = MAGNITUDE(leaf), negative = (uint8_t)below(0, sign);
     return difference((uint8_t)(size & ~negative), size & negative);
 }
 
@@ -273,6 +537,9 @@ SECTION(draw) NOINLINE void rlwe512_draw(rlwe512_poly *a, rlwe512_prg *prg)
 {
     walk at = {0, 0, 0};
     uint16_t drawn = 0, signs = 1; /* those that are left of the group's, below a marker bit */
+#ifndef HAS_NO_CACHE
+    recent latest = {0, {0}};
+#endif
     DECLARE_TABLE(noise, a, sizeof *a);
     for (uint16_t i = 0; i < N; i++)
         a->words[i] = 0;
@@ -282,14 +549,26 @@ SECTION(draw) NOINLINE void rlwe512_draw(rlwe512_poly *a, rlwe512_prg *prg)
         uint8_t byte = prg->block[used % sizeof prg->block];
         uint16_t in_group = below(1, signs), going = descend(&at, byte) & in_group;
         uint16_t ended = (going ^ in_group) & below(drawn, N);
+#ifdef HAS_NO_CACHE
         merge(a, drawn, sample_at(at.leaf & ended, signs & 1) & ended);
         drawn += ended & 1;
+#else
+        note(&latest, drawn, (at.leaf << 1 | (signs & 1)) & ended);
+        drawn += ended & 1;
+        if ((used + 1) % sizeof prg->block == 0)
+            file_away(a, &latest, used / sizeof prg->block, drawn);
+#endif
         signs ^= (signs ^ signs >> 1) & ended;
         signs ^= (signs ^ (0x100 | byte)) & ~in_group;
         at.leaf &= going;
         at.node &= (uint8_t)going;
         at.level &= (uint8_t)going;
     }
+#ifndef HAS_NO_CACHE
+    look_up_leaves(a);
+    for (uint16_t i = 0; i < N; i++)
+        a->words[i] = sample_at((uint16_t)(a->words[i] >> 1), a->words[i] & 1);
+#endif
     for (uint16_t i = 0; i < N; i++)
         a->words[i] &= below(i | 7, drawn);
 }

@@ -128,7 +128,13 @@ GUARD(wipe_stack)
 NOINLINE static void wipe_stack(void)
 {
     enum { BUFFER_BYTES = 1075, FRAME_WORDS = 150 };
-    uintptr_t dead[(BUFFER_BYTES / sizeof(uintptr_t) + FRAME_WORDS + 3) / 4 * 4];
+#ifdef __OPTIMIZE__
+    enum { MORE_WORDS = 32 }; /* for the round keys of AES, which AVR does not store */
+#else /* every variable of an inlined step, and every gate of the S-box, has a place of its own */
+    enum { MORE_WORDS = 208 };
+#endif
+    uintptr_t dead[((BUFFER_BYTES + PADDING_BYTES) / sizeof(uintptr_t) + FRAME_WORDS + MORE_WORDS + 3) / 4 * 4];
+    KEEP_WHOLE(dead);
     for (volatile uintptr_t *next = dead; next != dead + sizeof dead / sizeof *dead; next += 4) {
         next[0] = 0;
         next[1] = 0;
@@ -232,7 +238,7 @@ SECTION(keypair_derand) int rlwe512_keypair_derand(
         refusal = (int8_t)refuse(pk, RLWE512_PUBLICKEYBYTES, refusal);
         return refuse(sk, RLWE512_SECRETKEYBYTES, refusal);
     }
-    result = keypair_derand_body(pk, sk, seed);
+    BELOW_PADDING(result = keypair_derand_body(pk, sk, seed));
     CLEAR_REGISTERS_BUT(result);
 #if !RLWE512_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_keypair_derand);
@@ -297,7 +303,7 @@ SECTION(encrypt_derand) int rlwe512_encrypt_derand(
     if (refusal) {
         return refuse(ct, RLWE512_CIPHERTEXTBYTES, refusal);
     }
-    result = encrypt_derand_body(ct, msg, pk, seed);
+    BELOW_PADDING(result = encrypt_derand_body(ct, msg, pk, seed));
     CLEAR_REGISTERS_BUT(result);
 #if !RLWE512_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_encrypt_derand);
@@ -330,7 +336,7 @@ SECTION(decrypt) int rlwe512_decrypt(
     if (refusal) {
         return refuse(msg, RLWE512_MESSAGEBYTES, refusal);
     }
-    result = decrypt_body(msg, ct, sk);
+    BELOW_PADDING(result = decrypt_body(msg, ct, sk));
     CLEAR_REGISTERS_BUT(result);
 #if !RLWE512_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_decrypt);
@@ -395,7 +401,7 @@ SECTION(encrypt_derand_P) int rlwe512_encrypt_derand_P(
     if (refusal) {
         return refuse(ct, RLWE512_CIPHERTEXTBYTES, refusal);
     }
-    result = encrypt_derand_P_body(ct, msg, pk, seed);
+    BELOW_PADDING(result = encrypt_derand_P_body(ct, msg, pk, seed));
     CLEAR_REGISTERS_BUT(result);
 #if !RLWE512_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_encrypt_derand_P);
@@ -428,7 +434,7 @@ SECTION(decrypt_P) int rlwe512_decrypt_P(
     if (refusal) {
         return refuse(msg, RLWE512_MESSAGEBYTES, refusal);
     }
-    result = decrypt_P_body(msg, ct, sk);
+    BELOW_PADDING(result = decrypt_P_body(msg, ct, sk));
     CLEAR_REGISTERS_BUT(result);
 #if !RLWE512_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_decrypt_P);
@@ -452,7 +458,7 @@ SECTION(sample) void rlwe512_sample(
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
-    sample_body(a, seed, stream);
+    BELOW_PADDING(sample_body(a, seed, stream));
     CLEAR_REGISTERS_BUT(result);
 #if !RLWE512_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_sample);
@@ -483,7 +489,7 @@ SECTION(sample_uniform) void rlwe512_sample_uniform(
     int result = 0;
     if (REFUSAL(0) == RLWE_ERR_USAGE)
         STOP(); /* its tables are out of reach, and it has no result to say so */
-    sample_uniform_body(a, seed, stream);
+    BELOW_PADDING(sample_uniform_body(a, seed, stream));
     CLEAR_REGISTERS_BUT(result);
 #if !RLWE512_ASSEMBLY /* which wipes what it has used */
     WIPE_STACK(NEED_sample_uniform);
