@@ -40,6 +40,15 @@ SETS = (
     "--n 8 --q 17 --small 1 --shake",
     "--n 8 --q 65537 --binomial 1",
 )
+# Members that only the project's own code uses. The manual does not name them, so they may change.
+_UNPROMISED = re.compile(
+    r".*Poly\.scheme_params|.*\.Params\.(is_wide|word_bytes)"
+    r"|.*DsaParams\.(high_values|most_attempts|\w+_bits)"
+    r"|.*\.link\.(Scratch\.\w+|State\.(?!to_bytes|from_bytes|__eq__)\w+)"
+    r"|.*\.link\.Device\.(?!send|params|board)\w+"
+)
+# Of these constructors, the manual names only so many arguments.
+_NAMED_ARGUMENTS = {"Board": 0, "Scratch": 0, "State": 0, "Device": 2}
 _TOY = "--n 8 --q 17 --sigma 1"
 _OPERATORS = "add sub mul rmul neg eq iter len getitem"
 
@@ -55,7 +64,9 @@ def parameters_of(function):
 def _entries(path, value):
     is_ours = getattr(value, "__module__", "").startswith(PACKAGES)
     is_error = inspect.isclass(value) and issubclass(value, Exception)
-    yield path, parameters_of(value) if callable(value) and is_ours and not is_error else None
+    has_signature = callable(value) and is_ours and not is_error
+    named = _NAMED_ARGUMENTS.get(path.rpartition(".")[2])
+    yield path, parameters_of(value)[:named] if has_signature else None
     if not inspect.isclass(value):
         return
     for base in value.__mro__[1:-1] if is_error else ():
@@ -75,6 +86,7 @@ def python_names():
         for module, listed in names.items()
         for name in listed
         for entry in _entries(f"{module}.{name}", getattr(importlib.import_module(module), name))
+        if not _UNPROMISED.fullmatch(entry[0])
     )
 
 
@@ -102,10 +114,12 @@ def c_declarations():
             text = re.sub(r"(?s)/\*.*?\*/", "", "".join(path.read_text() for path in headers))
         text = re.sub(r"(\w+)\[\w+\](?=[,)])", r"*\1", text)  # an array is passed as a pointer
         for result, function, listed in re.findall(r"(\w+) (\w*[^_\W])\(([^()]*)\)\s*[;{]", text):
-            if result != "return":
+            if result not in ("return", "define"):
                 types = (re.sub(r"\s*\w+$", "", one.strip()) for one in listed.split(","))
                 found.add(f"{result} {function}({', '.join(types)})")
-        names = re.findall(r"#define (\w*[^_\W])\b", text) + re.findall(r"\} (\w*[^_\W]);", text)
+        names = re.findall(r"#define (\w*[^_\W])\b", text) + re.findall(
+            r"\} (\w+_\w*[^_\W]);", text
+        )
         found |= {name for name in names if not name.endswith("_INCLUDED")}
     return sorted(found)
 
