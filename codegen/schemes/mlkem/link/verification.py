@@ -11,6 +11,7 @@ from codegen.schemes.mlkem.link.model import outcome_of
 from codegen.schemes.mlkem.link.script import head_of
 from codegen.schemes.mlkem.link.stage import Story, staged
 from codegen.sim import InOut, Library
+from codegen.sim.binding import NULL
 from codegen.verify.cases import Case, Outcome
 from codegen.verify.effort import Effort
 from codegen.verify.refusals import Call
@@ -59,7 +60,7 @@ class LinkVerification:
         if not is_quick and session.library.target.can_have_all_ram:
             cases += [replace(c, all_ram=True) for c in self._cases(session, stories.LONGEST)]
         count = session.against_model(cases)
-        count += session.attempt([partial(_refuses_one_buffer, cases[1])])
+        count += session.attempt([partial(_refuses_mistakes, cases[1])])
         return (
             f"{count} calls act as the model, with lost, damaged and forged frames and torn writes"
         )
@@ -72,11 +73,12 @@ class LinkVerification:
             yield session.case(case.function).having(case.inputs)
 
 
-def _refuses_one_buffer(sending: Case, library: Library) -> None:
+def _refuses_mistakes(sending: Case, library: Library) -> None:
     call = Call(library, sending)
     both = call.passed["reading"], call.passed["command"]
     swaps = dict.fromkeys(both, InOut(sending.data("reading")))
     call.refuses("one buffer for the reading and the command", Result.ERR_USAGE, swaps)
+    call.refuses("NULL for a frame of a good size", Result.ERR_USAGE, {call.passed["frame"]: NULL})
 
 
 @lru_cache
