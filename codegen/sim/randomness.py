@@ -21,6 +21,7 @@ from codegen.sim.image import Image, read_image
 
 UNTOUCHED = 0xA5  # what the program's buffer holds before the draws
 
+_MOST_CYCLES = 100_000_000
 _LEAST_ROOM = 32  # of stack: enough to refuse with
 _RAM_FOR_A_LONG_DRAW = 1024
 _EEPROM_SECTION = 0x810000
@@ -60,8 +61,6 @@ class PowerUp:
 
 class Generator:
     """Runs a folder's `generator_source` on an AVR that has an EEPROM."""
-
-    max_cycles = 100_000_000  # of a power-up, beyond which it is a hang
 
     def __init__(self, folder: Generated, device: Device, toolchain: Toolchain) -> None:
         source = generator_source(folder)
@@ -124,6 +123,6 @@ class Generator:
 
     def _run(self, setting: Setting, eeprom: bytes, worn: Mapping[int, int]) -> Firmware:
         firmware = Firmware(self.program(setting), self.device.name, eeprom=eeprom, worn=worn)
-        if firmware.run(max_cycles=self.max_cycles) is not Stop.HALTED:
+        if firmware.run(max_cycles=_MOST_CYCLES) is not Stop.HALTED:
             raise SimulationError(f"rlwe_randombytes hangs, at {firmware.place}")
         return firmware

@@ -32,7 +32,6 @@ from tools.mutants.proofs import ProofStep, ProofSteps
 from tools.mutants.steps import Record, RememberingModel, Step, Steps
 
 _SLACK_CYCLES = 2_000_000  # a call hangs if it takes so many more than twice its usual time
-_POWER_UP_CYCLES = 40_000_000  # and the generator's program, if it takes so many
 _EARLY_SECONDS = 0.1  # of steps, before the proof of a changed kernel
 _BESIDES_RESULTS = ("interrupts", "wiping", "far tables")  # of which that proof says nothing
 
@@ -93,9 +92,7 @@ class GeneratorJudge(Judge):
         self._original, self._trials = built.program(Setting()), list(generator.trials(built))
 
     def _built(self, folder: Generated, toolchain: Toolchain) -> Generator:
-        built = Generator(folder, self._compilation.device, toolchain)
-        built.max_cycles = _POWER_UP_CYCLES
-        return built
+        return Generator(folder, self._compilation.device, toolchain)
 
     def _verdicts(
         self, mutant: Mutant, folder: Generated, toolchain: Toolchain, clock: _Clock

@@ -50,7 +50,9 @@ class ProofSteps:
         """Lists proofs that together show the model's result for every input, if there are any."""
         kernels = self._subjects.get(ProofPart.ARITHMETIC, set())
         found, is_cut_off = self._functions.nearest(changed, kernels)
-        return [ProofStep(ProofPart.ARITHMETIC, symbol) for symbol in sorted(found) if is_cut_off]
+        public = found & self._subjects[ProofPart.SECRETS]  # which clears its own registers
+        parts = ((ProofPart.ARITHMETIC, found), (ProofPart.SECRETS, public)) if is_cut_off else ()
+        return [ProofStep(part, symbol) for part, symbols in parts for symbol in sorted(symbols)]
 
     def queues(self, changed: Collection[str]) -> Mapping[str, list[ProofStep]]:
         found = defaultdict(list)
