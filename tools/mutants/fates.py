@@ -16,7 +16,7 @@ class Fate(Enum):
     PROVEN = "proven to compute the same"
     UNCOMPILED = "no target compiles it"
     EXPLAINED = "has a reason"
-    GAP = "wrong where no check reaches"
+    GAP = "beyond the checks"
     UNDECIDED = "out of time"
     SURVIVED = "survives"
 

@@ -21,7 +21,7 @@ _FOLDER = Path(__file__).parent
 class Reason:
     why: str
     name: str
-    is_gap: bool = False  # the mutant is wrong, and `why` says why no check can tell
+    is_gap: bool = False  # the mutant may be wrong, and `why` says why no check can tell
     prefix: str = ""  # of the files that it is about
 
     @cached_property

@@ -9,8 +9,9 @@ from random import Random
 
 from codegen.kernels import keccak
 from codegen.kernels.keccak.candidates import CANDIDATE_BITS, CANDIDATES
-from codegen.sim import Byte, Flash, In, InOut, Library, Out, Run
+from codegen.sim import Byte, Conditions, Flash, In, InOut, Library, Out, Run
 from codegen.sim.arguments import Argument
+from codegen.verify.effort import Effort
 from codegen.verify.session import CheckFailed, Session
 from rlwe_ref.mlkem import KemParams
 from rlwe_ref.mlkem.auxiliary import prf, sample_ntt, sample_poly_cbd
@@ -19,6 +20,7 @@ from rlwe_ref.packing import unpack
 # By hashlib's name: the bits that end a message, and the first bit of the padding.
 SUFFIXES = {"sha3_256": 0x06, "sha3_512": 0x06, "shake_128": 0x1F, "shake_256": 0x1F}
 _LONGEST_CHUNK = 255
+_PAGE = 256
 
 
 def rate_of(name: str) -> int:
@@ -48,6 +50,13 @@ class DeviceSponge:
         self.runs.append(self._library.call(function, InOut(self.bytes), *arguments))
         self.bytes = self.runs[-1].outputs[0]
         return self.runs[-1].outputs[-1]
+
+    def check_anywhere(self, function: str, *arguments: Argument) -> None:
+        """Requires a call to do the same with its buffers at each place in a page."""
+        libraries = (self._library.under(Conditions(junk)) for junk in range(_PAGE))
+        runs = (library.call(function, InOut(self.bytes), *arguments) for library in libraries)
+        if len({run.outputs for run in runs}) > 1:
+            raise CheckFailed(f"{self._library.symbol(function)} depends on where its buffers lie")
 
     def absorb(self, data: bytes, *, in_flash: bool = False) -> "DeviceSponge":
         if in_flash:
@@ -93,7 +102,24 @@ class Hashing:
             found = b"".join(sponge.squeeze(b - a) for a, b in _pieces(random, len(wanted)))
             if found != wanted:
                 raise CheckFailed(f"{name} differs from hashlib's for the message {message.hex()}")
+        if self._is_thorough:
+            self._after_one_byte(random.randbytes(1 + _PAGE))
         return f"{len(cases)} hashes of SHA-3 and SHAKE, in pieces from RAM and flash"
+
+    @property
+    def _is_thorough(self) -> bool:
+        """Only on AVR does a pointer or a length carry from one byte to the next."""
+        session = self.session
+        return session.effort is not Effort.QUICK and session.library.target.device.runs_avr_code
+
+    def _after_one_byte(self, message: bytes) -> None:
+        """Input that starts inside a lane goes in a byte at a time, until the lane is full."""
+        for function, memory in (("keccak_absorb", In), ("keccak_absorb_P", Flash)):
+            sponge = DeviceSponge(self.session.library, "shake_128").absorb(message[:1])
+            sponge.check_anywhere(function, memory(message[:16]), 16)
+            sponge.absorb(message[1:], in_flash=memory is Flash).finish()
+            if sponge.squeeze(8) != digest_of("shake_128", message, 8):
+                raise CheckFailed(f"shake_128 differs from hashlib's for {message.hex()}")
 
     def uniform(self) -> str:
         random, seeds = self.session.random, list(self._seeds_at_the_bound())
@@ -107,6 +133,11 @@ class Hashing:
             if found != wanted:
                 symbol = self.session.library.symbol("sample_uniform")
                 raise CheckFailed(f"{symbol} differs from the model for the seed {seed.hex()}")
+        if self._is_thorough:
+            sponge = DeviceSponge(self.session.library, "shake_128").absorb(seeds[0]).finish()
+            sponge.sample_ntt(1)  # which spares the calls below a permutation
+            for count in (10, 14, 18):  # so that the output ends in each of three lanes
+                sponge.check_anywhere("sample_uniform", Out(2 * count), Byte(count))
         return f"{len(seeds)} polynomials in chunks, with q - 1 and q at every place in a lane"
 
     def noise(self) -> str:
