@@ -1,4 +1,4 @@
-"""Runs the mutants of ML-KEM with HPKE and the EEPROM generator, and of a small Ring-LWE set.
+"""Runs the mutants of ML-KEM with all its parts, of ML-DSA, and of a small Ring-LWE set.
 
 It lists each that is neither refused nor equivalent, and then has status 1. Results are saved as
 they come, so that --resume runs only those mutants that are new or were left open, or
@@ -17,7 +17,7 @@ from pathlib import Path
 
 from tabulate import tabulate
 
-from tools.mutants.campaign import SETS, Campaign, explained, write_folder
+from tools.mutants.campaign import REPEATED, SETS, Campaign, explained, write_folder
 from tools.mutants.fates import Fate, Results
 from tools.mutants.mutant import Mutant
 from tools.mutants.reasons import reasons
@@ -48,6 +48,8 @@ def _fates(name: str, options: argparse.Namespace) -> Iterator[tuple[Mutant, Fat
         campaign = Campaign(Path(folder), saved)
         for mutant in campaign.sources.mutants:
             if mutant.lot >= options.share or not re.search(options.only, mutant.name):
+                continue
+            if name in REPEATED and REPEATED[name].match(mutant.name):
                 continue
             verdict = results.known(mutant)
             if not verdict or explained(mutant, verdict).fate.is_open:

@@ -1,6 +1,7 @@
 """Finds the fate of each mutant of one folder."""
 
 import math
+import re
 from collections.abc import Iterator, MutableMapping, Sequence
 from functools import cache, partial
 from pathlib import Path
@@ -24,6 +25,8 @@ SETS: dict[str, ParameterSet] = {
     "ringlwe": Params(32, 7681, Gaussian(s="11.31")),
     "mldsa": mldsa.LEVELS["mldsa44"],
 }
+# The names of a set's mutants whose files are also in ML-KEM's folder, and are judged there.
+REPEATED = {"mldsa": re.compile(r"(portable_)?(keccak|sponge|poly1305|shake)\.[cS] ")}
 _PATIENCE_WITH_A_REASON = 0.1  # seconds
 
 

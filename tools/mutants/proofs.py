@@ -32,12 +32,18 @@ class ProofStep(NamedTuple):
         return not proof.failures if proof.findings else None
 
 
+def _symbol(library: Provable, name: str) -> str:
+    """A claim may be about a static function, which has no prefix."""
+    prefixed = library.symbol(name)
+    return prefixed if prefixed in library.target.image.symbols else name
+
+
 class ProofSteps:
     def __init__(self, library: Provable, functions: Functions) -> None:
         public = [function.name for function in library.interface.external]
         names = {part: [c.subject for c in r.claims] for part, r in reaches_of(library).items()}
         names |= {ProofPart.STACK: public, ProofPart.SECRETS: public}
-        self._subjects = {part: set(map(library.symbol, each)) for part, each in names.items()}
+        self._subjects = {p: {_symbol(library, name) for name in each} for p, each in names.items()}
         self._library, self._functions = library, functions
         self._holding: dict[ProofStep, bool | None] = {}
 
