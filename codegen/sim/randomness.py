@@ -29,6 +29,7 @@ _EEPROM_SECTION = 0x810000
 _COMPLAINTS = {
     "leaves_output": "does not zero its output when it lacks stack",
     "changes_settings": "changes the EEPROM's registers or the interrupt flag",
+    "passes_the_end": "reads or writes a cell beyond the EEPROM's end",
     "serves_two": "does not fail when it interrupts another call",
 }
 
@@ -86,6 +87,8 @@ class Generator:
             main = render(
                 "sim/draws.c.j2",
                 header=self._header,
+                p=self._objects.folder.manifest.prefix,
+                cells=self.device.eeprom_bytes,
                 lengths=self.lengths,
                 setting=setting,
                 complaints=[*_COMPLAINTS, "was_interrupted"],

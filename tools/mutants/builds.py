@@ -28,7 +28,7 @@ class Build(NamedTuple):
         return " ".join([self.mcu, *self.flags, *["generator"] * self.is_generator])
 
 
-_OTHER_EEPROMS = ("atxmega128a1", "atmega4809", "attiny85", "avr128da48")
+_OTHER_EEPROMS = ("atxmega128a1", "avr128da48", "atmega4809", "attiny85")
 # A mutant goes to the first that compiles its line. Each after the third has lines of its own.
 BUILDS = (
     Build(DEFAULT_MCU),

@@ -95,9 +95,14 @@ static void program(machine *m, int erases, int writes)
     nvm_write_next_cell(m);
 }
 
+static int is_mapped(const machine *m)
+{
+    return MODEL(m) != XMEGA_NVM || CONTROLLER(m)->registers[X_CTRLB] & X_MAPPED;
+}
+
 uint8_t eeprom_read(machine *m, uint32_t cell)
 {
-    if (MODEL(m) == XMEGA_NVM && !(CONTROLLER(m)->registers[X_CTRLB] & X_MAPPED))
+    if (!is_mapped(m))
         fail(m, "reads the EEPROM while it is not mapped", cell);
     bus_wait(m);
     return m->firmware->session->eeprom[cell];
@@ -106,6 +111,8 @@ uint8_t eeprom_read(machine *m, uint32_t cell)
 void eeprom_store(machine *m, uint32_t cell, uint8_t value)
 {
     uint8_t command = CONTROLLER(m)->registers[CTRLA];
+    if (!is_mapped(m))
+        fail(m, "stores to the EEPROM while it is not mapped", cell);
     bus_wait(m);
     load(m, cell, value);
     if (MODEL(m) != BYTE_NVM)
@@ -160,9 +167,12 @@ static void give_command(machine *m, uint8_t *current, uint8_t command)
 static void xmega_write(machine *m, uint8_t *r, unsigned offset, uint8_t value)
 {
     uint32_t cell = pair(r + X_ADDR) % m->part.eeprom_bytes;
+    int loads = offset == X_DATA && r[X_CMD] == X_LOAD;
     if (is_busy(m))
         fail(m, "writes to the NVM controller while it is busy", offset);
-    else if (offset == X_DATA && r[X_CMD] == X_LOAD)
+    else if (is_mapped(m) && (loads || (offset == X_CTRLA && r[X_CMD] == X_READ)))
+        fail(m, "reads or loads the EEPROM by a command while it is mapped", cell);
+    else if (loads)
         load(m, cell, value);
     else if (offset != X_CTRLA)
         r[offset] = value;
