@@ -66,7 +66,9 @@ class Step:
 
     @property
     def seconds(self) -> float:
-        return self.record.seconds
+        """What it takes to refuse. A check of many calls fails at one of its first, as a rule."""
+        record = self.record
+        return record.seconds / 8 if record.is_whole_check and record.ways else record.seconds
 
 
 class RememberingModel:
@@ -141,7 +143,9 @@ class Steps:
         if self.is_borrowed(step):
             with self._watched() as records:
                 step.trial(self._library)
-            seconds = records[0].seconds or step.seconds  # one without calls was timed by the clock
+            seconds = (
+                records[0].seconds or step.record.seconds
+            )  # one without calls was timed by the clock
             step.record = records[0]._replace(
                 seconds=seconds, is_whole_check=step.record.is_whole_check
             )

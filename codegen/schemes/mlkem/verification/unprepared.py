@@ -111,6 +111,7 @@ class UnpreparedVerification:
         for place in (0, -1)[: session.effort.count(1, 2)]:
             nearly = flipped(bytes(KemParams.keypair_seed_bytes), place)
             cases.append(calls.honest(KEYPAIR, nearly).having({FAIL_AT: 2}))
+            cases.append(calls.honest(DECAPS, nearly).having({FAIL_AT: 1}))
         seed = session.random.randbytes(KemParams.keypair_seed_bytes)
         every_row = session.effort is Effort.EXHAUSTIVE
         forged = list(calls.inputs.forged("decaps", in_every_row=every_row, seed=seed))
@@ -136,6 +137,11 @@ def _odd_in_one_byte(params: KemParams) -> Iterator[bytes]:
     for place in (0, params.poly_bytes - 1, size - RHO_BYTES - 1):
         yield from (flipped(key, place, bit=7) for key in (bytes(size), b"\x91" * size, text))
     yield from (text[:place] + b"\0" + text[place + 1 :] for place in (0, 3, 4))
+    # Two faults must not cancel: text with a coefficient above q, and two of those far apart.
+    yield b"AO" + text[2:]
+    yield flipped(text, params.poly_bytes + 2, size - RHO_BYTES - 1, bit=7).replace(
+        b"\xa0", b"\xff"
+    )
 
 
 @dataclass(frozen=True)
