@@ -25,6 +25,12 @@ def names_in(image: Image) -> dict[Symbol, str]:
     return names
 
 
+def marks_in(image: Image) -> list[tuple[int, str]]:
+    """Lists the labels that are there for `prove`, without the numbers that make them unique."""
+    labels = (symbol for symbol in image.every_symbol if "." in symbol.name and not symbol.size)
+    return sorted((label.address, label.name.rpartition(".")[0]) for label in labels)
+
+
 class Functions:
     def __init__(self, image: Image, is_avr: bool) -> None:
         self._calls = _AVR_FAR_JUMP if is_avr else _THUMB_CALL
@@ -55,8 +61,11 @@ class Functions:
         return {name for name in seen if name in among}, is_cut_off
 
     def _contents(self, image: Image) -> Counter[Content]:
+        marks = defaultdict[Symbol, bytes](bytes)
+        for address, name in marks_in(image):
+            marks[image.function_at(address)] += name.encode()
         return Counter(
-            (name, s.is_function, self._calls.sub(rb"\1", code))
+            (name, s.is_function, self._calls.sub(rb"\1", code) + marks[s])
             for s, name in names_in(image).items()
             if (code := image.flash[s.address : s.address + s.size])
         )

@@ -25,7 +25,7 @@ from codegen.verify.side_builds import KEY_PLACES, link_checks
 from codegen.verify.subject import Subject
 from tools.mutants.builds import Compilation
 from tools.mutants.fates import Fate, Verdict
-from tools.mutants.functions import Functions
+from tools.mutants.functions import Functions, marks_in
 from tools.mutants.mutant import Mutant
 from tools.mutants.order import EACH_WAY, Order, queues
 from tools.mutants.proofs import ProofStep, ProofSteps
@@ -78,10 +78,7 @@ class Judge(ABC):
 
 def _code(image: Image) -> object:
     """Returns what tells two programs apart. A mark for `prove` is a label, and counts."""
-    marks = sorted(
-        (s.address, s.name.rpartition(".")[0]) for s in image.every_symbol if "." in s.name
-    )
-    return image.flash, image.statics, marks
+    return image.flash, image.statics, marks_in(image)
 
 
 class GeneratorJudge(Judge):

@@ -142,7 +142,7 @@ class Steps:
         """Runs a step on the program as generated, unless it has."""
         if self.is_borrowed(step):
             with self._watched() as records:
-                step.trial(self._library)
+                step.trial(self._fresh())
             seconds = (
                 records[0].seconds or step.record.seconds
             )  # one without calls was timed by the clock
@@ -156,7 +156,7 @@ class Steps:
         if not (record := self._known(name)) or not record.is_whole_check:
             began = time.process_time()
             with self._watched() as records:
-                trials = _collect(name, check, self._library)
+                trials = _collect(name, check, self._fresh())
             seconds = (
                 time.process_time() - began if trials or not records[0].ways else records[0].seconds
             )
@@ -170,6 +170,10 @@ class Steps:
             if not known:
                 self.confirm(step)
             yield step
+
+    def _fresh(self) -> Subject:
+        """A library remembers the header's constants, and would not ask for them again."""
+        return Subject(self._library.target, model=self._library.model)
 
     def _known(self, key: str) -> Record | None:
         return self._saved.get(self._build + key) or self._saved.get(key)

@@ -100,6 +100,8 @@ class ShakeVerification:
         for name, phase in (("shake_absorb", Phase.ABSORBING), ("shake_squeeze", Phase.SQUEEZING)):
             cases.append(_call(session, name, (phase, 0, 1, 1), _LONG))
         cases.append(_call(session, "shake_squeeze", (Phase.ENDED, 0, 3, 0), _LONG))
+        nothing = _call(session, "shake_absorb", (Phase.ABSORBING, 0, 3, 0), 0)
+        cases.append(replace(nothing, inputs={"s": nothing.inputs["s"]}))  # NULL for no bytes
         edges = list(_at_the_edges(session))
         cases += session.random.sample(edges, min(len(edges), session.effort.count(3, 24)))
         count = session.against_model(cases, self.rare_paths(session), self.refused(session))

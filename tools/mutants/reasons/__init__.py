@@ -26,7 +26,8 @@ class Reason:
 
     @cached_property
     def _pattern(self) -> re.Pattern[str]:
-        return re.compile(".*".join(map(re.escape, self.name.split("…"))) + r"( #\d+)?")
+        pattern = ".*".join(map(re.escape, self.name.removesuffix(" #1").split("…")))
+        return re.compile(pattern if self.name.endswith(" #1") else rf"{pattern}( #\d+)?")
 
     def covers(self, mutant: Mutant) -> bool:
         return mutant.path.name.startswith(self.prefix) and bool(
