@@ -44,6 +44,7 @@ def test_what_counts_as_a_break(new, is_accepted):
     assert accepts_the_same_calls(old, surface.parameters_of(new)) == is_accepted
 
 
+@pytest.mark.slow
 @every_release
 def test_python_names_keep_their_signatures(release):
     old, new = RELEASES[release]["python"], current()["python"]
@@ -52,6 +53,7 @@ def test_python_names_keep_their_signatures(release):
     assert [n for n, listed in calls.items() if not accepts_the_same_calls(listed, new[n])] == []
 
 
+@pytest.mark.slow
 @every_release
 def test_commands_keep_their_flags_and_require_no_more(release):
     old, new = RELEASES[release]["commands"], current()["commands"]
@@ -61,12 +63,14 @@ def test_commands_keep_their_flags_and_require_no_more(release):
     assert [flag for flag in required if not old.get(flag)] == []
 
 
+@pytest.mark.slow
 @every_release
 @pytest.mark.parametrize("part", ["c", "json"])
 def test_c_declarations_and_json_fields_stay(release, part):
     assert set(RELEASES[release][part]) - set(current()[part]) == set()
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("part", ["python", "commands", "c"])
 def test_every_public_name_is_pinned(part):
     """A name is kept for good, so adding one takes a new file in surfaces/."""

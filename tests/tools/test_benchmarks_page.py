@@ -30,6 +30,7 @@ def test_ring_lwe_is_current_and_under_its_ceilings(readme):
     assert f"| **`rlwe256`, `fast`** | {' | '.join(cells)} |" in readme, STALE
 
 
+@pytest.mark.slow
 def test_ml_kem_is_under_its_ceilings():
     """Its time barely varies, so here one seed stands for the mean."""
     builds = [job for job in ceilings.CEILINGS if job.params == summaries.MLKEM768.params]

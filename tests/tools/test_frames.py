@@ -37,6 +37,7 @@ def shortfalls(samples):
     return [str(found) for found in measured if found.size > found.allowed]
 
 
+@pytest.mark.slow
 def test_the_table_has_exactly_the_rows_that_the_plans_read():
     assert set(frames_table()) == rows_in_use(), "run make frames"
 

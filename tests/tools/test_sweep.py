@@ -15,6 +15,7 @@ def test_a_handful_of_drawn_sets_verify(drawn, mcu):
     assert sweep.problems_of(*drawn, mcu) == {}
 
 
+@pytest.mark.slow
 def test_the_sweep_has_every_prime_in_every_profile():
     covered = {(params.n, params.q, profile) for params, profile, *_ in sweep.jobs(sample=1)}
     assert covered >= {

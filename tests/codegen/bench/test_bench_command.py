@@ -108,6 +108,7 @@ def test_the_functions_add_up_to_the_call(toy):
     assert len(toy["calls"]["encrypt"]["functions"]) > 3
 
 
+@pytest.mark.slow
 def test_sharing_a_job_among_workers_changes_nothing():
     job = job_of(TOY, "hs", seeds=25, timed=("sample", "encrypt"))
     shared = run_jobs([job])[job]
@@ -115,6 +116,7 @@ def test_sharing_a_job_among_workers_changes_nothing():
     assert [len(shared.costs[call].cycles) for call in ("sample", "ntt")] == [25, 1]
 
 
+@pytest.mark.slow
 def test_seeds_that_give_a_blank_key_are_passed_over():
     job = job_of(Params(8, 29, Gaussian(sigma="0.5")))  # where a few in 100 do
     assert len(measure.measure(job, range(100)).costs["encrypt"].cycles) == 100
@@ -306,6 +308,7 @@ def test_a_newer_chip_is_called_modelled_and_its_compiler_named():
     assert "\nBuilt with avr-gcc " in result.out
 
 
+@pytest.mark.slow
 def test_ml_kem_is_printed_beside_its_peers():
     result = run_cli("bench", "mlkem512", "--seeds", 1)
     assert result.status == 0

@@ -124,6 +124,7 @@ def test_bad_input_is_refused_without_the_slow_imports():
     assert not imported & slow
 
 
+@pytest.mark.slow
 def test_output_that_cannot_be_written_gives_no_traceback():
     buffered = {name: value for name, value in os.environ.items() if name != "PYTHONUNBUFFERED"}
     with Path("/dev/full").open("wb") as full:
@@ -143,6 +144,7 @@ def test_a_name_that_the_locale_cannot_spell(tmp_path):
     assert (result.returncode, result.stdout[-5:]) == (0, b"\\xe9\n")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGHUP], ids=lambda number: number.name)
 def test_a_stopped_run_leaves_no_temporary_files(number, tmp_path):
     with subprocess.Popen(

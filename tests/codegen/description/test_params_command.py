@@ -110,6 +110,7 @@ def test_a_call_fits_up_to_the_last_byte():
     assert needs.fitting(uno, reserved=1) == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("profile", ["fast", "hs", "me", "portable"])
 def test_what_is_said_to_fit_runs(profile, tmp_path):
     """No larger n fits this device's RAM, and no noise has larger tables."""

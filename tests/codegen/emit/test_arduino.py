@@ -82,6 +82,7 @@ def test_the_command_that_a_sketch_names_makes_its_key_and_generate_keeps_it(tmp
     assert not (tmp_path / "src").exists()
 
 
+@pytest.mark.slow
 def test_verify_takes_a_library(library):
     assert run_cli("verify", library, "--effort", "quick").status == 0
 

@@ -96,6 +96,7 @@ def test_set_arguments_keep_the_width_as_given():
     assert scheme_of(Params(8, 17, Gaussian(sigma="1e1"))).arguments == "--n 8 --q 17 --sigma 10"
 
 
+@pytest.mark.slow
 def test_output_does_not_depend_on_the_process(tmp_path):
     generate(preset("rlwe256"), tmp_path / "here")
     environment = {**os.environ, "PYTHONHASHSEED": "7", "LC_ALL": "C", "PYTHONUTF8": "0"}

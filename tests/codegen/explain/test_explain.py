@@ -194,6 +194,7 @@ def test_the_default_is_a_toy_set():
     assert run_cli("explain", "packing", "rlwe256").out == lesson("packing", preset("rlwe256"))
 
 
+@pytest.mark.slow
 def test_no_toolchain_is_needed():
     done = run_python("-m", "codegen", "explain", "multiply", env={"PATH": ""}, text=True)
     assert (done.returncode, done.stdout) == (0, lesson("multiply", toy_set("multiply")))

@@ -78,6 +78,7 @@ def verified(folder, mcu):
     return check_generator(Generator(open_folder(folder), device, toolchain_for(device)))
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("old", "new", "complaint"),
     [
@@ -96,6 +97,7 @@ def test_the_check_for_verify_catches_an_edited_generator(tmp_path, old, new, co
         verified(folder, "atmega328p")
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("mcu", ["attiny85", XMEGA])
 def test_the_check_for_verify_needs_no_serial_port(mcu):
     assert "7 power-ups match" in verified(folder_with_generator(), mcu)

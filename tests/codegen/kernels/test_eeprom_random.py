@@ -64,6 +64,7 @@ def test_a_cut_at_any_write_repeats_nothing_and_loses_nothing(region, generation
     check_every_cut(program(region=region), generation, region)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     "region", [REGION, Region(0, 2), Region(0, 3)], ids=lambda region: str(region.slots)
 )

@@ -96,6 +96,7 @@ def test_products_by_every_twiddle(params, body, tmp_path):
     check_products(params, rig(params, tmp_path, 20, body), transform_of(params).twiddles)
 
 
+@pytest.mark.slow
 @each_set
 @each_register
 def test_barrett(params, register, tmp_path):

@@ -31,6 +31,7 @@ def run_scheme(library, name):
     return keypair, encrypt, decrypt
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("name", "profile"), PAPER)
 def test_ceilings(tmp_path, name, profile):
     params = preset(name)

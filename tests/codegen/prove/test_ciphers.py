@@ -47,6 +47,7 @@ def test_the_standards_that_they_compare_with_are_openssls():
     assert standard_tag(key, message) == Poly1305.generate_tag(key, message)
 
 
+@pytest.mark.slow
 def test_the_assembly_is_proven():
     assert len(proof_of("fast").findings) == len(CLAIMS)
 

@@ -98,6 +98,7 @@ def test_without_the_toolchain_and_with_a_hostile_label(tmp_path):
     assert re.search("need the AVR toolchain and simavr.*avr-gcc", document.text)
 
 
+@pytest.mark.slow
 def test_the_cycles_are_the_simulators(tmp_path):
     params = Params(8, 256, Binary())
     page = report(params)
@@ -297,7 +298,8 @@ def test_figures_as_files_for_a_profile_and_a_device(tmp_path):
     assert all(path.read_bytes().startswith(b"%PDF-") for path in folder.iterdir())
 
 
-@pytest.mark.parametrize("kind", ["svg", pytest.param("pdf", marks=pytest.mark.slow)])
+@pytest.mark.slow
+@pytest.mark.parametrize("kind", ["svg", "pdf"])
 def test_a_figure_that_was_touched_up_is_kept(kind, tmp_path, monkeypatch):
     picture = sampler.histogram(*[noise_distribution(Binomial(2))] * 2)
     page = Page(OPENING, [], {"a": picture, "b": picture})

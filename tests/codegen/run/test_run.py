@@ -132,6 +132,7 @@ def test_a_stack_that_meets_the_variables_is_status_1_and_what_came_before_is_ke
     assert path.read_text() != before
 
 
+@pytest.mark.slow
 def test_pyserial_talks_to_it_and_a_kill_repeats_no_seed(tmp_path):
     path = provisioned(tmp_path)
     first, second = seeds_of(path, 768)

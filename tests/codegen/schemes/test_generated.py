@@ -20,7 +20,7 @@ from tests.calls import called
 from tests.engines import provable_on
 from tests.host_target import HostTarget
 from tests.simulated import LEFT_OUT_WHEN_QUICK, MEGA, XMEGA, failures, folder_of, library_of
-from tests.tiers import by_pairs, pairwise, tiered
+from tests.tiers import by_pairs, tiered
 
 SETS = {
     **known_answers.SETS,
@@ -50,7 +50,12 @@ def offers(name, profile, *_):
     return profile in scheme_of(SETS[name]).profiles
 
 
-SMALL_PAIRS = pairwise([SMALL, list(PROFILES), [MEGA, XMEGA]], offers)
+QUICK_BUILDS = [
+    ("small_gaussian", "fast", XMEGA),
+    ("small_gaussian", "hs", MEGA),
+    ("small_binomial", "me", MEGA),
+    ("small_binary", "portable", MEGA),
+]
 
 
 def check_every_function(library, examples, on_avr=True):
@@ -67,7 +72,7 @@ def check_every_function(library, examples, on_avr=True):
 
 @pytest.mark.parametrize(
     ("name", "profile", "mcu"),
-    builds(SMALL, [MEGA, XMEGA], lambda *build: build in SMALL_PAIRS)
+    builds(SMALL, [MEGA, XMEGA], lambda *build: build in QUICK_BUILDS)
     + builds(["rlwe256", "binlwe2"], [MEGA, XMEGA], lambda _, *build: build == ("fast", MEGA))
     + builds(["rlwe512", "cbd512"], [MEGA], lambda *_: False),
 )
@@ -89,6 +94,7 @@ def test_portable_matches_the_model_under_the_sanitisers(name):
         assert target.objects.warnings == ""
 
 
+@pytest.mark.slow
 def test_the_sanitisers_catch_a_read_past_a_buffer():
     target = HostTarget(folder_of(SETS["toy"], "portable"))
     with target, pytest.raises(SimulationError, match="heap-buffer-overflow"):
@@ -111,6 +117,7 @@ def test_known_answers_without_warnings(name, profile, mcu):
     assert library.target.objects.warnings == ""
 
 
+@pytest.mark.slow
 def test_the_copy_of_the_sbox_has_room_wherever_the_stack_and_the_ciphertext_lie():
     library = library_of(RLWE256, "fast", MEGA)
     seed, message = known_answers.key_seed(RLWE256), known_answers.message(RLWE256)

@@ -12,6 +12,7 @@ SETS = [
 ]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("profile", ["fast", "me", "portable"])
 @pytest.mark.parametrize("params", SETS, ids=str)
 def test_it_holds_for_the_randomised_calls_in_the_deepest_build(params, profile, tmp_path):

@@ -70,6 +70,7 @@ def test_json_has_every_finding(toy):
     assert run_cli("verify", toy, "--replay", failed[0]["replay"]).status == 1
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("prefix", ["harness", "harness_of", "app"])
 def test_right_code_passes_under_any_prefix_beside_the_users_files(prefix, tmp_path):
     generate(SETS["toy"], tmp_path, prefix=prefix)
@@ -116,6 +117,7 @@ def test_an_arduino_library_has_its_sources_in_src(tmp_path):
     assert (result.status, "note " in result.out) == (0, False)
 
 
+@pytest.mark.slow
 def test_the_eeprom_generator_is_run(tmp_path):
     generate(SETS["toy"], tmp_path, profile="portable", eeprom_random=True)
     assert "ok    EEPROM generator" in run_cli("verify", tmp_path, *QUICK).out

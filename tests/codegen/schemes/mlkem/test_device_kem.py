@@ -61,9 +61,8 @@ def test_verify_passes(params, profile):
     assert_passes(library_of(params, profile, MEGA))
 
 
-@pytest.mark.parametrize(
-    "params", [pytest.param(SMALLEST), pytest.param(LEVELS["mlkem1024"], marks=slow)], ids=str
-)
+@slow
+@pytest.mark.parametrize("params", [SMALLEST, LEVELS["mlkem1024"]], ids=str)
 def test_the_c_passes_under_the_sanitisers(params):
     checks = ["keypair_derand", "encaps, _P, _stream", "decaps, _P, _stream", "forged ciphertexts"]
     with HostTarget(folder_of(params, "portable")) as target:

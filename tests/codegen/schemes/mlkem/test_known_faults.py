@@ -62,6 +62,7 @@ def test_clang_makes_no_branch_of_a_mask(tmp_path, level):
     assert_passes(library, "constant time")
 
 
+@pytest.mark.slow
 def test_nothing_overflows_where_an_int_has_16_bits():
     """pq-code-package/mlkem-native#1726. Undefined behaviour stops this build, on the AVR."""
     flags = ["-fsanitize=signed-integer-overflow,shift", "-fsanitize-undefined-trap-on-error"]
@@ -131,6 +132,7 @@ int main(void)
 """
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("order", [1, -1], ids=["Ring-LWE first", "Ring-LWE last"])
 def test_it_links_beside_another_copy_and_beside_another_scheme(tmp_path, order):
     """pq-crystals/kyber#18: two libraries with the same Keccak symbols."""
