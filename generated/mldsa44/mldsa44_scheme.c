@@ -383,6 +383,7 @@ SECTION(read_factor) KERNEL static void read_factor(
     uint16_t *entries = factor->small.entries;
     uint8_t *packed = (uint8_t *)(entries + N) - PACKED(bits);
     uint8_t again = sizeof factor->small / sizeof *entries - N;
+    entries[N] = 0; /* unpack_small reads it, and the stack may have held a secret there */
     fetch(packed, key, at, PACKED(bits));
     mldsa44_unpack_small(&factor->small, packed, bits, bias);
     do {
