@@ -4,14 +4,17 @@ import hashlib
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from enum import IntEnum
+from functools import partial
 from itertools import cycle, islice, product
 
 from codegen.interface import Result
 from codegen.schemes.shake.interface import DESCRIPTION_BYTES
 from codegen.sim import Library
+from codegen.sim.binding import NULL
 from codegen.verify.cases import Case, Outcome
 from codegen.verify.effort import Effort
-from codegen.verify.session import Check, Session
+from codegen.verify.refusals import USUAL, Call
+from codegen.verify.session import Check, CheckFailed, Session
 
 _HEAD = 4  # bytes of a description, before those that the input repeats
 _SHOWN = DESCRIPTION_BYTES - 2  # bytes of output in what is observed
@@ -100,12 +103,18 @@ class ShakeVerification:
         for name, phase in (("shake_absorb", Phase.ABSORBING), ("shake_squeeze", Phase.SQUEEZING)):
             cases.append(_call(session, name, (phase, 0, 1, 1), _LONG))
         cases.append(_call(session, "shake_squeeze", (Phase.ENDED, 0, 3, 0), _LONG))
-        nothing = _call(session, "shake_absorb", (Phase.ABSORBING, 0, 3, 0), 0)
-        cases.append(replace(nothing, inputs={"s": nothing.inputs["s"]}))  # NULL for no bytes
         edges = list(_at_the_edges(session))
         cases += session.random.sample(edges, min(len(edges), session.effort.count(3, 24)))
         count = session.against_model(cases, self.rare_paths(session), self.refused(session))
+        nothing = _call(session, "shake_absorb", (Phase.ABSORBING, 0, 3, 0), 0)
+        count += session.attempt([partial(_takes_null_for_no_bytes, nothing)])
         return f"{count} calls equal hashlib's, at the ends of blocks and in the wrong order too"
+
+
+def _takes_null_for_no_bytes(case: Case, library: Library) -> None:
+    call = Call(library, case)
+    if result := call.run({call.passed["bytes"]: NULL}, USUAL).result:
+        raise CheckFailed(f"given NULL for no bytes, {call.symbol} returns {result}")
 
 
 def _at_the_edges(session: Session) -> Iterator[Case]:
