@@ -46,7 +46,7 @@ class Results:
         return self._known.get((mutant.name, mutant.context))
 
     def add(self, mutant: Mutant, verdict: Verdict, seconds: float) -> None:
-        row = {"name": mutant.name, "context": mutant.context}
+        row: dict[str, object] = {"name": mutant.name, "context": mutant.context}
         row |= {"fate": verdict.fate.name, "detail": verdict.detail, "seconds": round(seconds, 2)}
         with self._path.open("a") as file:
             print(json.dumps(row), file=file)
