@@ -252,7 +252,18 @@ class SignatureVerification:
 
     def _refusals(self, session: Session) -> str:
         cases = [*self.refused(session), *self._bad_inputs(session)]
-        return f"{session.against_model(cases)} bad keys, contexts, seeds and callbacks"
+        refused, taken = map(session.against_model, (cases, self._nearly_blank(session)))
+        return f"{refused} bad keys, contexts, seeds and callbacks; {taken} nearly blank ones pass"
+
+    def _nearly_blank(self, session: Session) -> Iterator[Case]:
+        """Yields keys and a seed that differ from one repeated byte in a single bit."""
+        params, size = self._params, packed_bytes(self._params.t1_bits)
+        for first_or_last in (0, -1):
+            pk, sk = bytearray(self._with_blank_row(1, 0)), bytearray(params.secret_key_bytes)
+            pk[RHO_BYTES + size + first_or_last % size] = sk[first_or_last] = 1
+            yield self._example(session, "digest_start", 1, 1).having({"pk": pk})
+            yield self._example(session, "digest_start_sign", 1, 1).having({"sk": sk})
+        yield self._example(session, _STREAM, 1, 1).having({"seed": bytes(31) + b"\1"})
 
     def _bad_inputs(self, session: Session) -> Iterable[Case]:
         params, rows = self._params, cycle(range(self._params.k))

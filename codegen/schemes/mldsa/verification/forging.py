@@ -63,6 +63,8 @@ class Forger:
         yield self._tail("a count that falls and recovers", again, single, 1 - k, -1)
         yield self._tail("padding that starts with 1", pair, pair, 2 - omega - k, 1)
         yield self._tail("padding that ends with 128", pair, pair, -1 - k, 128)
+        about, _, msg, sig = self._tail("padding with two bytes alike", pair, pair, -2 - k, 7)
+        yield Forgery(about, False, msg, sig[: -1 - k] + b"\7" + sig[-k:])
 
     def norms(self) -> Iterator[Forgery]:
         ell = self._params.ell

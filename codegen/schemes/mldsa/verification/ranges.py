@@ -2,14 +2,17 @@
 
 from collections.abc import Iterator
 from functools import partial
+from random import Random
 
 from codegen.interface import Result
 from codegen.sim import Library, Long
 from codegen.sim.arguments import FarFlash
+from codegen.verify.effort import Effort
 from codegen.verify.session import CheckFailed, Session, Skipped, Trial
+from rlwe_ref import mldsa
 from rlwe_ref.mldsa import DsaParams
 
-_ADDRESSES = 1 << 32
+_ADDRESSES, _PAGE = 1 << 32, 1 << 16
 
 
 def flash_ranges(params: DsaParams, session: Session) -> str:
@@ -17,6 +20,8 @@ def flash_ranges(params: DsaParams, session: Session) -> str:
     if not device.runs_avr_code:
         raise Skipped("only on AVR does the library know where flash ends")
     count = session.attempt(_trials(params, device.flash_bytes))
+    if device.flash_bytes >= _PAGE and session.effort is not Effort.QUICK:
+        count += session.attempt([partial(_long_message, params, device.flash_bytes)])
     return f"{count} ranges are taken up to the last byte of flash, and refused past it"
 
 
@@ -29,6 +34,18 @@ def _trials(params: DsaParams, end: int) -> Iterator[Trial]:
     yield partial(_try, params, "msg", 0, end + 1, False)
     yield partial(_try, params, "msg", 2, _ADDRESSES - 1, False)
     yield partial(_try, params, "msg", _ADDRESSES - 1, 0, True)
+
+
+def _long_message(params: DsaParams, end: int, library: Library) -> None:
+    """Its length must count in full. A message that is all of flash has no right signature."""
+    pk, sk = mldsa.keypair_derand(params, bytes(params.keypair_seed_bytes))
+    has_room = end > _PAGE
+    signed = Random(0).randbytes(_PAGE + 300) if has_room else b""
+    sig = mldsa.sign_derand(params, signed, sk, bytes(params.sign_seed_bytes))
+    msg, length = (FarFlash(signed), len(signed)) if has_room else (Long(0), _PAGE)
+    run = library.call("verify_PF", FarFlash(sig), msg, Long(length), 0, 0, FarFlash(pk))
+    if run.result != (Result.OK if has_room else Result.ERR_AUTH):
+        raise CheckFailed(f"verify_PF returns {run.result} for a message of {length:,} bytes")
 
 
 def _try(
