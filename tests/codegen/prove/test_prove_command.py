@@ -125,7 +125,7 @@ def test_every_preset_keeps_its_secrets_and_its_stack(name, profile):
 SIBLINGS = {"mlkem512": "mlkem768", "mlkem1024": "mlkem768", "cbd512": "rlwe512"}
 SIBLINGS |= {"mldsa65": "mldsa44", "mldsa87": "mldsa44"}
 ARITHMETIC = [(name, "fast") for name in ALL_PRESETS if not name.startswith("bin")]
-ARITHMETIC.append(("mlkem768", "me"))
+ARITHMETIC += [("mlkem768", "me"), ("mldsa65", "me"), ("mldsa87", "me")]
 
 
 @pytest.mark.parametrize(

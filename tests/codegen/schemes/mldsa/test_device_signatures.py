@@ -88,3 +88,11 @@ def test_a_message_of_over_64_kib_verifies():
 def test_verify_passes(level, profile):
     findings = verify(folder_of(LEVELS[level], profile), MEGA, Effort.QUICK)
     assert failures(findings, LEFT_OUT_WHEN_QUICK) == {}
+
+
+@pytest.mark.sweep
+@pytest.mark.parametrize(
+    ("level", "profile"), [*zip(LEVELS, ("portable", "me", "fast"), strict=True)]
+)
+def test_verify_passes_at_its_default_effort(level, profile):
+    assert failures(verify(folder_of(LEVELS[level], profile), MEGA, Effort.NORMAL)) == {}
