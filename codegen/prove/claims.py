@@ -12,7 +12,8 @@ from codegen.verify.side_builds import WITHOUT_ASSEMBLY
 def reaches_of(library: Provable) -> Mapping[ProofPart, Reach]:
     """Asks the scheme for its claims about the code that this device runs."""
     objects, device = library.target.objects, library.target.device
-    can_run_it = device.has_multiplier and WITHOUT_ASSEMBLY not in objects.toolchain.user_flags
+    is_switched_off = set(WITHOUT_ASSEMBLY) <= set(objects.toolchain.user_flags)
+    can_run_it = device.has_multiplier and not is_switched_off
     design = objects.folder.design
     return library.proofs.reaches(design, bool(design.assembly) and can_run_it)
 

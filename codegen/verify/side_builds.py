@@ -18,8 +18,8 @@ from codegen.verify.key_places import has_key_places, key_places
 from codegen.verify.sections import section_ends
 from codegen.verify.session import Check, Session, Skipped
 
-# The header picks the assembly by this macro. Without it, any AVR runs the C.
-WITHOUT_ASSEMBLY = "-U__AVR_HAVE_MUL__"
+# Without the first macro, any AVR runs the C. <avr/io.h> would bring it back from the second.
+WITHOUT_ASSEMBLY = ("-U__AVR_HAVE_MUL__", "-U__AVR_ENHANCED__")
 KEY_PLACES = "key places"
 
 
@@ -55,7 +55,7 @@ def _fallback(folder: Generated, part: Verification, compiler: Compiler, session
     """Checks the plain C on a device with room for it, since it is larger than the assembly."""
     if session.effort is Effort.QUICK:
         raise Skipped("its files were not run: that takes --effort normal")
-    compiler = replace(compiler, flags=(*compiler.flags, WITHOUT_ASSEMBLY))
+    compiler = replace(compiler, flags=(*compiler.flags, *WITHOUT_ASSEMBLY))
     plain = build_library(folder, DEFAULT_MCU, compiler=compiler, unlimited_ram=True)
     session = session.on(plain)
     cases = [

@@ -33,11 +33,11 @@ _OTHER_EEPROMS = ("atxmega128a1", "avr128da48", "atmega4809", "attiny85")
 BUILDS = (
     Build(DEFAULT_MCU),
     Build(DEFAULT_MCU, is_generator=True),
-    Build(DEFAULT_MCU, (WITHOUT_ASSEMBLY,)),
+    Build(DEFAULT_MCU, WITHOUT_ASSEMBLY),
     *(Build(mcu, is_generator=True) for mcu in _OTHER_EEPROMS),
     *map(Build, ("atmega2560", "atmega644p", "atxmega128a1", "atmega4809")),
     *(Build(DEFAULT_MCU, (flag,)) for flag in ("-O2", "-O0", "-DRLWE_NO_STACK_CHECK")),
-    Build(DEFAULT_MCU, ("-U__AVR_HAVE_MOVW__", "-U__AVR_HAVE_LPMX__", WITHOUT_ASSEMBLY)),
+    Build(DEFAULT_MCU, ("-U__AVR_HAVE_MOVW__", "-U__AVR_HAVE_LPMX__", *WITHOUT_ASSEMBLY)),
     *(Build(CORTEX_M0, (f"-DRLWE_WORD_BITS={bits}",)) for bits in (32, 64, 8)),
 )
 
