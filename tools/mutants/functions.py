@@ -37,15 +37,14 @@ class Functions:
         self._original = self._contents(image)
         self._callers = _callers(image, _avr_targets if is_avr else _thumb_targets)
 
-    def changed_in(self, mutated: Image) -> frozenset[str]:
+    def changed_in(self, mutated: Image, is_one_function: bool) -> frozenset[str]:
         """Names those that differ. It is empty if a table does, which anything may read."""
         contents = self._contents(mutated)
         different = self._original - contents
-        # A function that only loads the address of another, which has moved, does not count.
-        others = set(map(_without_constants, contents - self._original))
-        different = (
-            Counter(f for f in different if _without_constants(f) not in others) or different
-        )
+        if is_one_function:  # then another differs only by loading an address that has moved
+            others = set(map(_without_constants, contents - self._original))
+            edited = Counter(f for f in different if _without_constants(f) not in others)
+            different = edited or different
         if all(is_function for _, is_function, _ in different):
             return frozenset(name for name, _, _ in different)
         return frozenset()

@@ -157,7 +157,7 @@ class LibraryJudge(Judge):
             yield Verdict(Fate.IDENTICAL)
         if is_same:
             return
-        changed = self._functions.changed_in(library.target.image)
+        changed = self._functions.changed_in(library.target.image, mutant.edit.is_in_function)
         by_check = self._queues(changed)
         if library.target.image.flash == self._original.target.image.flash:  # a mark has gone
             by_check = self._proofs.queues(changed) if self._proofs else {}
