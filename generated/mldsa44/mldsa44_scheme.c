@@ -10,11 +10,11 @@
  * SPDX-License-Identifier: MIT
  */
 #include <string.h>
-#if defined(__AVR__) && defined(__AVR_DEVICE_NAME__)
-#include <avr/io.h> /* for FLASHEND */
-#endif
 
 #include "mldsa44_internal.h"
+#if defined(__AVR__) && defined(__AVR_DEVICE_NAME__)
+#include <avr/io.h> /* for FLASHEND; it reads <stdint.h>, which the header above must do first */
+#endif
 
 #define N 256
 #define Q UINT32_C(8380417)
