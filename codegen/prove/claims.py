@@ -6,16 +6,12 @@ from codegen.prove.arithmetic.bench import Bench, Claim
 from codegen.prove.contract import Provable, Reach
 from codegen.prove.findings import Finding, NotCovered, NotProven, Proof, ProofPart
 from codegen.prove.program import Program
-from codegen.verify.side_builds import WITHOUT_ASSEMBLY
 
 
 def reaches_of(library: Provable) -> Mapping[ProofPart, Reach]:
     """Asks the scheme for its claims about the code that this device runs."""
-    objects, device = library.target.objects, library.target.device
-    is_switched_off = set(WITHOUT_ASSEMBLY) <= set(objects.toolchain.user_flags)
-    can_run_it = device.has_multiplier and not is_switched_off
-    design = objects.folder.design
-    return library.proofs.reaches(design, bool(design.assembly) and can_run_it)
+    target = library.target
+    return library.proofs.reaches(target.objects.folder.design, target.runs_assembly)
 
 
 def prove_claim(claim: Claim, library: Provable, program: Program, proof: Proof) -> None:

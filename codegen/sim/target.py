@@ -13,6 +13,9 @@ from codegen.sim.arguments import Argument
 from codegen.sim.build import Objects
 from codegen.sim.image import Image, read_image
 
+# Without the first macro, any AVR runs the C. <avr/io.h> would bring it back from the second.
+WITHOUT_ASSEMBLY = ("-U__AVR_HAVE_MUL__", "-U__AVR_ENHANCED__")
+
 
 @dataclass(frozen=True)
 class Conditions:
@@ -73,6 +76,12 @@ class Target(ABC):
     @property
     def scheme(self) -> Scheme:
         return self.objects.folder.scheme
+
+    @property
+    def runs_assembly(self) -> bool:
+        can_run_it = self.device.runs_avr_code and self.device.has_multiplier
+        is_switched_off = set(WITHOUT_ASSEMBLY) <= set(self.objects.toolchain.user_flags)
+        return bool(self.objects.folder.design.assembly) and can_run_it and not is_switched_off
 
     @abstractmethod
     def call(self, symbol: str, *arguments: Argument, conditions: Conditions = PLAIN) -> Run:

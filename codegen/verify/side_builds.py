@@ -10,6 +10,7 @@ from codegen.sim import build_library
 from codegen.sim.avr_layout import LPM_REACH
 from codegen.sim.compiler import Compiler, toolchain_for
 from codegen.sim.randomness import Generator, generator_source
+from codegen.sim.target import WITHOUT_ASSEMBLY
 from codegen.verify.contract import Verification
 from codegen.verify.effort import Effort
 from codegen.verify.generator import check_generator
@@ -18,8 +19,6 @@ from codegen.verify.key_places import has_key_places, key_places
 from codegen.verify.sections import section_ends
 from codegen.verify.session import Check, Session, Skipped
 
-# Without the first macro, any AVR runs the C. <avr/io.h> would bring it back from the second.
-WITHOUT_ASSEMBLY = ("-U__AVR_HAVE_MUL__", "-U__AVR_ENHANCED__")
 KEY_PLACES = "key places"
 
 

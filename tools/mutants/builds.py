@@ -14,7 +14,7 @@ from codegen.chips.devices import CORTEX_M0, DEFAULT_MCU, device_named
 from codegen.emit.generated import Generated
 from codegen.sim.compiler import Compiler, Toolchain, toolchain_for
 from codegen.sim.randomness import generator_source
-from codegen.verify.side_builds import WITHOUT_ASSEMBLY
+from codegen.sim.target import WITHOUT_ASSEMBLY
 from tools.mutants.mutant import Mutant
 from tools.mutants.sources import Block, Sources
 

@@ -103,8 +103,7 @@ class Kernels:
     def _profile(self) -> Profile:
         """The profile whose code runs."""
         target = self.session.library.target
-        runs_assembly = target.device.runs_avr_code and target.device.has_multiplier
-        return target.manifest.profile if runs_assembly else Profile.PORTABLE
+        return target.manifest.profile if target.runs_assembly else Profile.PORTABLE
 
     def _planted(self, rate: int, start: bytes) -> tuple[bytes, Iterator[int]]:
         """Returns a sponge that gives these bytes and then a block's 0xff, and its output."""
