@@ -85,6 +85,7 @@ class Inputs:
             keys = [bytes([byte]) * size for byte in (0x00, 0xFF, 0x01)] * self.effort.count(1, 4)
             places = (size - 1, 0, size - 2, 1, size // 2)[: self.effort.count(1, 5)]
             keys += [bytes(at) + b"\1" + bytes(size - 1 - at) for at in places]
+            keys.append((b"\0\1" * size)[:size])
             for key in keys:
                 yield self.case(function, pk=tuple(unpack(key, self.params.bits)))
 
@@ -138,7 +139,10 @@ class Inputs:
             yield self.case(function, pk=tuple(Poly(params, [high] + [0] * (params.n - 1)).ntt()))
 
     def nearly_secret_keys(self) -> Iterator[Case]:
-        """Yields noise at each end of its range, and then with one coefficient just beyond it."""
+        """Yields noise at each end of its range, and then with one coefficient just beyond it.
+
+        Around zero a witness wraps modulo q, so noise begins with those values too.
+        """
         params = self.params
         if not tells_keys_apart(params):
             return
@@ -147,6 +151,9 @@ class Inputs:
             for at in (None, *range(0, params.n, step)):
                 noise = Poly(params, (beyond if i == at else value for i in range(params.n)))
                 yield self.case("encrypt_derand", pk=tuple(noise.ntt()))
+        for first in (-1, 0, 1):
+            noise = Poly(params, (first, *self.random.choices((-1, 0, 1), k=params.n - 1)))
+            yield self.case("encrypt_derand", pk=tuple(noise.ntt()))
 
     def _positions(self) -> Sequence[int]:
         n = self.params.n

@@ -8,7 +8,7 @@ from itertools import accumulate
 from codegen.kernels.walk_budget import GROUP, least_bytes
 from codegen.schemes.lpr.verification import distribution, leakage, walks
 from codegen.schemes.lpr.verification.inputs import Inputs
-from codegen.schemes.lpr.verification.model import noise_of, streams_read
+from codegen.schemes.lpr.verification.model import streams_read
 from codegen.schemes.lpr.verification.noises import further_bytes, has_papers_sampler
 from codegen.verify.cases import Case
 from codegen.verify.effort import Effort
@@ -80,26 +80,33 @@ class _KnuthYao(Sampler):
 
     def _run_out(self, inputs: Inputs) -> None:
         """A group whose last walk ends in the last byte counts. Those after it must be zero."""
-        library, params = inputs.session.library, inputs.params
-        budget = least_bytes(params.n) + int(further_bytes(library))
+        library, n = inputs.session.library, inputs.params.n
+        budget = least_bytes(n) + int(further_bytes(library))
         by_length = {end.further_bytes: end for end in walks.all_ends(self.noise) if end.magnitude}
         longest = max(by_length)
-        for further in (further_bytes(library), further_bytes(library) + 1, longest * params.n):
+        for further in (further_bytes(library), further_bytes(library) + 1, longest * n):
             ends = []
-            for _ in range(params.n):
+            for _ in range(n):
                 ends.append(by_length[int(min(further, longest))])
                 further -= ends[-1].further_bytes
-            stream = walks.stream_through(self.noise, ends, inputs.random.randbytes(params.n))
-            case = inputs.case("sample", stream=(1,), stream1=tuple(stream))
-            groups = (ends[start : start + GROUP] for start in range(0, params.n, GROUP))
+            groups = (ends[start : start + GROUP] for start in range(0, n, GROUP))
             taken = accumulate(1 + sum(1 + end.further_bytes for end in group) for group in groups)
             drawn = GROUP * sum(total <= budget for total in taken)
-            wanted = tuple(noise_of(params, case)[0])[:drawn] + (0,) * (params.n - drawn)
-            if simulated(library, case)[0].outputs["a"] != wanted:
-                raise CheckFailed(
-                    f"{library.symbol('sample')} reads {budget} bytes, so a stream of "
-                    f"{len(stream)} should give {drawn} samples and then zeros"
-                )
+            cut_off = ends[:drawn] + [walks.shallowest(self.noise)[0]] * (n - drawn)
+            signs = inputs.random.randbytes(n)
+            given, meant = (walks.stream_through(self.noise, e, signs) for e in (ends, cut_off))
+            # The scheme draws its noise through a routine of its own.
+            for case in (inputs.case("sample", stream=(1,)), inputs.case("keypair_derand")):
+                wanted = library.model.expected(_all_streams(case, meant))
+                if simulated(library, _all_streams(case, given))[0] != wanted:
+                    raise CheckFailed(
+                        f"{library.symbol(case.function)} reads {budget} bytes, so a stream of "
+                        f"{len(given)} should give {drawn} samples and then zeros"
+                    )
+
+
+def _all_streams(case: Case, stream: bytes) -> Case:
+    return case.having({f"stream{number:d}": tuple(stream) for number in streams_read(case)})
 
 
 def _taking(inputs: Inputs, function: str, paths: Sequence[bytes]) -> Iterator[Case]:

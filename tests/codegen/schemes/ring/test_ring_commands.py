@@ -100,7 +100,8 @@ def test_bench_times_each_kernel():
 )
 def test_the_report_shows_the_method(n, q, section):
     result = run_cli("report", "--n", n, "--q", q, "--out", "-")
-    assert (result.status, result.err) == (0, "")
+    warning = "warning: there is no assembly for n = 4, so this is portable C\n" * (n == 4)
+    assert (result.status, result.err) == (0, warning)
     text = re.sub(r'src="[^"]*"', "", result.out)
     assert section in text
     assert not NOT_ITS_SUBJECT.search(text)
