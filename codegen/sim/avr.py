@@ -74,8 +74,10 @@ class AvrTarget(Target):
     def _load(self, program: Path) -> None:
         device, self.image = self.device, read_image(program)
         # No application links every function, as the harness does, so the core gets more flash.
-        # That cannot be where the linker lets `rcall` wrap around a small one.
-        room = max(device.flash_bytes, LPM_REACH if device.offers(Feature.LONG_JUMPS) else 0)
+        # That cannot be where the linker lets `rcall` wrap around a small one, or where `ld` reads
+        # constants from the flash, since their addresses would pass the end of the data space.
+        can_grow = device.offers(Feature.LONG_JUMPS) and self.image.constants_start is None
+        room = max(device.flash_bytes, LPM_REACH if can_grow else 0)
         if (needed := len(self.image.flash)) > room:
             what = "the folder, with all its functions,"
             raise DoesNotFitError(what, "flash", needed, self.mcu, device.flash_bytes)

@@ -478,11 +478,10 @@ SECTION(link_trade) NOINLINE static uint8_t trade(transfer *t)
 {
     uint8_t bare[HEADER_BYTES], *frame = t->x.board->frame;
     for (uint8_t attempt = 0; attempt < TRIES; attempt++) {
+        write_header(&t->x, bare, t->part, 0); /* even to receive into, as old stack may be secret */
         if (t->x.kind == UP) {
             write_header(&t->x, frame, t->part, t->used + CRC_BYTES);
             write_crc(frame + HEADER_BYTES + t->used, frame, HEADER_BYTES + t->used);
-        } else {
-            write_header(&t->x, bare, t->part, 0);
         }
         transmit(t->x.board, t->x.kind == UP ? frame : bare);
         start_waiting(&t->x, 1, attempt);

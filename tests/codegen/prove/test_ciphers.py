@@ -104,7 +104,7 @@ FAULTS = {
         "does not cancel",
     ),
     "a last reduction that is one off, in C": (
-        "poly1305_finish", POLY_C, r"carry = 5", "carry = 4", "(h mod p) + s"
+        "poly1305_finish", POLY_C, r"carry = 5;", "carry = 4;", "(h mod p) + s"
     ),
 }  # fmt: skip
 

@@ -74,7 +74,7 @@ FAULTS = {
         "sampler timing",
         "rlwe_sample takes",
         r"subi +level, -2",
-        r"\g<0> $ cpi level, 20 $ brne 8f $ nop $ nop $ 8:",
+        r"\g<0> $ cpi level, hi8(rlwe_ky_pages + 19 * 256) $ brne 8f $ nop $ nop $ 8:",
         {},
     ),
     "a ring not wiped": ("wiping", "dead stack", r"st +Y\+, zero", "", {}),
