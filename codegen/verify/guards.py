@@ -40,7 +40,8 @@ def _check_arguments(case: Case, library: Library) -> None:
         if lower and call.run(lower, USUAL).cycles == run.cycles:
             raise CheckFailed(f"{call.symbol} refuses a key that ends at 64 KiB")
     for arg in call.function.flat_args:
-        if isinstance(arg, Buffer) and isinstance(arg.size, Counted):
+        # A far address has no NULL, since a firmware image begins at 0.
+        if isinstance(arg, Buffer) and isinstance(arg.size, Counted) and not arg.is_far:
             for size in (1, 256):
                 other = Call(library, resized(call.function, case, arg.size, size))
                 mistake = f"NULL for {size} bytes of {arg.name}"

@@ -8,7 +8,7 @@ from codegen.errors import GeneratorError
 from codegen.survey.jobs import job_of
 from rlwe_ref import preset
 from tests.command_line import ROOT
-from tools.benchmarks import ceilings, link, page, portable, released, summaries
+from tools.benchmarks import ceilings, link, page, portable, released, signatures, summaries
 from tools.benchmarks.toolchain import toolchain_versions
 from tools.sketches import sensor_room
 
@@ -44,8 +44,11 @@ def test_the_page_measures_whatever_has_a_ceiling():
 
 @pytest.mark.slow
 def test_every_ceiling_holds_on_a_few_seeds():
-    jobs = [*ceilings.CEILINGS, *ceilings.PRIME_JOBS]
-    results = run_jobs(replace(job, seeds=min(job.seeds, SAMPLE_SEEDS)) for job in jobs)
+    """Signing keeps its seeds, since a few have too few attempts to share its fixed cost."""
+    results = run_jobs(
+        job if job in signatures.WHOLE else replace(job, seeds=min(job.seeds, SAMPLE_SEEDS))
+        for job in (*ceilings.CEILINGS, *ceilings.PRIME_JOBS)
+    )
     assert list(ceilings.exceeded(results)) == []
     assert list(released.regressions(results, sizes_only=True)) == []
     assert list(ceilings.too_little_room(sensor_room())) == []
