@@ -52,6 +52,7 @@ class SumsPlan:
     """What needs no product works for any modulus, also an even one."""
 
     ring: Ring
+    has_ring_calls: bool = True  # or else only `add_run`
 
     registers = REGISTERS
 
@@ -76,6 +77,7 @@ class WidePlan:
     inverse_factor: int = 1  # by which the inverse transform also multiplies
     has_looped_inverse: bool = False  # beside the unrolled one, on the same table
     paired_run: int = 0  # the values that `add_paired_products` takes, if there is one
+    has_ring_calls: bool = True  # those on whole polynomials; ML-DSA needs only those on runs
 
     registers = REGISTERS
     saves = CALL_SAVED
@@ -121,7 +123,8 @@ class WidePlan:
         """
         q = self.ring.q
         largest = (2 * 0xFF + ((q - 1) ** 2 >> 32)) * (q - 1) // 0x10000 + 0xFFFF
-        return self.is_unrolled and self.transform.block_size == 1 and largest < q // 2
+        is_wanted = self.has_ring_calls and self.is_unrolled and self.transform.block_size == 1
+        return is_wanted and largest < q // 2
 
     @property
     def merges_top(self) -> bool:
@@ -210,10 +213,10 @@ class WidePlan:
         return 4 * RETURN_ADDRESS + len(CALL_SAVED) + max(_COUNTERS, waiting)
 
 
-def sums_part(ring: Ring, profile: Profile) -> Part:
+def sums_part(ring: Ring, profile: Profile, ring_calls: bool = True) -> Part:
     """Returns the accessors, sums and packing, which both profiles with assembly share."""
     assert profile.has_assembly
-    plan = SumsPlan(ring)
+    plan = SumsPlan(ring, ring_calls)
     source = Source("_sums.S", "kernels/wide/sums.S.j2", plan)
     return Part((source,), 2 * RETURN_ADDRESS + len(CALL_SAVED), plan.contracts)
 
@@ -225,12 +228,14 @@ def part(
     inverse_factor: int = 1,
     looped_too: bool = False,
     paired_run: int = 0,
+    ring_calls: bool = True,
 ) -> Part:
     """Returns the files of `sums_part`, the transforms and the products."""
     is_unrolled = profile.spends_flash
-    plan = WidePlan(transform, is_unrolled, inverse_factor, looped_too and is_unrolled, paired_run)
+    has_looped = looped_too and is_unrolled
+    plan = WidePlan(transform, is_unrolled, inverse_factor, has_looped, paired_run, ring_calls)
     sources = (
-        *sums_part(plan.ring, profile).sources,
+        *sums_part(plan.ring, profile, ring_calls).sources,
         Source("_ntt.S", "kernels/wide/ntt.S.j2", plan),
         Source("_products.S", "kernels/wide/products.S.j2", plan),
     )

@@ -408,16 +408,9 @@ void mldsa44_inverse(mldsa44_word_ *a);
 /* The layers below a node of the tree: 1 is the whole, 2 and 3 are halves, and 4 to 7 quarters. */
 void mldsa44_ntt_below(mldsa44_word_ *values, uint8_t node);
 void mldsa44_add_run(mldsa44_word_ *r, const mldsa44_word_ *a, const mldsa44_word_ *b, uint16_t count);
-void mldsa44_subtract_run(mldsa44_word_ *r, const mldsa44_word_ *a, const mldsa44_word_ *b, uint16_t count);
 /* r += a b / 2^24, and r += a factor / 2^24. */
 void mldsa44_add_products(mldsa44_word_ *r, const mldsa44_word_ *a, const mldsa44_word_ *b, uint16_t count);
 void mldsa44_add_multiples(mldsa44_word_ *r, const mldsa44_word_ *a, uint32_t factor, uint16_t count);
-#if MLDSA44_ASSEMBLY
-void mldsa44_pack_run(uint8_t *packed, const mldsa44_word_ *values, uint16_t count);
-/* They return 0xff if a value is not below q, and else 0. */
-uint8_t mldsa44_unpack_run(mldsa44_word_ *values, const uint8_t *packed, uint16_t count);
-uint8_t mldsa44_unpack_run_P(mldsa44_word_ *values, const uint8_t *packed, uint16_t count);
-#endif
 
 /* The same as the inverse, in the least flash. */
 #if MLDSA44_ASSEMBLY

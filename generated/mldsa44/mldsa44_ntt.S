@@ -19,8 +19,6 @@
  *   mldsa44_looped_ascend   the same backwards
  *   mldsa44_looped_inverse  its inverse, likewise
  *   mldsa44_ntt_below       the layers that a half or a quarter has to itself
- *   mldsa44_ntt             the transform
- *   mldsa44_intt            its inverse
  */
 #include "mldsa44_internal.h"
 
@@ -948,46 +946,6 @@ mldsa44_ntt_below:
     FAR_CALL mldsa44_descend
     leave
     .size   mldsa44_ntt_below, . - mldsa44_ntt_below
-
-; void ntt(poly *a)
-    .section .text.mldsa44_ntt, "ax", @progbits
-    .global mldsa44_ntt
-    .type   mldsa44_ntt, @function ; the transform
-mldsa44_ntt:
-#ifdef __AVR_HAVE_ELPM__
-    ldi     r26, hh8(__trampolines_start) ; the tables end there, and lpm reaches only 64 KiB
-    cpse    r26, r1
-    jmp     abort
-#endif
-    FAR_CALL mldsa44_forward
-    sub     r1, r1              ; leave no secret in a register or a flag
-    mov     r0, r1
-    .irp    pair, 18, 20, 22, 24, 26, 30
-    movw    \pair, r0
-    .endr
-    clt
-    ret
-    .size   mldsa44_ntt, . - mldsa44_ntt
-
-; void intt(poly *a)
-    .section .text.mldsa44_intt, "ax", @progbits
-    .global mldsa44_intt
-    .type   mldsa44_intt, @function ; its inverse
-mldsa44_intt:
-#ifdef __AVR_HAVE_ELPM__
-    ldi     r26, hh8(__trampolines_start) ; the tables end there, and lpm reaches only 64 KiB
-    cpse    r26, r1
-    jmp     abort
-#endif
-    FAR_CALL mldsa44_inverse
-    sub     r1, r1              ; leave no secret in a register or a flag
-    mov     r0, r1
-    .irp    pair, 18, 20, 22, 24, 26, 30
-    movw    \pair, r0
-    .endr
-    clt
-    ret
-    .size   mldsa44_intt, . - mldsa44_intt
 
 #elif defined(__linux__) && defined(__ELF__)
     .section .note.GNU-stack, "", %progbits

@@ -413,12 +413,6 @@ SECTION(add_run) void mldsa44_add_run(word *r, const word *a, const word *b, uin
         r[i] = add(a[i], b[i]);
 }
 
-SECTION(subtract_run) void mldsa44_subtract_run(word *r, const word *a, const word *b, uint16_t count)
-{
-    for (uint16_t i = 0; i < count; i++)
-        r[i] = subtract(a[i], b[i]);
-}
-
 SECTION(add_products) void mldsa44_add_products(word *r, const word *a, const word *b, uint16_t count)
 {
     for (uint16_t i = 0; i < count; i++)

@@ -12,13 +12,9 @@
  *
  *   mldsa44_restore_all          ends a call from C
  *   mldsa44_multiply_x3          one product, in registers
- *   mldsa44_complete_factor      prepares a factor for it
  *   mldsa44_add_products         r += a b / 2^24, value by value
  *   mldsa44_add_multiples        r += a factor / 2^24
  *   mldsa44_add_paired_products  r += (a b + a' b') / 2^24
- *   mldsa44_multiply_blocks      the product of some blocks of two transforms
- *   mldsa44_pointwise            r = a b
- *   mldsa44_pointwise_add        r += a b
  */
 #include "mldsa44_internal.h"
 
@@ -345,25 +341,6 @@ lifted.\value\().\@:
     add_spaced \via, x3_top, factor, factor + 2, \low + 1, \high, \high + 1, \top
     .endm
 
-; term = those six bytes modulo q. Each of the upper four is multiplied by its weight modulo q, and
-; by the 2^16 that two Montgomery steps take out. The lower two are added as they are.
-    .macro  fold_product first, low, high, top, via
-    set_value factor, 4193792
-    start_product \low + 1, factor
-    set_value factor, 917376
-    add_row \high, acc, acc + 3
-    set_value factor, 196580
-    add_row \top, acc + 1, term_top, is_last=1
-    add_spaced \via, \high + 1, factor, factor + 2, acc, acc + 1, term, term + 1, term_top
-    add_bytes \high + 1, factor + 1, acc + 1, term, term + 1, term_top
-    add     term, \first
-    adc     term + 1, \low
-    carry   term_top
-    montgomery_step acc, acc + 1, term, term + 1, term_top
-    montgomery_step acc + 1, term, term + 1, term_top
-    lift    term
-    .endm
-
     .section .text.mldsa44_restore_all, "ax", @progbits
     .global mldsa44_restore_all
     .type   mldsa44_restore_all, @function ; ends a call from C
@@ -382,14 +359,6 @@ mldsa44_multiply_x3:
     multiply x3
     ret
     .size   mldsa44_multiply_x3, . - mldsa44_multiply_x3
-
-    .section .text.mldsa44_complete_factor, "ax", @progbits
-    .global mldsa44_complete_factor
-    .type   mldsa44_complete_factor, @function ; prepares a factor for it
-mldsa44_complete_factor:
-    derive
-    ret
-    .size   mldsa44_complete_factor, . - mldsa44_complete_factor
 
 ; void add_products(word *r, const word *a, const word *b, uint16_t count)
 ; With T set there is no b, and one factor serves for all values.
@@ -450,91 +419,6 @@ mldsa44_add_paired_products:
     until_stop X, 1b
     leave
     .size   mldsa44_add_paired_products, . - mldsa44_add_paired_products
-
-; void multiply_blocks(word *r, const word *a, const word *b, uint16_t first, uint16_t stop)
-; The pointers are at the polynomial's value `first`. The second entry adds the product to r.
-    .global mldsa44_add_blocks
-    .section .text.mldsa44_multiply_blocks, "ax", @progbits
-    .global mldsa44_multiply_blocks
-    .type   mldsa44_multiply_blocks, @function ; the product of some blocks of two transforms
-mldsa44_multiply_blocks:
-    clt
-    rjmp    1f
-mldsa44_add_blocks:
-    set
-1:  enter
-    sub     r16, r18
-    sbc     r17, r19
-    begin_run count=16
-1:  load_next x3, Y
-    load_next factor, Z
-    whole_product x0_top, x0, x1, x1_top, via=acc
-    fold_product x0_top, x0, x1, x1_top, via=x3
-    brts    3f
-    store_next term, X
-2:  until_stop X, 1b
-    rjmp    4f
-3:  add_to_next
-    rjmp    2b
-4:
-    leave
-    .size   mldsa44_multiply_blocks, . - mldsa44_multiply_blocks
-
-; void pointwise(poly *r, const poly *a, const poly *b): r may be a or b.
-    .section .text.mldsa44_pointwise, "ax", @progbits
-    .global mldsa44_pointwise
-    .type   mldsa44_pointwise, @function ; r = a b
-mldsa44_pointwise:
-#ifdef __AVR_HAVE_ELPM__
-    ldi     r26, hh8(__trampolines_start) ; the tables end there, and lpm reaches only 64 KiB
-    cpse    r26, r1
-    jmp     abort
-#endif
-    .irp    saved, 16, 17
-    push    r\saved
-    .endr
-    set_pair 18, 0
-    set_pair 16, N
-    FAR_CALL mldsa44_multiply_blocks
-    .irp    saved, 17, 16
-    pop     r\saved
-    .endr
-    sub     r1, r1              ; leave no secret in a register or a flag
-    mov     r0, r1
-    .irp    pair, 18, 20, 22, 24, 26, 30
-    movw    \pair, r0
-    .endr
-    clt
-    ret
-    .size   mldsa44_pointwise, . - mldsa44_pointwise
-
-; void pointwise_add(poly *r, const poly *a, const poly *b): r may be a or b.
-    .section .text.mldsa44_pointwise_add, "ax", @progbits
-    .global mldsa44_pointwise_add
-    .type   mldsa44_pointwise_add, @function ; r += a b
-mldsa44_pointwise_add:
-#ifdef __AVR_HAVE_ELPM__
-    ldi     r26, hh8(__trampolines_start) ; the tables end there, and lpm reaches only 64 KiB
-    cpse    r26, r1
-    jmp     abort
-#endif
-    .irp    saved, 16, 17
-    push    r\saved
-    .endr
-    set_pair 18, 0
-    set_pair 16, N
-    FAR_CALL mldsa44_add_blocks
-    .irp    saved, 17, 16
-    pop     r\saved
-    .endr
-    sub     r1, r1              ; leave no secret in a register or a flag
-    mov     r0, r1
-    .irp    pair, 18, 20, 22, 24, 26, 30
-    movw    \pair, r0
-    .endr
-    clt
-    ret
-    .size   mldsa44_pointwise_add, . - mldsa44_pointwise_add
 
 #elif defined(__linux__) && defined(__ELF__)
     .section .note.GNU-stack, "", %progbits

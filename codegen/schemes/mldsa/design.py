@@ -75,7 +75,12 @@ def _arithmetic(profile: Profile, workspace: Workspace) -> Part:
     if profile.has_assembly:
         run = workspace.chunk if workspace.pairs_columns(profile) else 0
         return wide.part(
-            transform, profile, inverse_factor=wide.RADIX, looped_too=True, paired_run=run
+            transform,
+            profile,
+            inverse_factor=wide.RADIX,
+            looped_too=True,
+            paired_run=run,
+            ring_calls=False,
         )
     plan = portable.plan_of(transform)
     plan = replace(plan, inverse_scale=plan.inverse_scale * wide.RADIX % transform.q)

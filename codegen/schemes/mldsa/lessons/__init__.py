@@ -56,7 +56,7 @@ class MlDsaLessons:
 
     def _ntt(self, exercise: Exercise) -> str:
         facts = ntt.facts(transform_of(RING), exercise)
-        butterfly = excerpts.butterfly(self.scheme, "ntt")
+        butterfly = excerpts.butterfly(self.scheme, "forward")
         return self._page("ntt", **facts, ranges=None, butterfly=butterfly)
 
     def _multiply(self, exercise: Exercise) -> str:
