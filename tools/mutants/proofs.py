@@ -10,7 +10,7 @@ from codegen.prove.findings import ProofPart
 from codegen.prove.folder import prove
 from tools.mutants.functions import Functions
 
-_SECONDS = {ProofPart.STACK: 0.02}  # by these the proofs share the time with `verify`'s checks
+_SECONDS = {ProofPart.STACK: 0.2}  # by these the proofs share the time with `verify`'s checks
 _USUAL_SECONDS = 0.5
 
 

@@ -25,7 +25,7 @@ KEMS = {
 }
 SETS = KEMS | mldsa.LEVELS
 KEM_CHECKS = ("Keccak sponge", "SampleNTT", "noise", "compression", "worst ranges")
-DSA_CHECKS = ("samplers", "rounding", "challenge products")
+DSA_CHECKS = ("transforms", "runs", "fields", "samplers", "rounding", "challenge products")
 WIDTHS = [(name, bits) for name in (*KEMS, "mldsa44", "mldsa65") for bits in (8, 32, 64)]
 
 

@@ -70,6 +70,9 @@ class SignatureVerification:
 
     def checks(self, effort: Effort) -> Mapping[str, Check]:
         return {
+            "transforms": lambda session: Kernels(session, self._params).transforms(),
+            "runs": lambda session: Kernels(session, self._params).runs(),
+            "fields": lambda session: Kernels(session, self._params).fields(),
             "samplers": lambda session: Kernels(session, self._params).samplers(),
             "rounding": lambda session: Kernels(session, self._params).rounding(),
             "challenge products": lambda session: Kernels(session, self._params).products(),

@@ -3,19 +3,25 @@
 import struct
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
+
+import numpy as np
 
 from codegen.kernels import keccak
 from codegen.kernels.keccak.standard import LANE_BYTES, STATE_BYTES
 from codegen.kernels.signature import ENTRY_BIAS, SignaturePlan
+from codegen.kernels.wide import RADIX
 from codegen.profiles import Profile
 from codegen.schemes.mldsa.workspace import word_bytes
 from codegen.sim import Byte, In, InOut, Out
-from codegen.sim.arguments import Long
+from codegen.sim.arguments import Argument, Long
+from codegen.verify.patterns import extremes
 from codegen.verify.session import CheckFailed, Session
 from rlwe_ref.mldsa import DsaParams
-from rlwe_ref.mldsa.params import RING, D, N, Q
+from rlwe_ref.mldsa.params import RING, D, N, Q, packed_bytes
 from rlwe_ref.mldsa.rounding import decompose
 from rlwe_ref.mldsa.sampling import ball_from, uniform_from
+from rlwe_ref.ntt import Vector, transform_of
 from rlwe_ref.packing import pack, unpack
 from rlwe_ref.ring import Poly
 
@@ -99,6 +105,49 @@ class Kernels:
             _require("challenge_product", found, list(wanted))
         return f"{len(trials)} products with a challenge, the largest of either sign among them"
 
+    def transforms(self) -> str:
+        transform, random = transform_of(RING), self.session.random
+        trials = [random.choices(range(Q), k=N), *islice(extremes(random, N, 0, Q - 1), 3)]
+        for values in map(np.array, trials):
+            wanted = transform.forward(values)
+            self._changes("forward", values, wanted)
+            self._changes("inverse", values, transform.inverse(values) * RADIX)
+            for depth in range(3):  # the whole, its halves and its quarters
+                parts = zip(*(np.split(each, 1 << depth) for each in (values, wanted)), strict=True)
+                for node, (part, result) in enumerate(parts, 1 << depth):
+                    self._changes("ntt_below", part, result, Byte(node))
+                values = transform.forward_layer(values, depth)
+        return f"{len(trials)} polynomials, forward as a whole and in parts, and back"
+
+    def runs(self) -> str:
+        """A run of more than 256 values needs both bytes of its count."""
+        random, unit, counts = self.session.random, pow(RADIX, -1, Q), (1, 8, N + 1)
+        for count in counts:
+            r, a, b = (np.array([Q - 1, *random.choices(range(Q), k=count - 1)]) for _ in range(3))
+            first, second, factor = In(self._words(a)), In(self._words(b)), int(b[-1])
+            self._changes("add_run", r, a + b, first, second, count)
+            self._changes("add_products", r, r + a * b % Q * unit, first, second, count)
+            self._changes("add_multiples", r, r + a * factor % Q * unit, first, Long(factor), count)
+        return f"sums and products of runs of {', '.join(map(str, counts))} values"
+
+    def fields(self) -> str:
+        params, random = self.params, self.session.random
+        packed = random.randbytes(packed_bytes(params.z_bits))
+        (values,) = self._call("unpack_mask", self._out(N), In(packed), N)
+        wanted = [(params.gamma1 - field) % Q for field in unpack(packed, params.z_bits)]
+        _require("unpack_mask", self._values(values), wanted)
+        for bits, bias in ((params.s_bits, params.eta), (params.t1_bits, 0), (D, 1 << D - 1)):
+            packed, table = random.randbytes(packed_bytes(bits)), 2 * (N + SignaturePlan.block - 1)
+            (entries,) = self._call("unpack_small", Out(table), In(packed), Byte(bits), bias)
+            wanted = [ENTRY_BIAS + bias - field for field in unpack(packed, bits)]
+            _require("unpack_small", unpack(entries[: 2 * N], 16), wanted)
+        return "a mask, and each kind of small polynomial of a key"
+
+    def _changes(self, name: str, given: Vector, wanted: Vector, *others: Argument) -> None:
+        """Requires the values that a kernel leaves in its first argument, modulo q."""
+        (words,) = self._call(name, InOut(self._words(given)), *others)
+        _require(name, self._values(words), (wanted % Q).tolist())
+
     @property
     def _profile(self) -> Profile:
         """The profile whose code runs."""
@@ -126,14 +175,14 @@ class Kernels:
         _require("keccak_squeeze", output[: rate - LANE_BYTES], state[LANE_BYTES:rate])
         return sponge, iter(output)
 
-    def _call(self, name: str, *arguments: In | InOut | Out | Byte | int) -> tuple[bytes, ...]:
+    def _call(self, name: str, *arguments: Argument) -> tuple[bytes, ...]:
         return self.session.library.call(name, *arguments).outputs
 
     def _out(self, count: int) -> Out:
         return Out(count * word_bytes(self._profile))
 
     def _words(self, values: Iterable[int]) -> bytes:
-        return pack(values, 8 * word_bytes(self._profile))
+        return pack(map(int, values), 8 * word_bytes(self._profile))
 
     def _values(self, words: bytes) -> list[int]:
         return unpack(words, 8 * word_bytes(self._profile))
