@@ -108,8 +108,8 @@ class UnpreparedVerification:
     def _seeds(self, session: Session) -> str:
         calls, is_quick = self._calls(session), session.effort is Effort.QUICK
         cases = [case for byte in (0, 0xFF, 0x5A) for case in calls.blank_seeds(byte)]
-        for place in (0, -1)[: session.effort.count(1, 2)]:
-            nearly = flipped(bytes(KemParams.keypair_seed_bytes), place)
+        for places in ((1, 2), (0,), (-1,))[: session.effort.count(1, 3)]:
+            nearly = flipped(bytes(KemParams.keypair_seed_bytes), *places)
             cases.append(calls.honest(KEYPAIR, nearly).having({FAIL_AT: 2}))
             cases.append(calls.honest(DECAPS, nearly).having({FAIL_AT: 1}))
         seed = session.random.randbytes(KemParams.keypair_seed_bytes)
