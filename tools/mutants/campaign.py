@@ -25,8 +25,9 @@ SETS: dict[str, ParameterSet] = {
     "ringlwe": Params(32, 7681, Gaussian(s="11.31")),
     "mldsa": mldsa.LEVELS["mldsa44"],
 }
-# The names of a set's mutants whose files are also in ML-KEM's folder, and are judged there.
-REPEATED = {"mldsa": re.compile(r"(portable_)?(keccak|sponge|poly1305|shake)\.[cS] ")}
+# The names of a set's mutants whose code is also in ML-KEM's folder, and is judged there.
+_SHARED_FILES = r"(portable_)?(keccak|sponge|poly1305|shake)\.[cS] "
+REPEATED = {"mldsa": re.compile(rf"{_SHARED_FILES}|internal\.h (load|store)\d+:")}
 _PATIENCE_WITH_A_REASON = 0.1  # seconds
 
 

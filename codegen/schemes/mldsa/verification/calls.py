@@ -281,6 +281,8 @@ class SignatureVerification:
                 yield case.having({"sk": self._with_large_s(next(places))})
             if "context" in case.inputs:
                 yield case.having({"context": bytes(params.longest_context + 1)})
+        twice = self._with_large_s(0, -1)  # two faults must not cancel
+        yield self._example(session, "digest_start_sign", 1, 1).having({"sk": twice})
         failures = (1, pieces(params), pieces(params) - 1, pieces(params) + 1)
         for piece in failures[: session.effort.count(2, len(failures))]:
             yield self._example(session, _STREAM, 1, 1).having({FAIL_AT: piece})
@@ -290,9 +292,11 @@ class SignatureVerification:
         pk[RHO_BYTES + row * size : RHO_BYTES + (row + 1) * size] = bytes([byte]) * size
         return bytes(pk)
 
-    def _with_large_s(self, index: int) -> bytes:
-        """Returns the secret key with the least field that is too large, at this index of s."""
+    def _with_large_s(self, *indices: int) -> bytes:
+        """Returns the secret key with the least field that is too large, at these indices of s."""
         params, bits, sk = self._params, self._params.s_bits, self._keys[1]
-        shift = 8 * (TR_AT + TR_BYTES) + index % ((params.ell + params.k) * params.n) * bits
-        others = int.from_bytes(sk, "little") & ~((1 << bits) - 1 << shift)
-        return (others | 2 * params.eta + 1 << shift).to_bytes(len(sk), "little")
+        number = int.from_bytes(sk, "little")
+        for index in indices:
+            shift = 8 * (TR_AT + TR_BYTES) + index % ((params.ell + params.k) * params.n) * bits
+            number = number & ~((1 << bits) - 1 << shift) | 2 * params.eta + 1 << shift
+        return number.to_bytes(len(sk), "little")

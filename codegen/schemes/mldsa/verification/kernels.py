@@ -74,9 +74,10 @@ class Kernels:
             _require("decompose", list(zip(high, self._values(low), strict=True)), wanted)
         bounds = (params.eta + 1, params.gamma2, params.gamma1 - params.beta)
         for bound, sign, short in ((b, s, d) for b in bounds for s in (1, -1) for d in (0, 1)):
-            run = self._words([0, sign * (bound - short) % Q, 0])
-            result = self.session.library.call("exceeds", In(run), Long(bound), 3).result
-            _require("exceeds", [result & 0xFF], [0 if short else 0xFF])
+            value = sign * (bound - short) % Q
+            for run in map(self._words, ([0, value, 0], [value, 0, value])):  # two must not cancel
+                result = self.session.library.call("exceeds", In(run), Long(bound), 3).result
+                _require("exceeds", [result & 0xFF], [0 if short else 0xFF])
         return f"Decompose of {len(values)} values, with both sides of every step; and each bound"
 
     def products(self) -> str:
