@@ -45,9 +45,6 @@ class Functions:
             others = set(map(_without_constants, contents - self._original))
             edited = Counter(f for f in different if _without_constants(f) not in others)
             different = edited or different
-        gone = {name for name, _, _ in self._original} - {name for name, _, _ in contents}
-        if shifted := {name.partition(" ")[0] for name in gone}:  # its namesakes take its number
-            different.update(f for f in self._original if f[0].partition(" ")[0] in shifted)
         if all(is_function for _, is_function, _ in different):
             return frozenset(name for name, _, _ in different)
         return frozenset()

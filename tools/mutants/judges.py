@@ -5,6 +5,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterator, Mapping, MutableMapping, Sequence
 from contextlib import suppress
 from functools import cache, cached_property, partial
+from itertools import chain
 from math import inf
 
 from codegen.emit.generated import Generated
@@ -179,6 +180,9 @@ class LibraryJudge(Judge):
                 yield from map(hold, sample)
                 yield Verdict(Fate.PROVEN)
         yield from map(meet, steps)
+        # An edit may also move a constant that has no name, and so change a function unseen.
+        near = set(chain(*by_check.values()))
+        yield from (meet(step) for step in self._steps.all if step not in near)
 
     def _changes_key_guards(self, mutant: Mutant, library: Subject) -> bool:
         """They are compiled into an application, of which the harness is no full example."""

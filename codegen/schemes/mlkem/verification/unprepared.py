@@ -134,7 +134,7 @@ def _odd_in_one_byte(params: KemParams) -> Iterator[bytes]:
     """Yields keys that are blank or text but for one place, in each way in which t is read."""
     size = params.public_key_bytes
     text = (b"AB " * size)[:size]
-    for place in (0, params.poly_bytes - 1, size - RHO_BYTES - 1):
+    for place in (0, params.poly_bytes - 1, params.poly_bytes, size - RHO_BYTES - 1):
         yield from (flipped(key, place, bit=7) for key in (bytes(size), b"\x91" * size, text))
     yield from (text[:place] + b"\0" + text[place + 1 :] for place in (0, 3, 4))
     # Two faults must not cancel: text with a coefficient above q, and two of those far apart.
