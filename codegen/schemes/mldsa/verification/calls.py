@@ -225,10 +225,10 @@ class SignatureVerification:
         refused = len(forgeries) - valid
         said = (
             f"{valid} signatures at the edge pass",
-            f"{refused} with one fault each are refused",
+            f"{refused} faulty ones are refused",
         )
         if not valid:
-            return f"{refused} signatures with one fault each are refused"
+            return f"{refused} faulty signatures are refused"
         return ", and ".join(said) if refused else said[0]
 
     def _given(self, session: Session, name: str, forger: Forger, msg: bytes, sig: bytes) -> Case:

@@ -10,6 +10,7 @@ from random import Random
 from typing import NamedTuple
 
 from codegen.schemes.mldsa.verification.model import QUARTERS
+from codegen.schemes.mldsa.workspace import Workspace
 from rlwe_ref.mldsa import DsaParams, digest
 from rlwe_ref.mldsa.encodings import Hints, PublicKey, Signature, pk_encode, sig_encode
 from rlwe_ref.mldsa.internal import challenge_hash, times_a, use_hints
@@ -18,6 +19,7 @@ from rlwe_ref.mldsa.sampling import expand_a, sample_in_ball
 from rlwe_ref.ring import NttPoly, Poly
 
 _MESSAGE_BYTES = 8
+_MAC_BLOCK_BYTES = 16
 
 
 class Forgery(NamedTuple):
@@ -54,6 +56,7 @@ class Forger:
         yield self._tail("a count above omega", [most[0], *middle, [0, omega - 1]], most, -1, 1)
         pair = [[5, 9], *middle, []]
         yield self._tail("places that fall", pair, [[9, 5], *middle, []])
+        yield self._tail("two rows that fall", [[5, 9], *middle, [5, 9]], [[9, 5], *middle, [9, 5]])
         yield self._tail("a place that repeats", pair, [[5, 9, 9], *middle, []])
         last = [[N - 1], *middle, []]
         yield self._tail("the last place, twice", last, [[N - 1, N - 1], *middle, []])
@@ -74,6 +77,8 @@ class Forger:
                 z[j] = _with(z[j], place, sign * size)
                 about = f"{sign * size} at place {place} of z[{j}]"
                 yield Forgery(about, size < self._bound, *self._signed(self._no_hints(), z))
+        z = [_with(poly, 0, self._bound) if j < 2 else poly for j, poly in enumerate(self._z())]
+        yield Forgery("two values at the bound", False, *self._signed(self._no_hints(), z))
 
     def roundings(self) -> Iterator[Forgery]:
         gamma2 = self._params.gamma2
@@ -97,17 +102,20 @@ class Forger:
         The first changes z between two rows, which is how a callback could really forge.
         """
         params, last = self._params, QUARTERS * self._params.k
-        for j, reading in ((0, QUARTERS + 1), (params.ell - 1, last), (1, 2)):
-            z, place = self._z(), N - 4 if j else 0  # its field starts a byte
-            z[j] = _with(z[j], place, 0)  # so the flip turns 0 into -1
-            w, change = times_a(params, self._rho, z), _with(Poly(RING, [0] * N), place, -1).ntt()
+        size, piece = packed_bytes(params.z_bits), Workspace.chunk * params.z_bits // 8
+        shared = piece | _MAC_BLOCK_BYTES - 1  # it ends a block of the MAC that two pieces share
+        changes = ((0, 0, QUARTERS + 1), (params.ell - 1, size - 1, last), (1, shared, 2))
+        for j, byte, reading in changes:
+            z, (place, bit) = self._z(), divmod(8 * byte, params.z_bits)
+            z[j] = _with(z[j], place, 0)  # so the flip turns 0 into -2^bit
+            w = times_a(params, self._rho, z)
+            change = _with(Poly(RING, [0] * N), place, -(1 << bit)).ntt()
             for i, row in enumerate(expand_a(params, self._rho)):
                 first = (reading - 1 - QUARTERS * i) * N // QUARTERS
                 changed = (value * (at >= first) for at, value in enumerate(change * row[j]))
                 w[i] += NttPoly(RING, changed).intt()
-            offset = j * packed_bytes(params.z_bits) + place * params.z_bits // 8
             msg, sig = self._signed(self._no_hints(), z, w=w)
-            yield Changed(msg, sig, params.challenge_bytes + offset, reading)
+            yield Changed(msg, sig, params.challenge_bytes + j * size + byte, reading)
         msg, sig = self._signed(self._no_hints())
         yield Changed(msg, bytes([sig[0] ^ 1]) + sig[1:], 0, 2)
 
