@@ -27,7 +27,8 @@ SETS: dict[str, ParameterSet] = {
 }
 # The names of a set's mutants whose code is also in ML-KEM's folder, and is judged there.
 _SHARED_FILES = r"(portable_)?(keccak|sponge|poly1305|shake)\.[cS] "
-REPEATED = {"mldsa": re.compile(rf"{_SHARED_FILES}|internal\.h (load|store)\d+:")}
+_SHARED_DEFINITIONS = r"internal\.h (load\d+|store\d+|poly1305|ZERO_REGISTERS_):"
+REPEATED = {"mldsa": re.compile(f"{_SHARED_FILES}|{_SHARED_DEFINITIONS}")}
 _PATIENCE_WITH_A_REASON = 0.1  # seconds
 
 

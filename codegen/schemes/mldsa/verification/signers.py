@@ -1,6 +1,6 @@
 """Keys and seeds with which signing takes a chosen course. Each attempt costs much to simulate."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 from random import Random
 from typing import NamedTuple
@@ -14,6 +14,8 @@ from rlwe_ref.ring import Poly
 
 _ZERO = Poly(RING, [0] * N)
 _LARGEST_T0 = 2 ** (D - 1) - 1
+
+_Suits = Callable[[Sequence[int], int], bool]  # given a row of w1 and a place in it
 
 
 class Signing(NamedTuple):
@@ -60,26 +62,50 @@ def with_same_course(params: DsaParams, signing: Signing, random: Random) -> Sec
 def at_the_bounds(params: DsaParams, sk: SecretKey, random: Random) -> Iterator[Signing]:
     """Yields calls whose first attempt is just rejected by each check, and just passes it.
 
-    The last two have values on either side of those that need a hint.
+    The last three have values on either side of those that need a hint.
     """
     zeros = sk._replace(s1=[_ZERO] * params.ell, s2=[_ZERO] * params.k, t0=[_ZERO] * params.k)
     reachable = ["z", "r0", "hints"] + ["ct0"] * (params.tau * _LARGEST_T0 >= params.gamma2)
     for check in reachable:
-        for short in (0, 1):
-            while not (found := _at_bound(params, zeros, random, check, short)):
+        rows = (0, -1) if check in ("z", "r0") else (None,)  # a loop may miss either end
+        for short, row in (*((0, row) for row in rows), (1, None)):
+            while not (found := _at_bound(params, zeros, random, check, short, row)):
                 pass
             yield found
     gamma2 = params.gamma2
-    yield _with_sums(params, zeros, random, (-gamma2, True), (-gamma2, False), (gamma2, False))
-    yield _with_sums(
-        params, zeros, random, (-gamma2 - 1, True), (1 - gamma2, False), (gamma2 + 1, False)
-    )
+    for sums in (
+        ((-gamma2, _is_zero), (-gamma2, _is_not_zero), (gamma2, _is_not_zero)),
+        ((-gamma2 - 1, _is_zero), (1 - gamma2, _is_not_zero), (gamma2 + 1, _is_not_zero)),
+        ((-gamma2, _is_one), (-gamma2, _starts_a_byte), (-gamma2, _is_zero_among_others)),
+    ):
+        yield _with_sums(params, zeros, random, *sums)
+
+
+def _is_zero(w1: Sequence[int], place: int) -> bool:
+    return w1[place] == 0
+
+
+def _is_not_zero(w1: Sequence[int], place: int) -> bool:
+    return w1[place] != 0
+
+
+def _is_one(w1: Sequence[int], place: int) -> bool:
+    return w1[place] == 1
+
+
+def _starts_a_byte(w1: Sequence[int], place: int) -> bool:
+    """The device keeps a bit for each w1 that is not 0, and shifts the first of eight furthest."""
+    return place % 8 == 0 and w1[place] != 0
+
+
+def _is_zero_among_others(w1: Sequence[int], place: int) -> bool:
+    return place % 8 == 0 and w1[place] == 0 and w1[place + 7] % 2 == 1
 
 
 def _with_sums(
-    params: DsaParams, zeros: SecretKey, random: Random, *sums: tuple[int, bool]
+    params: DsaParams, zeros: SecretKey, random: Random, *sums: tuple[int, _Suits]
 ) -> Signing:
-    """Returns a call in which r0 + c·t0 takes each value, where w1 is 0 or where it is not.
+    """Returns a call in which r0 + c·t0 takes each value, at a place whose w1 suits it.
 
     These decide a hint. Each has a row of its own, and takes the place that is nearest already.
     """
@@ -87,12 +113,9 @@ def _with_sums(
         mu = random.randbytes(params.digest_bytes)
         seed = seed_for(params, zeros, mu, random)
         first, t0, missed = next(attempts(params, zeros, mu, seed)), list(zeros.t0), 0
-        for row, (value, is_zero) in enumerate(sums):
-            gaps = {
-                place: value - r0
-                for place, (r1, r0) in enumerate(decompose(params, w) for w in first.w[row])
-                if (r1 == 0) == is_zero
-            }
+        for row, (value, suits) in enumerate(sums):
+            w1, low = zip(*(decompose(params, w) for w in first.w[row]), strict=True)
+            gaps = {place: value - r0 for place, r0 in enumerate(low) if suits(w1, place)}
             place = min(gaps, key=lambda at: abs(gaps[at]), default=0)
             t0[row] = _giving(first.c, place, gaps.get(place, 0), _LARGEST_T0)
             missed += (first.c * t0[row]).centred()[place] != gaps.get(place)
@@ -102,7 +125,7 @@ def _with_sums(
 
 
 def _at_bound(
-    params: DsaParams, zeros: SecretKey, random: Random, check: str, short: int
+    params: DsaParams, zeros: SecretKey, random: Random, check: str, short: int, in_row: int | None
 ) -> Signing | None:
     """The challenge does not depend on s1, s2 or t0, so they can be made to suit it."""
     mu, seed = random.randbytes(params.digest_bytes), random.randbytes(params.sign_seed_bytes)
@@ -119,6 +142,8 @@ def _at_bound(
         values = [value for row in vector for value in row.centred()]
         extreme = max(values, key=abs)
         row, place = divmod(values.index(extreme), N)
+        if in_row is not None and row != in_row % len(vector):
+            return None
         small = [_ZERO] * len(vector)
         missing = (wanted if extreme > 0 else -wanted) - extreme
         small[row] = _giving(first.c, place, missing if check == "z" else -missing, params.eta)
