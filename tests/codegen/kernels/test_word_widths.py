@@ -32,9 +32,7 @@ WIDTHS = [(name, bits) for name in (*KEMS, "mldsa44", "mldsa65") for bits in (8,
 @pytest.mark.parametrize(
     ("name", "bits"),
     tiered(
-        WIDTHS,
-        quick=[("mldsa44", 32)],
-        slow=[("mlkem512", 32), ("odd", 32), ("odd", 64), ("mldsa65", 32)],
+        WIDTHS, slow=[("mlkem512", 32), ("odd", 32), ("odd", 64), ("mldsa44", 32), ("mldsa65", 32)]
     ),
 )
 def test_each_kernel_equals_the_model(name, bits):

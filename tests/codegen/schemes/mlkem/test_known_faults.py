@@ -21,6 +21,10 @@ KEY_SEED, SEED = bytes(range(64)), bytes(range(32))
 PK, SK = mlkem.keypair_derand(PARAMS, KEY_SEED)
 CT, SS = mlkem.encaps_derand(PARAMS, PK, SEED)
 M0 = ("arm-none-eabi-gcc", "-mcpu=cortex-m0", "-mthumb")
+COMPILERS = [
+    pytest.param(("avr-gcc", "-mmcu=atmega1284p"), id="avr"),
+    pytest.param(M0, id="cortex-m0", marks=slow),
+]
 # clang compiles, and gcc still links, since it knows where its libraries are.
 CLANG_FOR_M0 = """#!/bin/sh
 case " $* " in
@@ -33,7 +37,7 @@ esac
 @pytest.mark.parametrize(
     "level", ["-Os", pytest.param("-O0", marks=slow), pytest.param("-O2", marks=slow)]
 )
-@pytest.mark.parametrize("compiler", [("avr-gcc", "-mmcu=atmega1284p"), M0], ids=lambda c: c[0])
+@pytest.mark.parametrize("compiler", COMPILERS)
 def test_nothing_calls_a_division(compiler, level):
     """KyberSlash (mupq/pqm4#320). Neither core has an instruction for it, so it would be a call."""
     folder = folder_of(PARAMS, "portable")
@@ -42,9 +46,10 @@ def test_nothing_calls_a_division(compiler, level):
         assert re.findall(r"__\w*(?:div|mod)\w*", assembly) == []
 
 
-def test_a_division_would_be_seen():
+@pytest.mark.parametrize("compiler", COMPILERS)
+def test_a_division_would_be_seen(compiler):
     source = "unsigned f(unsigned x) { return x / 3329; }"
-    assembly = run(*M0, "-Os", "-S", "-o", "-", "-xc", "-", input=source)
+    assembly = run(*compiler, "-Os", "-S", "-o", "-", "-xc", "-", input=source)
     assert re.findall(r"__\w*(?:div|mod)\w*", assembly)
 
 
