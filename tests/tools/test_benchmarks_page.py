@@ -60,6 +60,7 @@ def test_the_page_names_the_tools_that_are_installed():
 
 
 @pytest.mark.sweep
+@pytest.mark.timeout(5400)
 def test_every_ceiling_holds_and_the_page_is_current(readme):
     """These are one test, since they share a long run."""
     figures = page.measure()
