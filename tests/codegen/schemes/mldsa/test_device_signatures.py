@@ -84,10 +84,14 @@ def test_a_message_of_over_64_kib_verifies():
     assert library.invoke("verify_PF", inputs).result == Result.OK
 
 
+def findings_of(level, profile, effort):
+    """With its key in RAM, `mldsa87` needs more to sign than the chip has, and would be skipped."""
+    return verify(folder_of(LEVELS[level], profile), MEGA, effort, unlimited_ram=level == "mldsa87")
+
+
 @pytest.mark.parametrize(("level", "profile"), tiered(BUILDS, slow=[("mldsa44", "fast")]))
 def test_verify_passes(level, profile):
-    findings = verify(folder_of(LEVELS[level], profile), MEGA, Effort.QUICK)
-    assert failures(findings, LEFT_OUT_WHEN_QUICK) == {}
+    assert failures(findings_of(level, profile, Effort.QUICK), LEFT_OUT_WHEN_QUICK) == {}
 
 
 @pytest.mark.sweep
@@ -95,4 +99,4 @@ def test_verify_passes(level, profile):
     ("level", "profile"), [*zip(LEVELS, ("portable", "me", "fast"), strict=True)]
 )
 def test_verify_passes_at_its_default_effort(level, profile):
-    assert failures(verify(folder_of(LEVELS[level], profile), MEGA, Effort.NORMAL)) == {}
+    assert failures(findings_of(level, profile, Effort.NORMAL)) == {}
