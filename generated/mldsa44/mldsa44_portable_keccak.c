@@ -697,8 +697,10 @@ NOINLINE void mldsa44_keccak_absorb(mldsa44_keccak *sponge, const uint8_t *in, s
             word *lane = WORDS_OF(sponge) + place / sizeof(word);
             sponge->used = (uint8_t)(place + taken);
             len -= taken - 1;
-            for (; in != end; in += 8, lane += 8 / sizeof(word))
+            for (; in != end; in += 8, lane += 8 / sizeof(word)) {
+                HIDE(lane); /* as vector code, the loop spills lanes deeper than the wipe reaches */
                 add_lane(lane, in);
+            }
             continue;
         }
         add_byte(sponge, place, *in++);
@@ -731,8 +733,10 @@ NOINLINE void mldsa44_keccak_squeeze(mldsa44_keccak *sponge, uint8_t *out, size_
             word *lane = WORDS_OF(sponge) + place / sizeof(word);
             sponge->used = (uint8_t)(place + taken);
             len -= taken - 1;
-            for (; out != end; out += 8, lane += 8 / sizeof(word))
+            for (; out != end; out += 8, lane += 8 / sizeof(word)) {
+                HIDE(lane); /* as vector code, the loop spills lanes deeper than the wipe reaches */
                 copy_lane(out, lane);
+            }
             continue;
         }
 #endif

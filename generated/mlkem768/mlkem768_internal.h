@@ -362,11 +362,13 @@ typedef mlkem768_keccak_ mlkem768_keccak;
 
 /*
  * The words that the frames of a call take if it hashes. With wide words the permutation has a
- * second state, which no frame on AVR accounts for. On 32 bits clang spills as much again.
+ * second state, which no frame on AVR accounts for. On 32 bits clang spills as much again, and so
+ * may gcc where it has vector registers.
  */
 #if WORD_BITS == 8
 #define KECCAK_FRAME_WORDS 0
-#elif defined(__GNUC__) && !defined(__clang__) && defined(__OPTIMIZE__)
+#elif defined(__GNUC__) && !defined(__clang__) && defined(__OPTIMIZE__) && \
+    (WORD_BITS == 64 || (defined(__arm__) && !defined(__ARM_NEON)))
 #define KECCAK_FRAME_WORDS 184
 #else
 #define KECCAK_FRAME_WORDS 320

@@ -35,13 +35,15 @@ SETS = {
 COMPILERS = ("gcc", "clang")
 LEVELS = ("-O0", "-O1", "-O2", "-O3", "-Os")
 WORD_BITS = (8, 32, 64)
+VECTORISED_SPONGE = ("karatsuba", "gcc", "-O3", 32)  # left to itself, gcc spills 2 KiB of lanes
 
 
-def in_turn(*factors):
+def in_turn(*factors, also=()):
     """Returns every combination. CI covers all pairs of the factors, as the sets take turns."""
     ways = pairwise(factors) if len(factors) > 1 else list(product(*factors))
     turns = islice(zip(cycle(SETS), cycle(ways)), max(len(SETS), len(ways)))
-    return tiered(list(product(SETS, *factors)), slow=[(name, *way) for name, way in turns])
+    slow = [*also, *((name, *way) for name, way in turns)]
+    return tiered(list(product(SETS, *factors)), slow=slow)
 
 
 def folder(name):
@@ -93,7 +95,8 @@ def test_no_secret_decides_a_branch_or_an_address(name, compiler, level, bits):
 
 
 @pytest.mark.parametrize(
-    ("name", "compiler", "level", "bits"), in_turn(COMPILERS, LEVELS, WORD_BITS)
+    ("name", "compiler", "level", "bits"),
+    in_turn(COMPILERS, LEVELS, WORD_BITS, also=[VECTORISED_SPONGE]),
 )
 def test_no_secret_is_left_on_the_stack(name, compiler, level, bits):
     hold(HostTarget(folder(name), tools(compiler, level, width(bits))), wipes)

@@ -75,6 +75,7 @@ def test_the_division_for_decompose_is_exact_in_32_bits(params):
 COMPILERS = {
     "gcc-m0": ("arm-none-eabi-gcc", "-mcpu=cortex-m0", "-mthumb"),
     "gcc-m4": ("arm-none-eabi-gcc", "-mcpu=cortex-m4", "-mthumb"),
+    "gcc-neon": ("arm-none-eabi-gcc", "-mcpu=cortex-a7", "-mfpu=neon", "-mfloat-abi=hard"),
     "clang-m0": ("clang", "--target=thumbv6m-none-eabi", "-isystem", "/usr/include/newlib"),
 }
 LIBRARY_FRAME = 20  # newlib's memcpy and memset push at most five registers
@@ -92,6 +93,7 @@ BUILDS = [
     for compiler in COMPILERS
     for level in ("-O0", "-O1", "-O2", "-O3", "-Os")
 ]
+LEVELS_IN_CI = {"gcc-m0": ("-O0", "-Os"), "clang-m0": ("-O0", "-Os"), "gcc-neon": ("-O3",)}
 
 
 def functions_of(source, command, home):
@@ -108,7 +110,7 @@ def functions_of(source, command, home):
 
 @pytest.mark.parametrize(
     ("name", "compiler", "level"),
-    tiered(BUILDS, slow=[b for b in BUILDS if b[1] != "gcc-m4" and b[2] in ("-O0", "-Os")]),
+    tiered(BUILDS, slow=[b for b in BUILDS if b[2] in LEVELS_IN_CI.get(b[1], ())]),
 )
 def test_the_wipe_reaches_below_the_deepest_call(tmp_path, name, compiler, level):
     """The frames on AVR say nothing of Keccak's second state, AES's round keys or inlined steps."""
