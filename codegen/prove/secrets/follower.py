@@ -81,7 +81,9 @@ class Follower:
             "place_count": len(marks),
             "table_count": len(spans),
             "ram_start": device.ram_start,
-            "mapped_flash_start": device.mapped_flash.start or DATA_SPACE,
+            # The proofs' RAM goes on over the mapped flash, up to the constants that lie there.
+            "ram_end": program.image.constants_start or DATA_SPACE,
+            "mapped_flash_start": device.mapped_flash.start,
             "return_address_bytes": device.return_address_bytes,
         }
         self._true_calls = 0

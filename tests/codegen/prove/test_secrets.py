@@ -43,6 +43,11 @@ BREACHES = {
         "push r18 $ pop r19 $ tst r19 $ brmi 1f $ nop $ nop $ 1:",
         "decides a branch",
     ),
+    "branch_by_way_of_a_frame": (
+        "push r18 $ in r30, 0x3d $ in r31, 0x3e $ ldd r19, Z + 1 $ std Z + 1, r1 $ pop r0 $ "
+        "tst r19 $ brmi 1f $ nop $ nop $ 1:",
+        "decides a branch",
+    ),
     "branch_on_what_a_skip_wrote": (
         "ldi r19, 0 $ sbrc r18, 0 $ ldi r19, 0 $ tst r19 $ brne 1f $ nop $ nop $ 1:",
         "decides a branch",
@@ -151,7 +156,7 @@ def probes(mcu):
     texts = {
         name: f"{START} $ {body} $ {CLEAN}".replace("$", "\n") for name, body in bodies.items()
     }
-    return provable_on(target_with(texts, mcu, PREAMBLE, flags=["-gdwarf-2"]))
+    return provable_on(target_with(texts, mcu, PREAMBLE, flags=["-gdwarf-2"], unlimited_ram=True))
 
 
 def proof_with(library, function, probe, monkeypatch):
@@ -182,6 +187,15 @@ def test_sound_code_is_proven(probe, monkeypatch):
     names = [item.name for item in proof.declassified]
     assert names == ["key_validity"] * (probe == "declassified")
     assert any("may index" in text for text in proof.assumptions) == probe.startswith("table")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("mcu", ["attiny3226", "atmega4809", "avr128da48"])
+def test_a_secret_keeps_its_mark_on_a_stack_that_lies_over_mapped_flash(mcu, monkeypatch):
+    """The proofs give a chip more RAM than it has, at addresses where it would show its flash."""
+    (failure,) = proof_with(probes(mcu), "ntt", "branch_by_way_of_a_frame", monkeypatch).failures
+    assert "decides a branch" in failure.detail
+    assert not proof_with(probes(mcu), "ntt", "wiped", monkeypatch).failures
 
 
 def test_the_aes_engine_must_be_reset(monkeypatch):

@@ -132,7 +132,7 @@ static void visit(follower *f, place *p, const uint8_t *data)
         const unsigned start = pair(data + p->first), stop = start + p->amount;
         forbid_pair(f, p->first, IN_LOAD_ADDRESS);
         /* Only within SRAM do all loads take equally long. */
-        if (start >= f->ram_start && stop <= f->mapped_flash_start)
+        if (start >= f->ram_start && stop <= f->ram_end)
             p->in_ram.start = start, p->in_ram.stop = stop;
         break;
     }

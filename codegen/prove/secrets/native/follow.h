@@ -67,7 +67,7 @@ typedef struct {
     place *places;
     table *tables; /* in flash */
     uint32_t program_words, place_count, table_count;
-    uint32_t ram_start, mapped_flash_start, return_address_bytes;
+    uint32_t ram_start, ram_end, mapped_flash_start, return_address_bytes;
 
     mark registers[32], flags[8], engine, data[65536];
     uint16_t flash_secrets[65536], secrets_in_flash; /* by address, and all of them */

@@ -87,7 +87,7 @@ mark from_data(follower *f, const decoded *next, const uint8_t *data)
     const uint16_t address = (uint16_t)at.least;
     if (at.bits)
         return from_table_in_ram(f, at);
-    if (address >= f->mapped_flash_start) /* the window shows the first or the second 32 KiB */
+    if (address >= f->ram_end) /* the window shows the first or the second 32 KiB */
         return whole_byte(f->flash_secrets[address - f->mapped_flash_start] |
                           f->flash_secrets[address]);
     if (address >= f->ram_start)
