@@ -76,7 +76,10 @@ class Layout:
         spare = min(len(flash), LPM_REACH) - self._image.code_end - bytes_of(keys)
         is_far = all(isinstance(key, FarFlash) for key in keys)
         if spare < 0 and not is_far:
-            raise GeneratorError("the program leaves no room for a key in the first 64 KiB")
+            raise GeneratorError(
+                f"the folder, with all its functions, takes {self._image.code_end:,} bytes of "
+                "flash, which leaves no room for a key in the first 64 KiB; compile it with -Os"
+            )
         address = self._image.code_end + min(spare, self._junk * _STRIDES[0] % _PAGE)
         if keys and is_far:  # by turns they follow the code, straddle 64 KiB, and end the flash
             end = on_chip if self._image.code_end + bytes_of(keys) <= on_chip else len(flash)

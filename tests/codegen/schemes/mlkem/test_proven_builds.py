@@ -3,6 +3,7 @@
 import pytest
 
 from codegen.chips.devices import DEVICES
+from codegen.errors import GeneratorError
 from codegen.prove.findings import ProofPart
 from codegen.schemes import scheme_of
 from codegen.sim.compiler import Compiler, unpacked_avr_gcc
@@ -21,10 +22,30 @@ def is_known(name, profile, mcu, compiler, flags):
     return compiler == "14" or not DEVICES[mcu].core.needs_recent_libc
 
 
+def leaves_room_for_a_key(name, profile, mcu, compiler, flags):
+    return not (name == "mlkem1024" and profile != "me" and mcu in MCUS[:2] and flags == "-O0")
+
+
+def can_be_proven(*build):
+    return is_known(*build) and leaves_room_for_a_key(*build)
+
+
+@pytest.mark.slow
+def test_a_program_that_leaves_no_room_for_a_key_is_refused():
+    folder, compiler = folder_of(LEVELS["mlkem1024"], "fast"), Compiler(flags=("-O0",))
+    with pytest.raises(GeneratorError, match="no room for a key in the first 64 KiB"):
+        list(prove(folder, MCUS[1], [ProofPart.SECRETS], functions=["decaps_P"], compiler=compiler))
+
+
 @pytest.mark.parametrize(
     ("name", "profile", "mcu", "compiler", "flags"),
     by_pairs(
-        list(LEVELS), ["fast", "me", "portable"], MCUS, list(COMPILERS), FLAGS, allowed=is_known
+        list(LEVELS),
+        ["fast", "me", "portable"],
+        MCUS,
+        list(COMPILERS),
+        FLAGS,
+        allowed=can_be_proven,
     ),
 )
 def test_it_keeps_its_secrets_and_its_stack(name, profile, mcu, compiler, flags):
