@@ -287,7 +287,7 @@ IN_LINE void store64(uint8_t *to, uint64_t value)
 #define NEED_poly_scale               STACK_NEED(68, 8, 20)
 #define NEED_pointwise_P              STACK_NEED(142, 2, 6)
 #define NEED_pointwise_invert         STACK_NEED(140, 6, 32)
-#define NEED_poly_mul                 STACK_NEED(2109, 3, 13)
+#define NEED_poly_mul                 STACK_NEED(2115, 0, 7)
 #define NEED_poly_unpack              STACK_NEED(23, 0, 0)
 #else
 #define NEED_keypair_derand           STACK_NEED(2367, 0, 24)

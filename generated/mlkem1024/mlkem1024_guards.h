@@ -282,7 +282,7 @@ RLWE_MUST_CHECK static inline int mlkem1024_keypair_stream(
     rlwe_write write, void *io, uint8_t seed[MLKEM1024_KEYPAIRSEEDBYTES])
 {
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM1024_LACKS_STACK_(0, MLKEM1024_ASSEMBLY ? 1167 : 1203)) {
+    if (MLKEM1024_LACKS_STACK_(0, MLKEM1024_ASSEMBLY ? 1167 : 1218)) {
         mlkem1024_zero_(seed, MLKEM1024_KEYPAIRSEEDBYTES);
         return RLWE_ERR_STACK;
     }
@@ -300,7 +300,7 @@ RLWE_MUST_CHECK static inline int mlkem1024_encaps_stream(
 {
     uint8_t seed[MLKEM1024_ENCAPSSEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM1024_LACKS_STACK_(sizeof seed, MLKEM1024_ASSEMBLY ? 1142 : 1178)) {
+    if (MLKEM1024_LACKS_STACK_(sizeof seed, MLKEM1024_ASSEMBLY ? 1142 : 1191)) {
         mlkem1024_zero_(ss, MLKEM1024_SHAREDSECRETBYTES);
         return RLWE_ERR_STACK;
     }

@@ -282,7 +282,7 @@ RLWE_MUST_CHECK static inline int mlkem512_keypair_stream(
     rlwe_write write, void *io, uint8_t seed[MLKEM512_KEYPAIRSEEDBYTES])
 {
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM512_LACKS_STACK_(0, MLKEM512_ASSEMBLY ? 1167 : 1203)) {
+    if (MLKEM512_LACKS_STACK_(0, MLKEM512_ASSEMBLY ? 1167 : 1218)) {
         mlkem512_zero_(seed, MLKEM512_KEYPAIRSEEDBYTES);
         return RLWE_ERR_STACK;
     }
@@ -300,7 +300,7 @@ RLWE_MUST_CHECK static inline int mlkem512_encaps_stream(
 {
     uint8_t seed[MLKEM512_ENCAPSSEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM512_LACKS_STACK_(sizeof seed, MLKEM512_ASSEMBLY ? 1142 : 1178)) {
+    if (MLKEM512_LACKS_STACK_(sizeof seed, MLKEM512_ASSEMBLY ? 1142 : 1191)) {
         mlkem512_zero_(ss, MLKEM512_SHAREDSECRETBYTES);
         return RLWE_ERR_STACK;
     }

@@ -282,7 +282,7 @@ RLWE_MUST_CHECK static inline int mlkem768_keypair_stream(
     rlwe_write write, void *io, uint8_t seed[MLKEM768_KEYPAIRSEEDBYTES])
 {
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM768_LACKS_STACK_(0, MLKEM768_ASSEMBLY ? 1167 : 1203)) {
+    if (MLKEM768_LACKS_STACK_(0, MLKEM768_ASSEMBLY ? 1167 : 1218)) {
         mlkem768_zero_(seed, MLKEM768_KEYPAIRSEEDBYTES);
         return RLWE_ERR_STACK;
     }
@@ -300,7 +300,7 @@ RLWE_MUST_CHECK static inline int mlkem768_encaps_stream(
 {
     uint8_t seed[MLKEM768_ENCAPSSEEDBYTES];
     int result = RLWE_ERR_RANDOM;
-    if (MLKEM768_LACKS_STACK_(sizeof seed, MLKEM768_ASSEMBLY ? 1142 : 1178)) {
+    if (MLKEM768_LACKS_STACK_(sizeof seed, MLKEM768_ASSEMBLY ? 1142 : 1191)) {
         mlkem768_zero_(ss, MLKEM768_SHAREDSECRETBYTES);
         return RLWE_ERR_STACK;
     }

@@ -287,7 +287,7 @@ IN_LINE void store64(uint8_t *to, uint64_t value)
 #define NEED_poly_scale               STACK_NEED(81, 8, 20)
 #define NEED_pointwise_P              STACK_NEED(139, 2, 6)
 #define NEED_pointwise_invert         STACK_NEED(153, 6, 32)
-#define NEED_poly_mul                 STACK_NEED(1098, 3, 13)
+#define NEED_poly_mul                 STACK_NEED(1104, 0, 7)
 #define NEED_poly_unpack              STACK_NEED(36, 0, 0)
 #else
 #define NEED_keypair_derand           STACK_NEED(1343, 0, 24)

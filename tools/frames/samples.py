@@ -63,6 +63,8 @@ OPTIONS = ("", "-flto", "-mcall-prologues")
 # The first two have the longest return address, and the second an AES engine too. The last has
 # no multiplier, so it runs a folder's C and calls libgcc for products.
 DEVICES = ("atmega2560", "atxmega128a1", "at90usb162")
+# Every folder is built in this way, whose frames can outgrow those of the other builds at -Os.
+_DEEPEST_FOR_SIZE = ("14", "-Os", "-mcall-prologues", DEVICES[0])
 
 
 class Sample(NamedTuple):
@@ -103,6 +105,7 @@ def every_sample(scheme: str) -> Iterator[Sample]:
 def usual_samples(scheme: str) -> Iterator[Sample]:
     """Builds each folder with each compiler and level. Any three sets share out the options."""
     for params, profile in folders(scheme):
+        yield Sample(params, profile, *_DEEPEST_FOR_SIZE)
         start = SETS[scheme].index(params) + scheme_of(params).profiles.index(profile)
         for turn, build in enumerate(product(COMPILERS, LEVELS_OF_OPTIMISATION), start):
             rounds, option = divmod(turn, len(OPTIONS))
