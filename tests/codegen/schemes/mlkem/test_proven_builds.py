@@ -33,8 +33,9 @@ def can_be_proven(*build):
 @pytest.mark.slow
 def test_a_program_that_leaves_no_room_for_a_key_is_refused():
     folder, compiler = folder_of(LEVELS["mlkem1024"], "fast"), Compiler(flags=("-O0",))
+    options = {"functions": ["decaps_stream_P"], "compiler": compiler}
     with pytest.raises(GeneratorError, match="no room for a key in the first 64 KiB"):
-        list(prove(folder, MCUS[1], [ProofPart.SECRETS], functions=["decaps_P"], compiler=compiler))
+        list(prove(folder, MCUS[1], [ProofPart.SECRETS], **options))
 
 
 @pytest.mark.parametrize(
