@@ -127,7 +127,8 @@ def _bad_pointers(call: Call) -> Iterator[tuple[str, Result, Swaps]]:
             yield f"NULL for {arg.name}", Result.ERR_KEY, {passed: NULL}
             if arg.in_flash and device.runs_avr_code and device.flash_bytes > LPM_REACH:
                 beyond = LPM_REACH - len(_contents(memories([passed])[0])) + 1
-                yield f"a {arg.name} that ends above 64 KiB", Result.ERR_KEY, {passed: beyond}
+                if beyond < LPM_REACH:  # no pointer leads a key of one byte there
+                    yield f"a {arg.name} that ends above 64 KiB", Result.ERR_KEY, {passed: beyond}
         elif passed != NULL and _refuses_null(arg):
             yield f"NULL for {arg.name}", Result.ERR_USAGE, {passed: NULL}
 

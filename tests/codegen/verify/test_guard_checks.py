@@ -4,7 +4,7 @@ import pytest
 
 from codegen.checking import verify
 from codegen.verify.effort import Effort
-from rlwe_ref import Binomial, Params
+from rlwe_ref import Binary, Binomial, Params
 from rlwe_ref.mlkem import LEVELS
 from tests.proofs import edited
 from tests.simulated import MEGA, failures, folder_of
@@ -64,3 +64,10 @@ def test_a_result_that_is_always_wrong_is_not_blamed_on_junk_or_interrupts(tmp_p
     folder = edited(tmp_path, *TOY, "_scheme.c", (r"(global_a\[[^{;]*\{\s*)0x\w\w", r"\g<1>0x01"))
     found = failures(verify(folder, MEGA, Effort.QUICK, only=["junk", "interrupts"]))
     assert found and not found.keys() & {"junk", "interrupts"}
+
+
+def test_a_key_of_one_byte_is_never_out_of_reach():
+    folder = folder_of(Params(8, 128, Binary()), "fast")
+    findings = list(verify(folder, MEGA, Effort.QUICK, only=[ARGUMENTS]))
+    assert ARGUMENTS in {finding.check for finding in findings}
+    assert failures(findings) == {}
