@@ -20,7 +20,7 @@ from codegen.sim.arguments import (
 )
 from codegen.sim.errors import SimulationError
 from codegen.sim.image import Image
-from codegen.sim.machine import DATA_SPACE, Machine
+from codegen.sim.machine import Machine
 
 LPM_REACH = 0x10000
 _PAGE = 256
@@ -49,7 +49,7 @@ class Layout:
         machine, junk, buffers = self._machine, self._junk, in_ram(self._arguments)
         outside = [memory for memory in memories(self._arguments) if isinstance(memory, Outside)]
         beyond = -(-bytes_of(outside) // _JUNK_BYTES) * _JUNK_BYTES
-        ceiling = (self._image.constants_start or DATA_SPACE) // _JUNK_BYTES * _JUNK_BYTES
+        ceiling = self._image.ram_ceiling // _JUNK_BYTES * _JUNK_BYTES
         address = end = min(ram.stop, ceiling - beyond)
         machine.shim.machine_scramble(machine.handle, junk, end + beyond)
         for memory in outside:

@@ -8,6 +8,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
+from codegen.sim.machine import DATA_SPACE
+
 _RAM = range(0x800000, 0x810000)  # where the linker puts the data space
 _EEPROM = range(0x810000, 0x820000)
 _ALLOCATED = 2  # a section flag
@@ -36,6 +38,11 @@ class Image:
     variables: Mapping[str, int] = field(default_factory=dict)  # addresses in RAM
     variables_end: int = 0
     eeprom: bytes = b""  # as the program's EEMEM variables have it
+
+    @property
+    def ram_ceiling(self) -> int:
+        """How far a chip's RAM can be extended: over the mapped flash, up to the constants."""
+        return self.constants_start or DATA_SPACE
 
     @cached_property
     def _extents(self) -> list[Symbol]:

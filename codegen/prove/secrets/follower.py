@@ -10,7 +10,6 @@ from codegen.chips.instructions import Kind, Z
 from codegen.prove.program import Program
 from codegen.prove.secrets.marks import Mark
 from codegen.sim.image import Symbol
-from codegen.sim.machine import DATA_SPACE
 from codegen.sim.native import Native, load_native
 
 MOST_TURNS = 8
@@ -81,8 +80,7 @@ class Follower:
             "place_count": len(marks),
             "table_count": len(spans),
             "ram_start": device.ram_start,
-            # The proofs' RAM goes on over the mapped flash, up to the constants that lie there.
-            "ram_end": program.image.constants_start or DATA_SPACE,
+            "ram_end": program.image.ram_ceiling,  # the proofs run with all the RAM there can be
             "mapped_flash_start": device.mapped_flash.start,
             "return_address_bytes": device.return_address_bytes,
         }
