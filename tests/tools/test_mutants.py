@@ -142,6 +142,14 @@ def test_the_command_runs_again_only_what_was_left_open(tmp_path, capsys, monkey
 
 
 @pytest.mark.slow
+def test_verify_refuses_a_dropped_carry_that_few_secret_keys_need(tmp_path):
+    write_folder("ringlwe", tmp_path)
+    campaign = Campaign(tmp_path, builds=BUILDS[:1])
+    (mutant,) = (m for m in campaign.sources.mutants if "«sbci total + 2, -1→»" in m.name)
+    assert campaign.verdict(mutant).fate is Fate.VERIFY
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["mlkem", "ringlwe"])
 def test_a_seeded_sample_is_refused_or_equivalent(tmp_path, name):
     """It takes the two builds of the default device. `make sweep` runs every mutant."""

@@ -117,5 +117,6 @@ def _errors(session: Session) -> str:
         inputs.mistaken_keys(),
         inputs.nearly_secret_keys(),
         inputs.out_of_range(),
+        inputs.secret_keys_by_sum(),
     )
     return f"{count} invalid and nearly invalid keys and ciphertexts"

@@ -11,12 +11,14 @@ from codegen.verify.patterns import extremes
 from codegen.verify.session import Session
 from rlwe_ref import NttPoly, Params, Poly
 from rlwe_ref.mistaken_keys import tells_keys_apart, text_bytes
+from rlwe_ref.ntt import transform_of
 from rlwe_ref.packing import unpack
 from rlwe_ref.scheme import noise_centre
 from rlwe_ref.streams import Stream
 
 _POLYNOMIALS = ("a", "b", "pk", "sk", "ct")
 _ALIGNMENTS = 16  # a coefficient's place within bytes, blocks and packed groups repeats after this
+_DRAWS_FOR_A_SUM = 16
 
 
 class Inputs:
@@ -154,6 +156,21 @@ class Inputs:
         for first in (-1, 0, 1):
             noise = Poly(params, (first, *self.random.choices((-1, 0, 1), k=params.n - 1)))
             yield self.case("encrypt_derand", pk=tuple(noise.ntt()))
+
+    def secret_keys_by_sum(self) -> Iterator[Case]:
+        """Yields secret keys whose values add up to each of the likeliest multiples of q.
+
+        The device halves that sum modulo q, and the multiple decides which of its steps carry.
+        """
+        params, count = self.params, self.effort.count(2, 8)
+        if not tells_keys_apart(params):
+            return
+        keys, d = {}, transform_of(params).block_size
+        for _ in range(_DRAWS_FOR_A_SUM * count):
+            key = tuple(Poly(params, self.random.choices((-1, 0, 1), k=params.n)).ntt())
+            keys[round(sum(key[::d]) / params.q)] = key
+        for multiple in sorted(keys, key=lambda k: abs(2 * d * k - params.n))[:count]:
+            yield self.case("encrypt_derand", pk=keys[multiple])
 
     def _positions(self) -> Sequence[int]:
         n = self.params.n
